@@ -1,0 +1,27 @@
+"""What the browser reports about a page. Importing this starts nothing and loads no Playwright."""
+
+from dataclasses import dataclass, field
+
+from jslinks.items import Controls
+from jslinks.sighting import Sighting
+
+META_KEY = "jslinks_rendering"
+
+
+@dataclass(slots=True)
+class Rendering:
+    rendered: bool = False
+    """False when the page never ran: `error` says why."""
+    sightings: list[Sighting] = field(default_factory=list)
+    """What the run adds to the markup. A URL that the markup holds too may be left out."""
+    title: str | None = None
+    controls: Controls = field(default_factory=lambda: Controls(found=0, tried=0))
+    limits: list[str] = field(default_factory=list)
+    error: str | None = None
+    text: str = ""
+    """The start of the page's text once loaded, for telling look-alike pages apart."""
+    has_router: bool = False
+    """The page listens to history, so it may show paths that its server does not know."""
+    asks_password: bool = False
+    html: str | None = None
+    """The document after its scripts ran and before any gesture, when the request asked for it."""

@@ -1,0 +1,51 @@
+"""The feed format: a record for each queued URL, and its links. docs/feed.md explains each field."""
+
+from typing import Literal, NotRequired, TypedDict
+
+Kind = Literal["page", "form", "api", "asset", "other"]
+FoundBy = Literal["markup", "header", "sitemap", "script", "gesture", "learned", "source"]
+
+
+class Step(TypedDict):
+    """One thing that a person does."""
+
+    do: str
+    on: str
+    text: str
+    value: NotRequired[str]
+
+
+class Controls(TypedDict):
+    found: int
+    tried: int
+
+
+class Link(TypedDict):
+    url: str
+    method: str
+    kind: Kind
+    text: str
+    internal: bool
+    nofollow: bool
+    found_by: list[FoundBy]
+    hidden: bool
+    guessed: bool
+    skipped: str | None
+    steps: list[Step]
+
+
+class Record(TypedDict):
+    url: str
+    status: int | None
+    content_type: str | None
+    depth: int
+    referrer: str | None
+    title: str | None
+    noindex: bool
+    not_found: bool
+    rendered: bool
+    complete: bool
+    limits: list[str]
+    error: str | None
+    controls: Controls
+    links: list[Link]

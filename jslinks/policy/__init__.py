@@ -1,0 +1,1 @@
+"""Pure rules, used by the crawl, the browser and the service alike."""

@@ -1,0 +1,25 @@
+"""What extractors and the browser produce, before it is merged into links."""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from jslinks.items import FoundBy, Kind, Step
+
+Readable = Literal["script", "style", "data"]
+
+
+class Sighting(NamedTuple):
+    """One observation of a URL, with its evidence."""
+
+    url: str
+    """Absolute, as a browser resolves it. It has a fragment only when that is a route."""
+    found_by: FoundBy
+    kind: Kind = "page"
+    method: str = "GET"
+    text: str = ""
+    nofollow: bool = False
+    acts: bool = False
+    """Its markup, its control or its code says that requesting it changes something."""
+    readable: Readable | None = None
+    """An asset whose source may hold links: `data` is a manifest, source map, feed or sitemap."""
+    steps: Sequence[Step] = ()
