@@ -1,0 +1,131 @@
+"""Which requests change a site, as far as their method, URL, body or label can tell."""
+
+import json
+import re
+from functools import lru_cache
+from urllib.parse import parse_qsl, unquote, urlsplit
+
+READING_METHODS = frozenset({"GET", "HEAD", "OPTIONS"})
+
+_ENDS_SESSION = r"(?:log|sign) ?(?:out|off)|abmelden|d[eé]connexion|cerrar sesi[oó]n"
+_DESTROYS = r"delete|del|remove|destroy|erase|purge|wipe|trash|unsubscribe|revoke|deactivate|uninstall"
+# Also names of ordinary pages (/reset, /cancel), so these act only when the URL says on what.
+_ALTERS = (
+    r"cancel|approve|reject|reset|disable|enable|activate|ban|unban|publish|unpublish|(?:up|down)?vote"
+    r"|unfollow|unlike|toggle|restart|reboot|shutdown|clear|flush|drop|kill|empty|add ?to ?(?:cart|basket)"
+)
+
+ACTING_LABEL = (
+    rf"^[^a-z0-9\u00c0-\u024f\u0400-\u04ff\u3040-\ud7af]*(?:yes,? )?"
+    rf"(?:(?:(?:log|sign)[ -]?(?:me )?(?:out|off)|{_DESTROYS}|move to trash|discard|approve|unpublish|ban"
+    r"|add to (?:cart|basket)|buy now|place order|pay now|empty (?:cart|trash)|restart|reboot|shut ?down"
+    r"|(?:cancel|close) (?:my )?(?:account|order|subscription|booking)|(?:clear|flush) cache"
+    r"|abmelden|ausloggen|löschen|entfernen|(?:se )?déconne(?:xion|cter)|supprimer|cerrar sesión|eliminar"
+    r"|borrar|excluir|remover|elimina|verwijderen|uitloggen|usuń|wyloguj)(?![a-z])"
+    r"|удалить|выйти|выход|删除|刪除|移除|注销|登出|退出|削除|ログアウト|삭제|로그아웃)"
+)
+"""Valid in Python and in JavaScript, ignoring case: the in-page agent tests controls with it."""
+
+ACTING_STEMS = ("del", "remov", "destroy", "erase", "purge", "wipe", "trash", "unsubscribe", "revoke")
+ACTING_STEMS += ("deactivate", "uninstall", "logout", "log?out", "logoff", "signout", "sign?out", "action=")
+"""Wildcards for the URLs worth showing to `url_acts`, where looking at every request would be costly."""
+
+_label = re.compile(ACTING_LABEL, re.IGNORECASE)
+_any_verb = re.compile(rf"{_ENDS_SESSION}|{_DESTROYS}|{_ALTERS}".replace(" ", "."), re.IGNORECASE)
+_ends_session = re.compile(rf"(?:\w+ )?(?:{_ENDS_SESSION})(?: \w+)?")
+_destroys = re.compile(rf"(?:{_DESTROYS})(?: \w+)?|\w+ (?:delete|remove|destroy)")
+_alters = re.compile(rf"(?:\w+ )?(?:{_DESTROYS}|{_ALTERS})(?: \w+){{0,2}}")
+_word_break = re.compile(r"[-_.+ ]+|(?<=[a-z])(?=[A-Z])")
+_identifier = re.compile(r"\d+|[0-9a-f-]{16,}", re.IGNORECASE)
+_program_suffix = re.compile(r"\.(?:php\d?|aspx?|ashx|jsp|do|action|cgi|pl|cfm|json)$", re.IGNORECASE)
+_file_suffix = re.compile(r"\.[a-z][a-z0-9]{0,4}$", re.IGNORECASE)
+_prose_folders = re.compile(
+    r"/(?:docs?|documentation|reference|manual|guides?|wiki|blog|help|faq|tutorials?|articles?|tags?)/", re.I
+)
+_COMMAND_KEYS = frozenset(
+    {"action", "act", "do", "op", "operation", "cmd", "command", "task", "mode", "method", "_method", "event"}
+)
+
+_graphql_noise = re.compile(r'"""[\s\S]*?(?<!\\)"""|"(?:\\.|[^"\\\n])*"|#[^\n\r]*')
+_graphql_token = re.compile(r"[{}()]|\w+")
+
+
+def label_acts(text: str) -> bool:
+    """Whether a control with this label plainly changes something."""
+    return _label.match(text.strip()) is not None
+
+
+@lru_cache(maxsize=16384)
+def url_acts(url: str) -> bool:
+    """Whether requesting this URL plainly changes something, whatever the method."""
+    if not _any_verb.search(unquote(url)):
+        return False
+    parts = urlsplit(url)
+    route, _, route_query = parts.fragment.partition("?")
+    return _target_acts(parts.path, parts.query) or _target_acts(route, route_query)
+
+
+def _words(name: str) -> str:
+    return _word_break.sub(" ", name).strip().lower()
+
+
+def _target_acts(path: str, query: str) -> bool:
+    parameters = [(key.lower(), value) for key, value in parse_qsl(query, keep_blank_values=True)]
+    for key, value in parameters:
+        if key in _COMMAND_KEYS and _command_acts(_words(value), on_something=True):
+            return True
+        if _command_acts(_words(key), on_something=key == "add-to-cart"):
+            return True
+    segments = [unquote(segment).partition(";")[0] for segment in path.split("/") if segment]
+    if not segments:
+        return False
+    segments[-1] = _program_suffix.sub("", segments[-1])
+    has_id = any(map(_identifier.fullmatch, segments))
+    names_one = any(key.endswith(("id", "token", "nonce")) for key, _ in parameters)
+    if _prose_folders.search(path) and not (names_one or any(map(_identifier.fullmatch, segments[-2:]))):
+        return False
+    if _file_suffix.search(segments[-1]) and not names_one:
+        stem, _, suffix = segments[-1].rpartition(".")
+        return suffix.startswith("htm") and re.fullmatch(_ENDS_SESSION, _words(stem)) is not None
+    return any(_command_acts(_words(segment), has_id or names_one) for segment in segments[-3:])
+
+
+def _command_acts(words: str, on_something: bool) -> bool:
+    return bool(
+        _ends_session.fullmatch(words)
+        or _destroys.fullmatch(words)
+        or (on_something and _alters.fullmatch(words))
+    )
+
+
+def graphql_operations(url: str, body: str) -> set[str]:
+    """The kinds of GraphQL operation that a request holds; empty if it is not GraphQL or does not show them."""
+    documents = [value for key, value in parse_qsl(urlsplit(url).query) if key == "query"]
+    try:
+        payload = json.loads(body)
+    except (ValueError, RecursionError):
+        documents += [value for key, value in parse_qsl(body) if key == "query"] or [body] * bool(body)
+    else:
+        for entry in payload if isinstance(payload, list) else [payload]:
+            query = entry.get("query") if isinstance(entry, dict) else None
+            documents.append(query if isinstance(query, str) else "")
+    found = [_operations(document) for document in documents]
+    kinds = set().union(*found)
+    return kinds if all(found) or "mutation" in kinds else set()
+
+
+def _operations(document: str) -> set[str]:
+    kinds: set[str] = set()
+    depth, keyword = 0, ""
+    for token in _graphql_token.findall(_graphql_noise.sub(" ", document)):
+        if token in "{(":
+            if depth == 0 and token == "{":
+                kinds.add(keyword or "query")
+                keyword = ""
+            depth += 1
+        elif token in "})":
+            depth -= 1
+        elif depth == 0 and not keyword:
+            keyword = token
+    kinds.discard("fragment")
+    return kinds if depth == 0 and not keyword and kinds <= {"query", "mutation", "subscription"} else set()
