@@ -1,0 +1,99 @@
+"""Reads the links in a response, with no Scrapy and no browser. docs/extraction.md says what is read."""
+
+import re
+import zlib
+
+from w3lib.encoding import html_to_unicode
+
+from jslinks.extract import limits
+from jslinks.extract.css import css_sightings
+from jslinks.extract.data import json_sightings
+from jslinks.extract.extraction import Extraction
+from jslinks.extract.formats import Format, format_of, is_document
+from jslinks.extract.headers import REDIRECTS, Headers, header_sightings
+from jslinks.extract.markup import read_markup
+from jslinks.extract.relations import robots_directives
+from jslinks.extract.sitemaps import read_xml, robots_sightings, url_list_sightings
+from jslinks.sighting import Readable
+from jslinks.urls import Resolver
+
+__all__ = ["Extraction", "extract", "is_document"]
+
+_MARKUP = ("html", "xhtml", "svg")
+_SELF_CLOSED = re.compile(r"<(script|style|title|textarea|iframe|template|a)(\s[^<>]*)?/>")
+# Python's names for these encodings are not labels that a browser knows.
+_WEB_NAMES = {
+    "cp932": "ms932",
+    "cp949": "euc-kr",
+    "big5hkscs": "big5-hkscs",
+    "cp874": "tis-620",
+    "mac-roman": "macintosh",
+    "utf-16-le": "utf-16le",
+    "utf-16-be": "utf-16be",
+    "euc_jp": "euc-jp",
+    "iso2022_jp": "iso-2022-jp",
+}
+
+
+def extract(
+    url: str,
+    body: bytes,
+    headers: Headers,
+    *,
+    status: int = 200,
+    expected: Readable | None = None,
+    page_url: str | None = None,
+) -> Extraction:
+    """Read one response.
+
+    `headers` has lower-case names. `expected` is what the link to this file said it is, and `page_url`
+    the page that loaded it, against which a script's URLs resolve.
+    """
+    result = Extraction(list(header_sightings(url, headers, status, expected)))
+    content_type = next(reversed(headers.get("content-type", ())), None)
+    if url.endswith("/robots.txt"):
+        expected = "data"
+    form = format_of(content_type, body, expected)
+    if form == "gzip":
+        body = _gunzip(body, result)
+        form = format_of(None, body, expected)
+    if len(body) > limits.MAX_DOCUMENT_BYTES:
+        result.limit(limits.TOO_LARGE)
+    elif form and status not in REDIRECTS and (status < 400 or form in _MARKUP):
+        _read(form, body, content_type, url, page_url or url, result)
+
+    directives = {word for value in headers.get("x-robots-tag", ()) for word in robots_directives(value)}
+    result.noindex |= "noindex" in directives
+    result.sightings = list(dict.fromkeys(result.sightings))
+    if len(result.sightings) > limits.MAX_LINKS:
+        del result.sightings[limits.MAX_LINKS :]
+        result.limit(limits.TOO_MANY_LINKS)
+    if "nofollow" in directives:
+        result.sightings = [sighting._replace(nofollow=True) for sighting in result.sightings]
+    return result
+
+
+def _read(form: Format, body: bytes, content_type: str | None, url: str, page_url: str, result: Extraction) -> None:
+    if form == "xml":
+        read_xml(body, url, result)
+        return
+    encoding, text = html_to_unicode(content_type, body, url=url)
+    result.encoding = _WEB_NAMES.get(encoding, encoding)
+    if form in _MARKUP:
+        result.is_html = form != "svg"
+        read_markup(text if form == "html" else _SELF_CLOSED.sub(r"<\1\2></\1>", text), url, result)
+    elif form == "css":
+        result.sightings += css_sightings(text, Resolver(url), "source")
+    elif form == "json":
+        result.sightings += json_sightings(text, url, page_url)
+    elif form == "text":
+        read = robots_sightings if url.endswith("/robots.txt") else url_list_sightings
+        result.sightings += read(text, url)
+
+
+def _gunzip(body: bytes, result: Extraction) -> bytes:
+    try:
+        return zlib.decompressobj(wbits=31).decompress(body, limits.MAX_DOCUMENT_BYTES + 1)
+    except zlib.error:
+        result.limit(limits.DAMAGED)
+        return b""

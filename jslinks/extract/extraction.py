@@ -1,0 +1,42 @@
+"""What reading one response gives."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Protocol
+
+from jslinks.sighting import Sighting
+
+
+class Fingerprints(Protocol):
+    def text_digest(self) -> str: ...
+
+    def template(self) -> str: ...
+
+
+@dataclass
+class Extraction:
+    sightings: list[Sighting] = field(default_factory=list)
+    title: str | None = None
+    is_html: bool = False
+    scripted: bool = False
+    """It holds a script that runs, a handler, a `javascript:` URL or a frame: the browser is needed."""
+    encoding: str = "utf-8"
+    """The encoding that a browser would choose, under a name that both browsers and Python know."""
+    noindex: bool = False
+    asks_password: bool = False
+    limits: list[str] = field(default_factory=list)
+    fingerprints: Fingerprints | None = field(default=None, repr=False, compare=False)
+
+    @cached_property
+    def text_digest(self) -> str:
+        """A hash of a page's visible text, less any echo of its own address; empty if it is no page."""
+        return self.fingerprints.text_digest() if self.fingerprints else ""
+
+    @cached_property
+    def template(self) -> str:
+        """A hash of a page's scripts and coarse structure; empty if it is no page."""
+        return self.fingerprints.template() if self.fingerprints else ""
+
+    def limit(self, reason: str) -> None:
+        if reason not in self.limits:
+            self.limits.append(reason)

@@ -1,0 +1,90 @@
+"""Judges whether a string found in code or data is a URL."""
+
+import re
+
+from jslinks.urls import extension, kind_of
+
+HOLE = "\0"
+"""Stands for the part of a string that only a run would know."""
+
+PAGE_EXTENSIONS = frozenset(["html", "htm", "xhtml", "shtml", "php", "asp", "aspx", "jsp", "cfm", "cgi", "do"])
+
+_ABSOLUTE = re.compile(r"(?:(?:https?|wss?):)?//(?:[\w-]+(?:\.[\w-]+)*|\[[\da-f:]+\])(?::\d+)?(?:[/?#]|$)", re.I)
+_CONTACT = re.compile(r"mailto:[^@\s]+@\w|tel:\+?\d")
+_UNFINISHED = re.compile(
+    r"""[\x00-\x1f{}<>"`\\^|*]                # holes, template syntax, markup, patterns
+      | (?:^|/):[a-z_] | /\[[^\]/]*[g-z.][^\]/]*\] | /\$\w | \$\d | %[sd](?![\da-f]) | %\( | %7b   # parameters
+      | __[a-z]+__(?![\w.]) | \[object | (?:^|[/=])(?:undefined|null|NaN)(?:$|[/?&])
+      | [=&?]$""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_MODULE = re.compile(r"(?:^|/)node_modules/|\.(?:vue|svelte|[cm]?tsx?|jsx|s[ac]ss|less|styl|coffee)$")
+_MEDIA_TYPE = re.compile(r"(?:text|application|image|audio|video|font|multipart)/(?:[\w-]+|vnd\..*|.*\+\w+)$")
+_ENCODED = re.compile(r"/9j/|[A-Za-z\d+/]{60,}={0,2}$")
+_SYSTEM_PATH = re.compile(r"/(?:(?:usr|etc|var|tmp|proc|dev|opt|bin|Users|path/to)(?:/|$)|home/\w+/)")
+_PATH = re.compile(r"(?:\.{0,2}/)+[\w~@%.][^\s()']*$")
+_FILE = re.compile(r"[\w~%][\w~%@+,./-]*\.\w+(?:[?#]\S*)?$")
+_VOCABULARY = re.compile(
+    r"""(?:\w+:)?//(?:[\w-]+\.)*(?:
+        w3\.org/(?:\d{4}|XML|ns|Graphics|TR/.*\.dtd) | schema\.org | json-schema\.org | purl\.org | ogp\.me/ns
+      | xmlns\.com | ns\.adobe\.com | schemas\.[\w.]+ | sitemaps\.org/schemas
+      | example\.(?:com|org|net) )(?![\w.-])""",
+    re.VERBOSE,
+)
+
+
+def is_whole(text: str) -> bool:
+    """It could be a URL as it stands: it has no hole or placeholder, and names no module or vocabulary."""
+    return (
+        0 < len(text) <= 2048
+        and not _UNFINISHED.search(text)
+        and not _MODULE.search(text)
+        and not _MEDIA_TYPE.match(text)
+        and not _VOCABULARY.match(text)
+    )
+
+
+def is_absolute(text: str) -> bool:
+    return bool(_ABSOLUTE.match(text))
+
+
+def is_file(text: str) -> bool:
+    """A relative path that ends in the extension of a page or of a known kind of file."""
+    return bool(_FILE.match(text)) and (
+        extension(text) in PAGE_EXTENSIONS or kind_of(f"http://host/{text}") != "page"
+    )
+
+
+def looks_like_url(text: str) -> bool:
+    """Its shape alone suggests a URL: it is absolute, a route, a path from a root, or a file's name."""
+    if not is_whole(text) or " " in text:
+        return False
+    if is_absolute(text) or _CONTACT.match(text):
+        return True
+    if text.startswith(("#/", "#!/", "/#/")):
+        return True
+    if _PATH.match(text):
+        return not (text.startswith("//") or _ENCODED.match(text) or _SYSTEM_PATH.match(text))
+    return is_file(text)
+
+
+_WORD_BOUNDARY = re.compile(r"(?<=[a-z\d])(?=[A-Z])|[-_:@.$]+")
+_URL_WORDS = frozenset(
+    ["url", "urls", "uri", "href", "link", "links", "permalink", "src", "endpoint", "redirect", "homepage"]
+)
+_PREFIX_WORDS = frozenset(["base", "root", "prefix", "public", "pattern", "template", "namespace", "cdn"])
+
+
+def name_words(name: str) -> list[str]:
+    return [word.lower() for word in _WORD_BOUNDARY.split(name) if word]
+
+
+def names_url(name: str) -> bool:
+    """A key, variable or attribute with this name holds a URL, such as `nextUrl` or `data-href`."""
+    words = name_words(name)
+    return bool(words) and words[-1] in _URL_WORDS and not names_prefix(name)
+
+
+def names_prefix(name: str) -> bool:
+    """It holds the start of URLs, which is not itself a link, such as `baseURL` or `publicPath`."""
+    return not _PREFIX_WORDS.isdisjoint(name_words(name)) or name.lower() in ("baseurl", "basename", "scope")
