@@ -1,0 +1,154 @@
+"""Which true links a feed has, and which of its links are real."""
+
+import re
+import urllib.request
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from http.client import HTTPException
+from urllib.parse import parse_qsl, quote, unquote, urljoin, urlsplit
+
+import parsel
+
+from benchmarks.harness.crawlers import Record, chromium
+
+URL_ATTRIBUTES = "//@href | //@src | //@action | //@data | //@poster"
+NONSENSE = "no-such-page-4711"
+
+
+def target_of(url: str, ignored: Collection[str] = ()) -> str:
+    """`url` without its origin, percent-encoding, anchor and `ignored` parameters. A hash route stays."""
+    parts = urlsplit(url)
+    route, _, route_query = parts.fragment.partition("?")
+    target = _with_query(parts.path or "/", parts.query, ignored)
+    if route.startswith(("/", "!")):
+        target += "#" + _with_query(route.partition("#")[0], route_query, ignored)
+    return target
+
+
+def _with_query(path: str, query: str, ignored: Collection[str]) -> str:
+    pairs = [f"{name}={value}" for name, value in parse_qsl(query, True) if name not in ignored]
+    return unquote(path) + ("?" + "&".join(pairs) if pairs else "")
+
+
+def _without_queries(target: str) -> str:
+    return re.sub(r"\?[^#]*", "", target)
+
+
+@dataclass
+class Sighted:
+    """One internal URL of a feed. It counts as guessed only if every page that lists it says so."""
+
+    guessed: bool = True
+    pages: list[str] = field(default_factory=list)
+    found_by: set[str] = field(default_factory=set)
+
+
+def internal_links(records: Iterable[Record], origin: str) -> dict[str, Sighted]:
+    links: dict[str, Sighted] = {}
+    for record in records:
+        for link in record["links"]:
+            if f"{link['url']}/".startswith(f"{origin}/"):
+                url = link["url"] if "#" in target_of(link["url"]) else link["url"].partition("#")[0]
+                sighted = links.setdefault(url, Sighted())
+                sighted.guessed &= link.get("guessed", False)
+                sighted.pages.append(record["url"])
+                sighted.found_by.update(link.get("found_by", ()))
+    return links
+
+
+def missed(truth: Iterable[str], urls: Iterable[str], ignored: Collection[str] = ()) -> list[str]:
+    found = {target_of(url, ignored) for url in urls}
+    return [path for path in truth if target_of(path, ignored) not in found]
+
+
+@dataclass
+class Oracle:
+    """Judges links by the running site alone: nothing that the crawler says of them is believed."""
+
+    origin: str
+    truth: Collection[str]
+    routes: Collection[str] = ()  # regular expressions for the site's further routes, without queries
+    cookie: str = ""
+    _answers: dict[str, tuple[int, str, bytes]] = field(default_factory=dict)
+
+    def false_links(self, links: dict[str, Sighted]) -> list[str]:
+        """The links that the site neither has nor shows. A dead link in its own markup is its own."""
+        doubtful = [url for url in links if not self._is_route(url) and not self._is_served(url)]
+        for written_on in (self._written_in_source, self._written_in_dom):
+            if doubtful:
+                written = written_on({page for url in doubtful for page in links[url].pages[:2]})
+                doubtful = [url for url in doubtful if target_of(url) not in written]
+        return sorted(doubtful)
+
+    @cached_property
+    def _known(self) -> set[str]:
+        return {_without_queries(target_of(path)) for path in self.truth}
+
+    def _is_route(self, url: str) -> bool:
+        target = _without_queries(target_of(url))
+        return target in self._known or any(re.fullmatch(route, target) for route in self.routes)
+
+    def _is_served(self, url: str) -> bool:
+        path, _, route = _without_queries(target_of(url)).partition("#")
+        if route.strip("!/"):
+            return False  # the server never sees a hash route
+        status, location, body = self._get(url)
+        if location:
+            return urlsplit(location).path == f"{urlsplit(url).path}/"
+        if status in (0, 404, 410) or status >= 500:
+            return False
+        # Whatever the server also says of a made-up address proves nothing.
+        control = self._get(urljoin(url.partition("?")[0].partition("#")[0].rstrip("/"), NONSENSE))
+        return path == "/" or status == 405 or (status, location, body) != control
+
+    def _get(self, url: str) -> tuple[int, str, bytes]:
+        url = quote(url.partition("#")[0], safe="%/:?&=+,;@[]!$'()*")
+        if url not in self._answers:
+            opener = urllib.request.OpenerDirector()  # follows no redirect, raises for no status
+            opener.add_handler(urllib.request.HTTPHandler())
+            request = urllib.request.Request(url, headers={"Cookie": self.cookie, "Accept": "text/html,*/*"})
+            try:
+                with opener.open(request, timeout=60) as reply:
+                    self._answers[url] = reply.status, reply.headers.get("Location", ""), reply.read()
+            except (OSError, HTTPException):
+                self._answers[url] = 0, "", b""
+        return self._answers[url]
+
+    def _targets(self, base: str, references: Iterable[str]) -> set[str]:
+        urls = (urljoin(base, reference.strip()) for reference in references)
+        return {target_of(url) for url in urls if url.startswith(self.origin)}
+
+    def _written_in_source(self, pages: Iterable[str]) -> set[str]:
+        written: set[str] = set()
+        for page in pages:
+            text = self._get(page)[2].decode(errors="replace")
+            if urlsplit(page).path.endswith(".css"):
+                written |= self._targets(
+                    page, re.findall(r"""(?:url\(\s*["']?|@import ["'])([^"')]+)""", text)
+                )
+            elif text.lstrip().startswith("<"):
+                written |= self._targets(page, parsel.Selector(text, "html").xpath(URL_ATTRIBUTES).getall())
+        return written
+
+    def _written_in_dom(self, pages: Iterable[str]) -> set[str]:
+        """What the pages show, and request by themselves, in a plain browser."""
+        from playwright.sync_api import Error, sync_playwright
+
+        written: set[str] = set()
+        with sync_playwright() as playwright:
+            browser = playwright.chromium.launch(executable_path=chromium())
+            context = browser.new_context(extra_http_headers={"Cookie": self.cookie})
+            context.on("request", lambda request: written.update(self._targets("", [request.url])))
+            for url in pages:
+                if not self._get(url)[2].lstrip().startswith(b"<"):
+                    continue
+                with context.new_page() as page, suppress(Error):
+                    page.goto(url, wait_until="networkidle")
+                    for frame in page.frames:
+                        found = frame.locator("[href], [src], [action]").evaluate_all(
+                            "all => all.map(e => e.href ?? e.src ?? e.action).filter(u => typeof u == 'string')"
+                        )
+                        written |= self._targets(url, found)
+        return written

@@ -1,0 +1,125 @@
+"""Recall and precision on real applications, beside plain Scrapy and stock scrapy-playwright."""
+
+import argparse
+from collections import Counter
+from dataclasses import dataclass
+
+from benchmarks.harness.cache import cache_folder
+from benchmarks.harness.crawlers import Job, Run, crawl
+from benchmarks.harness.network import isolate
+from benchmarks.harness.scoring import Oracle, Sighted, internal_links, missed
+from benchmarks.harness.table import print_table
+from benchmarks.sites import HELD_OUT, KNOWN, SCRIPTS, Site
+
+CRAWLERS = ("jslinks", "scrapy", "playwright")
+PEER_PAGES = 400
+HEADER = (
+    *("Site", "Crawler", "Recall", "Seen, real", "Guessed, real"),
+    *("Records", "Incomplete", "CPU s", "Wall s", "Data intact", "Exit 0"),
+)
+
+
+@dataclass(frozen=True)
+class Score:
+    site: str
+    crawler: str
+    run: Run
+    truth: list[str]
+    links: dict[str, Sighted]
+    misses: list[str]
+    false: list[str]
+    changes: list[str] | None  # None where the site has no data
+
+    def recall(self) -> tuple[int, int]:
+        return len(self.truth) - len(self.misses), len(self.truth)
+
+    def precision(self, *, guessed: bool) -> tuple[int, int]:
+        urls = {url for url, sighted in self.links.items() if sighted.guessed == guessed}
+        return len(urls.difference(self.false)), len(urls)
+
+
+def main(argv: list[str]) -> int:
+    options = _parse(argv)
+    sites = [Site.built(name) for name in options.site]
+    isolate()
+    scores = [_score(site, crawler, options) for site in sites for crawler in options.only]
+    rows = [_row(score) for score in scores]
+    if len(sites) > 1:
+        rows += [_total([score for score in scores if score.crawler == name]) for name in options.only]
+    print_table(HEADER, rows, "Recall and precision")
+    if options.verbose:
+        for score in scores:
+            _explain(score)
+    return int(any(score.changes or not score.run.ok for score in scores if score.crawler == "jslinks"))
+
+
+def _parse(argv: list[str]) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="bench recall", description=__doc__)
+    many = {"nargs": "+", "action": "extend"}
+    parser.add_argument("--site", choices=SCRIPTS, **many)
+    parser.add_argument("--held-out", action="store_true", help="the sites that are kept for a first try")
+    parser.add_argument("--only", choices=CRAWLERS, **many)
+    parser.add_argument("-s", dest="settings", action="append", default=[], help="NAME=VALUE, for jslinks")
+    parser.add_argument("--timeout", type=float, default=900, help="seconds for one crawl")
+    parser.add_argument("--quick", action="store_true", help="two small sites")
+    parser.add_argument("-v", "--verbose", action="store_true", help="list misses and false links")
+    options = parser.parse_args(argv)
+    default_sites = ["antd", "swagger"] if options.quick else HELD_OUT if options.held_out else KNOWN
+    options.site = options.site or default_sites
+    options.only = options.only or CRAWLERS
+    return options
+
+
+def _score(built: Site, crawler: str, options: argparse.Namespace) -> Score:
+    with built.served() as site:
+        truth, cookie = site.ask("truth"), site.log_in()
+        before = site.ask("data")  # after logging in, which itself writes
+        job = Job(
+            [site.origin + site.start],
+            cache_folder("feeds") / f"recall-{site.name}-{crawler}.jsonl",
+            follow=PEER_PAGES,
+            cookie=cookie,
+            settings=options.settings,
+            timeout=options.timeout,
+        )
+        run = crawl(crawler, job)
+        changes = sorted(set(before) ^ set(site.ask("data"))) if before else None
+        links = internal_links(run.records(), site.origin)
+        false = Oracle(site.origin, truth, site.ask("routes"), cookie).false_links(links)
+        misses = missed(truth, [*job.urls, *links], site.ask("ignored"))
+    return Score(site.name, crawler, run, truth, links, misses, false, changes)
+
+
+def _share(part: int, whole: int) -> str:
+    return f"{part}/{whole} ({part / whole:.1%})" if whole else ""
+
+
+def _shares(scores: list[Score]) -> list[str]:
+    counts = [(s.recall(), s.precision(guessed=False), s.precision(guessed=True)) for s in scores]
+    return [_share(*map(sum, zip(*column, strict=True))) for column in zip(*counts, strict=True)]
+
+
+def _row(score: Score) -> list[object]:
+    complete = [record.get("complete", True) for record in score.run.records()]
+    intact = None if score.changes is None else not score.changes
+    cost = [len(complete), complete.count(False), score.run.usage.cpu, score.run.usage.wall]
+    return [score.site, score.crawler, *_shares([score]), *cost, intact, score.run.ok]
+
+
+def _total(scores: list[Score]) -> list[object]:
+    cpu, wall = sum(s.run.usage.cpu for s in scores), sum(s.run.usage.wall for s in scores)
+    return ["all", scores[0].crawler, *_shares(scores), None, None, cpu, wall, None, None]
+
+
+def _explain(score: Score) -> None:
+    print(f"{score.site}, {score.crawler}: {score.run.feed}")
+    for path in score.misses:
+        print(f"  missed   {path}")
+    for url in score.false:
+        sighted = score.links[url]
+        print(f"  false    {url}  ({'+'.join(sorted(sighted.found_by))} on {sighted.pages[0]})")
+    for line in score.changes or ():
+        print(f"  changed  {line}")
+    limits = Counter(limit for record in score.run.records() for limit in record.get("limits", ()))
+    for limit, count in limits.most_common():
+        print(f"  limit    {limit}: {count} records")
