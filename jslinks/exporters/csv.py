@@ -1,0 +1,156 @@
+"""A spreadsheet with a row for each link."""
+
+import codecs
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import IO, Any
+
+import orjson
+
+from jslinks.exporters.base import CannotAppend, WholeCrawlExporter
+from jslinks.exporters.encoding import json_bytes
+from jslinks.exporters.outcome import UNCHECKED, is_dead_guess
+from jslinks.exporters.store import Scratch
+from jslinks.items import Step
+
+COLUMNS = (
+    "source",
+    "url",
+    "text",
+    "method",
+    "kind",
+    "status",
+    "result",
+    "problem",
+    "final_url",
+    "internal",
+    "nofollow",
+    "hidden",
+    "guessed",
+    "found_by",
+    "steps",
+    "skipped",
+    "source_title",
+    "source_depth",
+)
+LONGEST_CELL = 32_767  # Excel spills a longer one into further rows
+
+# Where the list separator is a semicolon, a spreadsheet starts a new cell after each one.
+_FORMULA = re.compile(r"""(?:^|(?<=;))(?=[\s"]*[=+\-@\uff1d\uff0b\uff0d\uff20])""")
+_BREAKS = re.compile(r"[\x00-\x1f\x85\u2028\u2029]+")
+_BOOLEAN = ("false", "true")
+
+
+class CsvExporter(WholeCrawlExporter):
+    """A feed with no records of links, such as one of services, gets a row for each item."""
+
+    def __init__(self, file: IO[bytes], **options: Any) -> None:
+        super().__init__(file, **options)
+        self.others = Scratch("CREATE TABLE item (json BLOB)")
+        self.other_columns: dict[str, None] = {}
+
+    @classmethod
+    def check_appendable(cls, path: Path) -> None:
+        if "url" not in _header(path):
+            raise CannotAppend(path, "it has other columns")
+
+    def export_other(self, fields: dict[str, Any]) -> None:
+        super().export_other(fields)
+        self.other_columns.update(dict.fromkeys(fields))
+        self.others.db.execute("INSERT INTO item VALUES (?)", (json_bytes(fields),))
+
+    def write(self) -> None:
+        with self.others:
+            if self.left_out and next(iter(self.records), None) is None:
+                self.left_out = 0
+                self._write_table(list(self.other_columns), self._other_rows())
+            else:
+                self._write_table(COLUMNS, self._link_rows())
+
+    def _write_table(self, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+        chosen = list(self.fields_to_export or columns)
+        renamed = self.fields_to_export if isinstance(self.fields_to_export, Mapping) else {}
+        header = [renamed.get(name, name) for name in chosen]
+        if self.earlier and (earlier := _header(self.earlier)) != header:
+            chosen = earlier  # the user has moved, added or deleted columns
+        if chosen != list(columns):
+            places = [columns.index(name) if name in columns else None for name in chosen]
+            rows = (["" if place is None else row[place] for place in places] for row in rows)
+
+        self.end_earlier_line()
+        writer = csv.writer(codecs.getwriter("utf-8")(self.file))
+        if not self.earlier:
+            if self.path:
+                self.file.write(codecs.BOM_UTF8)  # without it, Excel does not read UTF-8
+            writer.writerow(map(text_cell, header))
+        writer.writerows(rows)
+
+    def _link_rows(self) -> Iterator[Sequence[object]]:
+        for record in self.records:
+            source, title = text_cell(record["url"]), text_cell(record["title"] or "")
+            for link in record["links"]:
+                url = link["url"]
+                first = self.records.outcome(url) if link["method"] == "GET" else UNCHECKED
+                final_url, end = self.records.follow(url) if first.location else ("", first)
+                if end.broken:
+                    result = "dead guess" if is_dead_guess(link, end) else "broken"
+                else:
+                    result = first.verdict
+                yield (
+                    source,
+                    text_cell(url),
+                    text_cell(link["text"]),
+                    text_cell(link["method"]),
+                    text_cell(link["kind"]),
+                    first.status,
+                    result,
+                    text_cell(end.problem),
+                    text_cell(final_url),
+                    _BOOLEAN[link["internal"]],
+                    _BOOLEAN[link["nofollow"]],
+                    _BOOLEAN[link["hidden"]],
+                    _BOOLEAN[link["guessed"]],
+                    text_cell(" ".join(link["found_by"])),
+                    text_cell(", then ".join(map(_describe, link["steps"]))),
+                    text_cell(link["skipped"] or ""),
+                    title,
+                    record["depth"],
+                )
+
+    def _other_rows(self) -> Iterator[Sequence[object]]:
+        for (encoded,) in self.others.db.execute("SELECT json FROM item"):
+            fields = orjson.loads(encoded)
+            yield [_any_cell(fields.get(column)) for column in self.other_columns]
+
+
+@lru_cache(20_000)
+def text_cell(text: str) -> str:
+    """Text that a spreadsheet shows on one line, and does not run."""
+    return _FORMULA.sub("'", _BREAKS.sub(" ", text))[:LONGEST_CELL]
+
+
+def _any_cell(value: object) -> object:
+    if isinstance(value, bool):
+        return _BOOLEAN[value]
+    if value is None or isinstance(value, int | float):
+        return value
+    return text_cell(value if isinstance(value, str) else json_bytes(value).decode())
+
+
+def _describe(step: Step) -> str:
+    words = (
+        step["do"],
+        f'"{step["text"]}"' if step["text"] else "",
+        f"({step['on']})" if step["on"] else "",
+        f'with "{step["value"]}"' if "value" in step else "",
+    )
+    return " ".join(filter(None, words))
+
+
+def _header(path: Path) -> list[str]:
+    with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
+        return next(csv.reader(io.StringIO(file.readline(LONGEST_CELL))), [])

@@ -1,0 +1,74 @@
+"""What a record says about its URL. Every output judges links by this."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+from jslinks.items import Link, Record
+
+REDIRECTS = frozenset({301, 302, 303, 307, 308})
+GONE = frozenset({404, 410})
+TOO_MANY_REQUESTS = 429
+
+
+class Verdict(StrEnum):
+    OK = "ok"
+    REDIRECT = "redirect"
+    MISSING = "missing"
+    """There is no such page, whatever status says so."""
+    FAILED = "failed"
+    UNCHECKED = "unchecked"
+    """The crawl did not ask, or the answer says nothing about the URL."""
+
+
+class Outcome(NamedTuple):
+    verdict: Verdict = Verdict.UNCHECKED
+    status: int | None = None
+    error: str | None = None
+    location: str | None = None
+    """Where a redirect leads."""
+
+    @property
+    def broken(self) -> bool:
+        return self.verdict in (Verdict.MISSING, Verdict.FAILED)
+
+    @property
+    def problem(self) -> str:
+        if self.status is None or self.verdict is Verdict.REDIRECT:
+            return self.error or ""
+        if self.status >= 400:
+            return f"HTTP {self.status}"
+        return "the site's not-found page" if self.verdict is Verdict.MISSING else self.error or ""
+
+
+UNCHECKED = Outcome()
+
+
+def outcome_of(record: Record) -> Outcome:
+    status, error = record["status"], record["error"]
+    if status in REDIRECTS:
+        targets = (link["url"] for link in record["links"] if "header" in link["found_by"])
+        return Outcome(Verdict.REDIRECT, status, error, next(targets, None))
+    return Outcome(_verdict(record), status, error)
+
+
+def _verdict(record: Record) -> Verdict:
+    status = record["status"]
+    if status is None:
+        return Verdict.UNCHECKED if _was_refused(record) else Verdict.FAILED
+    if record["not_found"]:
+        return Verdict.MISSING
+    if status in GONE:
+        # The server does not know a route that the page's own router showed.
+        return Verdict.OK if record["rendered"] else Verdict.MISSING
+    if status == TOO_MANY_REQUESTS:
+        return Verdict.UNCHECKED
+    return Verdict.FAILED if status >= 400 else Verdict.OK
+
+
+def _was_refused(record: Record) -> bool:
+    return not record["error"] or record["error"].startswith("refused")
+
+
+def is_dead_guess(link: Link, end: Outcome) -> bool:
+    """A string in the site's code looked like a link, and was none."""
+    return link["guessed"] and end.verdict is Verdict.MISSING

@@ -1,0 +1,115 @@
+"""Temporary tables on disk, so that memory does not grow with the crawl."""
+
+import sqlite3
+import zlib
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+from typing import Any, Self
+
+import orjson
+
+from jslinks.exporters.encoding import json_bytes
+from jslinks.exporters.outcome import UNCHECKED, Outcome, Verdict, outcome_of
+from jslinks.items import Link, Record
+
+CACHED_URLS = 50_000
+MOST_REDIRECTS = 20
+
+
+class Scratch:
+    """A private database that SQLite deletes when it is closed, or when the process dies."""
+
+    def __init__(self, schema: str) -> None:
+        self.db = sqlite3.connect("")
+        self.db.executescript(f"PRAGMA journal_mode = OFF; PRAGMA cache_size = -16000; {schema}")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.db.close()
+
+
+class RecordStore(Scratch):
+    """A crawl's records by URL. Of two records for one URL, the later stands."""
+
+    def __init__(self) -> None:
+        super().__init__("""
+            CREATE TABLE record (
+                url TEXT PRIMARY KEY, depth INT,
+                verdict TEXT, status INT, error TEXT, location TEXT,
+                json BLOB
+            );
+            CREATE INDEX by_depth ON record (depth, url);
+        """)
+        self.outcome = lru_cache(CACHED_URLS)(self._outcome)
+
+    def add(self, fields: Mapping[str, Any]) -> None:
+        record: Any = {**_RECORD_DEFAULTS, **fields}
+        self.db.execute(
+            "INSERT OR REPLACE INTO record VALUES (?, ?, ?, ?, ?, ?, ?)",
+            (record["url"], record["depth"], *outcome_of(record), zlib.compress(json_bytes(record), 1)),
+        )
+
+    def __iter__(self) -> Iterator[Record]:
+        """Nearest to the start first, then by URL: the same whatever order the pages came in."""
+        for (packed,) in self.db.execute("SELECT json FROM record ORDER BY depth, url"):
+            yield orjson.loads(zlib.decompress(packed))
+
+    def __contains__(self, url: str) -> bool:
+        return self.outcome(url) is not UNCHECKED
+
+    def _outcome(self, url: str) -> Outcome:
+        query = "SELECT verdict, status, error, location FROM record WHERE url = ?"
+        row = self.db.execute(query, (url,)).fetchone()
+        return Outcome(Verdict(row[0]), *row[1:]) if row else UNCHECKED
+
+    def follow(self, url: str) -> tuple[str, Outcome]:
+        """Where a URL's redirects end, and the answer there."""
+        for _ in range(MOST_REDIRECTS + 1):
+            outcome = self.outcome(url)
+            if outcome.location is None:
+                return url, outcome
+            url = outcome.location
+        return "", Outcome(Verdict.FAILED, error="endless redirects")
+
+    def end_of(self, link: Link) -> Outcome:
+        """What a link leads to. The answer to a GET says nothing about a POST to the same URL."""
+        return self.follow(link["url"])[1] if link["method"] == "GET" else UNCHECKED
+
+
+class Numbering(Scratch):
+    """Gives each distinct URL a number, from 1."""
+
+    def __init__(self) -> None:
+        super().__init__("CREATE TABLE url (url TEXT PRIMARY KEY, number INT) WITHOUT ROWID")
+        self.count = 0
+        self.number = lru_cache(CACHED_URLS)(self._number)
+
+    def add(self, url: str) -> bool:
+        """Number a URL, and say whether it is new."""
+        before = self.count
+        return self.number(url) > before
+
+    def _number(self, url: str) -> int:
+        if self.db.execute("INSERT OR IGNORE INTO url VALUES (?, ?)", (url, self.count + 1)).rowcount:
+            self.count += 1
+            return self.count
+        return int(self.db.execute("SELECT number FROM url WHERE url = ?", (url,)).fetchone()[0])
+
+
+# For a record that a user's own spider or script has trimmed.
+_RECORD_DEFAULTS: dict[str, Any] = {
+    "status": None,
+    "content_type": None,
+    "depth": 0,
+    "referrer": None,
+    "title": None,
+    "noindex": False,
+    "not_found": False,
+    "rendered": False,
+    "complete": True,
+    "limits": [],
+    "error": None,
+    "controls": {"found": 0, "tried": 0},
+}
