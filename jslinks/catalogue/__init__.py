@@ -1,0 +1,1 @@
+"""A catalogue of web services: finds their descriptions, reads, stores and shows them."""

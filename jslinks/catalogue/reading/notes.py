@@ -1,0 +1,39 @@
+"""What goes wrong while one document is read."""
+
+MAX_PROBLEMS = 50
+MAX_PARTS = 1_000_000
+MAX_TEXT = 64 * 1024 * 1024
+
+
+class Notes:
+    """Collects problems, and bounds the work: references let a small document describe a huge one."""
+
+    def __init__(self) -> None:
+        self._problems: dict[str, None] = {}
+        self._parts = 0
+        self._text = 0
+
+    def problem(self, text: str) -> None:
+        self._problems[text[:1000]] = None
+
+    def spend(self, parts: int = 1, text: int = 0) -> bool:
+        """Whether there is room for so many more parts and characters."""
+        self._parts += parts
+        self._text += text
+        return not self._exhausted
+
+    @property
+    def _exhausted(self) -> bool:
+        return self._parts > MAX_PARTS or self._text > MAX_TEXT
+
+    @property
+    def problems(self) -> list[str]:
+        problems = list(self._problems)
+        if (more := len(problems) - MAX_PROBLEMS) > 0:
+            problems[MAX_PROBLEMS:] = [f"There are {more:,} more problems."]
+        if self._exhausted:
+            problems.append(
+                f"It expands to more than {MAX_PARTS:,} parts or {MAX_TEXT:,} characters, "
+                "so some parameters are left out."
+            )
+        return problems
