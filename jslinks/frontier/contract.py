@@ -1,0 +1,140 @@
+"""What a frontier does, whether SQLite or Redis holds it."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Protocol
+
+FORMAT_VERSION = 1
+UNLIMITED_DEPTH = 2**31 - 1
+
+
+class FrontierError(Exception):
+    """A job cannot be opened, read or written. The message is one line, for the user."""
+
+
+class UnreachableError(FrontierError):
+    """The store does not answer for now. Every call may be repeated."""
+
+
+@dataclass(slots=True)
+class Task:
+    """A URL to crawl. The URL, exactly as written, is its identity."""
+
+    url: str
+    depth: int = 0
+    referrer: str | None = None
+    hints: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Rules:
+    order: str = "bfs"
+    max_depth: int = UNLIMITED_DEPTH
+    concurrency: int = 8
+    """Downloads from one host at once."""
+    delay: float = 0
+    """Seconds between the starts of two downloads from one host."""
+
+
+class Lease(NamedTuple):
+    task: Task
+    deaths: int
+    """How many processes have died while they held this task."""
+
+
+class Offer(NamedTuple):
+    leases: list[Lease]
+    wait: float
+    """Seconds after which it is worth asking again."""
+
+
+@dataclass(frozen=True, slots=True)
+class Progress:
+    waiting: int
+    leased: int
+    done: int
+    failed: int
+    """Of those done."""
+    too_deep: int
+
+
+class WorkerStatus(NamedTuple):
+    name: str
+    pages: int
+
+
+class Job(Protocol):
+    """A crawl as a reader sees it, running or not."""
+
+    def progress(self) -> Progress: ...
+
+    def workers(self) -> list[WorkerStatus]:
+        """The processes at work now."""
+
+    def is_done(self) -> bool:
+        """Whether every task within the depth limit has been finished."""
+
+    def records(self) -> Iterator[dict[str, Any]]:
+        """Every stored item once, each page's record with its least depth."""
+
+    def close(self) -> None: ...
+
+
+class Frontier(Job, Protocol):
+    """A crawl as a worker sees it. A task waits, is leased, and is finished once."""
+
+    max_deaths: int
+    """A task that has been held through this many deaths is taken to cause them."""
+
+    def begin(self, fingerprint: str) -> bool:
+        """Bind the job to its start URLs, or refuse others. Return whether they still need adding."""
+
+    def seed(self, tasks: Iterable[Task]) -> None:
+        """Add the start URLs."""
+
+    def add(self, tasks: Iterable[Task]) -> None:
+        """Queue the unknown tasks. A known one takes a lesser depth, and so does what it leads to."""
+
+    def lease(self, count: int) -> Offer:
+        """Hand out up to `count` tasks whose hosts are ready. Each takes a download slot of its host."""
+
+    def free_slot(self, url: str) -> None:
+        """The download is over. The lease goes on."""
+
+    def take_slot(self, url: str) -> float:
+        """Let a leased task download again: return 0, or the seconds after which to ask again."""
+
+    def finish(self, task: Task, found: Sequence[Task], items: Sequence[Any], failed: bool) -> int | None:
+        """Queue what a page leads to, then store its items and end its lease in one step.
+
+        Return the page's least known depth, or None if another worker has finished it.
+        """
+
+    def release(self, url: str) -> None:
+        """Give a leased task back, undone."""
+
+    def store(self, items: Sequence[Any]) -> None:
+        """Keep items that belong to no lease."""
+
+    def renew(self, urls: Sequence[str]) -> None:
+        """Show that this worker is alive, and still holds these leases."""
+
+    def pace(self, host: str, delay: float, concurrency: int) -> None:
+        """Give a host a longer delay than the rules', and a concurrency of its own. 0 means the rules'."""
+
+    def pause(self, host: str, seconds: float) -> None:
+        """Start no download from a host for this long."""
+
+
+def host_of(url: str) -> str:
+    """The host and port of an absolute URL: the unit of politeness."""
+    authority = url.partition("//")[2].partition("/")[0].partition("?")[0].partition("#")[0]
+    return authority.rpartition("@")[2]
+
+
+def check_version(version: int, job: str) -> None:
+    if version != FORMAT_VERSION:
+        raise FrontierError(
+            f"{job} has format version {version}, and this jslinks reads version {FORMAT_VERSION}: "
+            "use the jslinks that began it"
+        )

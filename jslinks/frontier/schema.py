@@ -1,0 +1,68 @@
+"""A job's SQLite file."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from jslinks.frontier.contract import FORMAT_VERSION, FrontierError
+
+FILE_NAME = "frontier.sqlite"
+LOCK_NAME = "frontier.lock"
+
+WAITING, LEASED, DONE, FAILED = range(4)
+
+SCHEMA = f"""
+BEGIN;
+CREATE TABLE notes (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+
+-- The index on `key` is the visited set. A finished page keeps its edges in place of its task.
+CREATE TABLE pages (
+    id INTEGER PRIMARY KEY,
+    key INTEGER NOT NULL UNIQUE,
+    host INTEGER NOT NULL,
+    depth INTEGER NOT NULL,
+    state INTEGER NOT NULL DEFAULT {WAITING},
+    deaths INTEGER NOT NULL DEFAULT 0,
+    task TEXT,
+    edges BLOB
+);
+CREATE INDEX queue ON pages (host, depth) WHERE state = {WAITING};
+CREATE INDEX leases ON pages (state) WHERE state = {LEASED};
+
+-- `due` is when the next download may start. `has_work` is cleared when a look finds none.
+CREATE TABLE hosts (
+    id INTEGER PRIMARY KEY,
+    name TEXT NOT NULL UNIQUE,
+    has_work INTEGER NOT NULL DEFAULT 0,
+    started REAL NOT NULL DEFAULT 0,
+    paused_until REAL NOT NULL DEFAULT 0,
+    due REAL NOT NULL DEFAULT 0,
+    delay REAL NOT NULL DEFAULT 0,
+    concurrency INTEGER NOT NULL DEFAULT 0
+);
+CREATE INDEX turns ON hosts (due) WHERE has_work;
+
+CREATE TABLE items (id INTEGER PRIMARY KEY, page INTEGER, data BLOB NOT NULL);
+
+-- Kept by triggers, so that progress never needs a scan of `pages`.
+CREATE TABLE tally (state INTEGER, depth INTEGER, pages INTEGER, PRIMARY KEY (state, depth)) WITHOUT ROWID;
+CREATE TRIGGER tally_new AFTER INSERT ON pages BEGIN
+    INSERT INTO tally VALUES (new.state, new.depth, 1) ON CONFLICT DO UPDATE SET pages = pages + 1;
+END;
+CREATE TRIGGER tally_change AFTER UPDATE OF state, depth ON pages BEGIN
+    UPDATE tally SET pages = pages - 1 WHERE state = old.state AND depth = old.depth;
+    INSERT INTO tally VALUES (new.state, new.depth, 1) ON CONFLICT DO UPDATE SET pages = pages + 1;
+END;
+
+PRAGMA user_version = {FORMAT_VERSION};
+COMMIT;
+"""
+
+
+@contextmanager
+def explained(action: str) -> Iterator[None]:
+    """Turn a failure of the disk or the file into one line."""
+    try:
+        yield
+    except (sqlite3.Error, OSError) as error:
+        raise FrontierError(f"cannot {action}: {error}") from error

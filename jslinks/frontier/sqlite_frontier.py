@@ -1,0 +1,261 @@
+"""The frontier of one process, in a job's folder or in a temporary file."""
+
+import json
+import sqlite3
+import time
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
+
+from jslinks.frontier.contract import UNLIMITED_DEPTH, FrontierError, Lease, Offer, Rules, Task, host_of
+from jslinks.frontier.schema import DONE, FAILED, FILE_NAME, LEASED, LOCK_NAME, SCHEMA, WAITING, explained
+from jslinks.frontier.sqlite_job import SqliteJob
+from jslinks.frontier.stored import dump_items, dump_task, load_task, worker_name
+from jslinks.frontier.visited import Address, RecentUrls, batches, follow_edges, key_of
+
+_CACHE_KB = 64_000
+_LONGEST_WAIT = 1.0
+
+
+class SqliteFrontier(SqliteJob):
+    # High, because it is a person who starts a job again, and who most often killed it.
+    max_deaths = 10
+
+    def __init__(self, folder: Path | None, rules: Rules) -> None:
+        self._rules = rules
+        self._recent = RecentUrls()
+        self._downloading: dict[str, int] = {}
+        self._downloads: Counter[int] = Counter()
+        # Nobody can read a temporary job, so there depths matter only to a limit.
+        self._keeps_edges = folder is not None or rules.max_depth != UNLIMITED_DEPTH
+        direction = "DESC" if rules.order == "dfs" else "ASC"
+        self._next_page = (
+            f"SELECT id, depth, deaths, task FROM pages WHERE state = {WAITING} AND host = ? AND depth <= ? "
+            f"ORDER BY depth {direction}, id {direction} LIMIT 1"
+        )
+        with explained(f"open a job in {folder or 'a temporary file'}"), ExitStack() as resources:
+            if folder:
+                resources.enter_context(_exclusive(folder))
+            # SQLite unlinks a nameless file at once, so not even SIGKILL leaves it behind.
+            super().__init__(sqlite3.connect(folder / FILE_NAME if folder else ""), folder)
+            resources.callback(self._db.close)
+            self._prepare()
+            self._resources = resources.pop_all()
+
+    def _prepare(self) -> None:
+        has_tables = self._has_tables()
+        self._db.executescript(
+            f"PRAGMA journal_mode = {'WAL' if self._folder else 'MEMORY'}; PRAGMA synchronous = NORMAL;"
+            f"PRAGMA cache_size = -{_CACHE_KB}; PRAGMA wal_autocheckpoint = 10000;"
+        )
+        if not has_tables:
+            self._db.executescript(SCHEMA)
+
+    @contextmanager
+    def _transaction(self) -> Iterator[None]:
+        try:
+            with explained(f"write {self._name}"), self._db:
+                yield
+        except BaseException:
+            self._recent.forget()
+            raise
+
+    def set_note(self, name: str, value: Any) -> None:
+        with self._transaction():
+            self._db.execute("REPLACE INTO notes VALUES (?, ?)", (name, json.dumps(value)))
+
+    def begin(self, fingerprint: str) -> bool:
+        if self.note("start", fingerprint) != fingerprint:
+            raise FrontierError(f"{self._name} has other start URLs: give those, or another JOBDIR")
+        self.set_note("start", fingerprint)
+        self.set_note("max_depth", self._rules.max_depth)
+        self.set_note("worker", [worker_name(), self.progress().done])
+        with self._transaction():
+            self._db.execute(
+                f"UPDATE pages SET state = {WAITING}, deaths = deaths + 1 WHERE state = {LEASED}"
+            )
+            self._db.execute("UPDATE hosts SET has_work = 1")
+        return not self.note("seeded")
+
+    def seed(self, tasks: Iterable[Task]) -> None:
+        self.add(tasks)
+        self.set_note("seeded", True)
+
+    def add(self, tasks: Iterable[Task]) -> None:
+        for batch in batches(tasks):
+            with self._transaction():
+                self._add(self._recent.sift(batch)[0])
+
+    def _add(self, news: list[tuple[Address, Task]]) -> None:
+        hosts: dict[str, int] = {}
+        for address, task in news:
+            if not self._lower(address.key, task.depth):
+                name = host_of(task.url)
+                if name not in hosts:
+                    hosts[name] = self._host_id(name)
+                    self._wake(hosts[name])
+                self._db.execute(
+                    "INSERT INTO pages (key, host, depth, task) VALUES (?, ?, ?, ?)",
+                    (address.key, hosts[name], task.depth, dump_task(task)),
+                )
+
+    def _lower(self, key: int, depth: int) -> bool:
+        """Apply a path of this length to a page and to all that it leads to. Return whether it is known."""
+        paths = [(key, depth)]
+        for key, depth in paths:
+            page = self._db.execute(
+                "SELECT id, depth, host, edges FROM pages WHERE key = ?", (key,)
+            ).fetchone()
+            if page is None:
+                return False
+            page_id, known_depth, host, edges = page
+            if depth < known_depth:
+                self._db.execute("UPDATE pages SET depth = ? WHERE id = ?", (depth, page_id))
+                self._wake(host)
+                paths += ((child.key, to) for child, to in follow_edges(edges or b"", depth))
+        return True
+
+    def _host_id(self, name: str) -> int:
+        self._db.execute("INSERT OR IGNORE INTO hosts (name) VALUES (?)", (name,))
+        return int(self._db.execute("SELECT id FROM hosts WHERE name = ?", (name,)).fetchone()[0])
+
+    def _wake(self, host: int) -> None:
+        self._db.execute("UPDATE hosts SET has_work = 1 WHERE id = ? AND NOT has_work", (host,))
+
+    def lease(self, count: int) -> Offer:
+        leases: list[Lease] = []
+        with self._transaction():
+            while len(leases) < count:
+                host, wait = self._next_host()
+                if host is None:
+                    return Offer(leases, wait)
+                if page := self._db.execute(self._next_page, (host, self._rules.max_depth)).fetchone():
+                    page_id, depth, deaths, text = page
+                    self._db.execute(f"UPDATE pages SET state = {LEASED} WHERE id = ?", (page_id,))
+                    leases.append(Lease(load_task(text, depth), deaths))
+                    self._start_download(leases[-1].task.url, host)
+                else:
+                    self._db.execute("UPDATE hosts SET has_work = 0 WHERE id = ?", (host,))
+        return Offer(leases, 0)
+
+    def _next_host(self) -> tuple[int | None, float]:
+        """The host that has waited longest for its turn, or else how long until one's turn comes."""
+        for host, due, concurrency in self._db.execute(
+            "SELECT id, due, concurrency FROM hosts WHERE has_work ORDER BY due"
+        ):
+            if self._has_slot(host, concurrency):
+                wait = due - time.time()
+                return (host, 0) if wait <= 0 else (None, min(wait, _LONGEST_WAIT))
+        return None, _LONGEST_WAIT
+
+    def _has_slot(self, host: int, concurrency: int) -> bool:
+        return self._downloads[host] < (concurrency or self._rules.concurrency)
+
+    def _start_download(self, url: str, host: int) -> None:
+        self._downloading[url] = host
+        self._downloads[host] += 1
+        self._db.execute(
+            "UPDATE hosts SET started = :now, due = :now + max(delay, :delay) WHERE id = :host",
+            {"now": time.time(), "delay": self._rules.delay, "host": host},
+        )
+
+    def free_slot(self, url: str) -> None:
+        if (host := self._downloading.pop(url, None)) is not None:
+            self._downloads[host] -= 1
+            if not self._downloads[host]:
+                del self._downloads[host]
+
+    def take_slot(self, url: str) -> float:
+        self.free_slot(url)
+        with self._transaction():
+            host, due, concurrency = self._db.execute(
+                "SELECT id, due, concurrency FROM hosts WHERE name = ?", (host_of(url),)
+            ).fetchone()
+            if not self._has_slot(host, concurrency):
+                return _LONGEST_WAIT
+            if (wait := due - time.time()) > 0:
+                return float(wait)
+            self._start_download(url, host)
+        return 0
+
+    def finish(self, task: Task, found: Sequence[Task], items: Sequence[Any], failed: bool) -> int | None:
+        self.free_slot(task.url)
+        with self._transaction():
+            news, edges = self._recent.sift(found, task.depth if self._keeps_edges else 0)
+            self._add(news)
+            page_id, depth, state = self._db.execute(
+                "SELECT id, depth, state FROM pages WHERE key = ?", (key_of(task.url),)
+            ).fetchone()
+            if state in (DONE, FAILED):
+                return None
+            self._db.execute(
+                "UPDATE pages SET state = ?, task = NULL, edges = ? WHERE id = ?",
+                (FAILED if failed else DONE, edges, page_id),
+            )
+            if depth < task.depth:
+                for child, to in follow_edges(edges, depth):
+                    self._lower(child.key, to)
+            self._store(items, page_id)
+        return int(depth)
+
+    def release(self, url: str) -> None:
+        self.free_slot(url)
+        with self._transaction():
+            self._db.execute(
+                f"UPDATE pages SET state = {WAITING} WHERE key = ? AND state = {LEASED}", (key_of(url),)
+            )
+            self._wake(self._host_id(host_of(url)))
+
+    def store(self, items: Sequence[Any]) -> None:
+        with self._transaction():
+            self._store(items, None)
+
+    def _store(self, items: Sequence[Any], page_id: int | None) -> None:
+        if self._folder and items:
+            self._db.execute("INSERT INTO items (page, data) VALUES (?, ?)", (page_id, dump_items(items)))
+
+    def renew(self, urls: Sequence[str]) -> None:
+        """Nothing to do: these leases last as long as the lock on the folder."""
+
+    def pace(self, host: str, delay: float, concurrency: int) -> None:
+        with self._transaction():
+            self._db.execute(
+                "UPDATE hosts SET delay = :delay, concurrency = :concurrency, "
+                "due = max(paused_until, started + max(:delay, :least)) WHERE id = :host",
+                {
+                    "delay": delay,
+                    "concurrency": concurrency,
+                    "least": self._rules.delay,
+                    "host": self._host_id(host),
+                },
+            )
+
+    def pause(self, host: str, seconds: float) -> None:
+        with self._transaction():
+            self._db.execute(
+                "UPDATE hosts SET paused_until = max(paused_until, :end), due = max(due, :end) "
+                "WHERE id = :host",
+                {"end": time.time() + seconds, "host": self._host_id(host)},
+            )
+
+    def close(self) -> None:
+        self._resources.close()
+
+
+@contextmanager
+def _exclusive(folder: Path) -> Iterator[None]:
+    from filelock import FileLock, Timeout
+
+    folder.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(folder / LOCK_NAME)
+    try:
+        # `jslinks status` holds the lock for an instant, to see whether a crawl does.
+        lock.acquire(timeout=1)
+    except Timeout:
+        raise FrontierError(f"the job in {folder} is in use by another crawl") from None
+    try:
+        yield
+    finally:
+        lock.release()

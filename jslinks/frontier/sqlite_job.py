@@ -1,0 +1,87 @@
+"""Reading a job that SQLite holds."""
+
+import json
+import sqlite3
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, Self
+
+from jslinks.frontier.contract import UNLIMITED_DEPTH, FrontierError, Progress, WorkerStatus, check_version
+from jslinks.frontier.schema import DONE, FAILED, FILE_NAME, LEASED, LOCK_NAME, WAITING, explained
+from jslinks.frontier.stored import load_items
+
+_ITEMS_AT_ONCE = 100
+
+
+class SqliteJob:
+    def __init__(self, db: sqlite3.Connection, folder: Path | None) -> None:
+        self._db = db
+        self._folder = folder
+        self._name = f"the job in {folder}" if folder else "the crawl's temporary file"
+
+    @classmethod
+    def read(cls, folder: Path) -> Self:
+        path = folder / FILE_NAME
+        with explained(f"read the job in {folder}"):
+            if path.is_file():
+                job = cls(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True), folder)
+                if job._has_tables():
+                    return job
+        raise FrontierError(f"there is no job in {folder}")
+
+    def _has_tables(self) -> bool:
+        (version,) = self._db.execute("PRAGMA user_version").fetchone()
+        if version:
+            check_version(version, self._name)
+        return bool(version)
+
+    def _rows(self, query: str, *values: Any) -> list[Any]:
+        with explained(f"read {self._name}"):
+            return self._db.execute(query, values).fetchall()
+
+    def note(self, name: str, default: Any = None) -> Any:
+        rows = self._rows("SELECT value FROM notes WHERE name = ?", name)
+        return json.loads(rows[0][0]) if rows else default
+
+    def progress(self) -> Progress:
+        counts: Counter[int | None] = Counter()
+        max_depth = self.note("max_depth", UNLIMITED_DEPTH)
+        query = "SELECT state, depth > ?, sum(pages) FROM tally GROUP BY 1, 2"
+        for state, too_deep, pages in self._rows(query, max_depth):
+            counts[None if too_deep and state == WAITING else state] += pages
+        done = counts[DONE] + counts[FAILED]
+        return Progress(counts[WAITING], counts[LEASED], done, counts[FAILED], too_deep=counts[None])
+
+    def workers(self) -> list[WorkerStatus]:
+        from filelock import FileLock, Timeout
+
+        if self._folder:
+            with explained(f"read {self._name}"):
+                try:
+                    with FileLock(self._folder / LOCK_NAME, blocking=False):
+                        return []
+                except Timeout:
+                    pass
+        name, done_before = self.note("worker", ["starting", 0])
+        return [WorkerStatus(name, self.progress().done - done_before)]
+
+    def is_done(self) -> bool:
+        progress = self.progress()
+        return self.note("seeded", False) and not progress.waiting and not progress.leased
+
+    def records(self) -> Iterator[dict[str, Any]]:
+        max_depth = self.note("max_depth", UNLIMITED_DEPTH)
+        [(last,)] = self._rows("SELECT coalesce(max(id), 0) FROM items")
+        # Short reads: a long one would keep a running crawl from folding its log into the file.
+        for start in range(0, last, _ITEMS_AT_ONCE):
+            for data, depth in self._rows(
+                "SELECT data, depth FROM items LEFT JOIN pages ON pages.id = page "
+                "WHERE items.id > ? AND items.id <= ? ORDER BY items.id",
+                start,
+                min(start + _ITEMS_AT_ONCE, last),
+            ):
+                yield from load_items(data, depth, max_depth)
+
+    def close(self) -> None:
+        self._db.close()

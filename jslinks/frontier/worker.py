@@ -1,0 +1,240 @@
+"""This process's part in a crawl: the leases that it holds, and every way in which one can end."""
+
+import asyncio
+import logging
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import asdict, dataclass, field
+from hashlib import blake2b
+from typing import Any
+
+from itemadapter import ItemAdapter
+from scrapy import signals
+from scrapy.core.engine import EngineState
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+from scrapy.utils.defer import deferred_from_coro
+from twisted.python.failure import Failure
+
+from jslinks.frontier.channel import Channel, RemoteChannel
+from jslinks.frontier.contract import Frontier, FrontierError, Offer, Rules, Task, host_of
+from jslinks.frontier.jobs import open_frontier, shared_crawl
+from jslinks.frontier.stored import set_depth
+from jslinks.frontier.visited import key_of
+from jslinks.items import Record
+
+logger = logging.getLogger(__name__)
+
+TASK_KEY = "jslinks_task"
+STOP_REASON = "frontier_error"
+
+
+@dataclass(slots=True)
+class Held:
+    task: Task
+    has_slot: bool = True
+    items: list[Any] = field(default_factory=list)
+    """What the page's callback yielded before its record."""
+    trouble: str = "the request was dropped, or the spider made no record of it"
+    """The error to report if no record comes."""
+
+
+class Worker:
+    frontier: Frontier
+
+    def __init__(self, crawler: Crawler, rules: Rules, on_change: Callable[[], None]) -> None:
+        self.rules = rules
+        self.held: dict[str, Held] = {}
+        self.failed = False
+        self._crawler = crawler
+        self._on_change = on_change
+        shared = shared_crawl(crawler.settings) is not None
+        self._keeps_items = shared or bool(crawler.settings.get("JOBDIR"))
+        self.channel = RemoteChannel(lambda: self.is_stopping) if shared else Channel()
+
+    @property
+    def is_stopping(self) -> bool:
+        return self._crawler.engine.state not in (EngineState.SPIDER_OPENING, EngineState.RUNNING)
+
+    def open(self, start_tasks: Callable[[], Iterable[Task]]) -> None:
+        self.frontier = open_frontier(self._crawler.settings, self.rules)
+        try:
+            if self.frontier.begin(_fingerprint(start_tasks()) if self._keeps_items else ""):
+                self.frontier.seed(start_tasks())
+            for host in self._crawler.settings.getdict("DOWNLOAD_SLOTS"):
+                self.frontier.pace(host, *self._configured_pace(host))
+        except BaseException:
+            self.frontier.close()
+            raise
+        self._crawler.signals.connect(self._on_item_scraped, signals.item_scraped)
+        self._crawler.signals.connect(self._on_item_dropped, signals.item_dropped)
+        self._crawler.signals.connect(self._on_item_error, signals.item_error)
+        self._crawler.signals.connect(self._on_spider_error, signals.spider_error)
+
+    async def close(self) -> None:
+        for url in list(self.held):
+            self.release(url)
+        try:
+            await self._publish_progress()
+        except FrontierError as error:
+            self.fail(error)
+        self.channel.close()
+        self.frontier.close()
+
+    async def lease(self, count: int) -> Offer:
+        offer = await self.channel.call(self.frontier.lease, count)
+        # A lease that lapsed in an outage can come back to the worker that is still at work on it.
+        leases = [lease for lease in offer.leases if lease.task.url not in self.held]
+        self.held.update((lease.task.url, Held(lease.task)) for lease in leases)
+        return Offer(leases, offer.wait)
+
+    async def is_done(self) -> bool:
+        return await self.channel.call(self.frontier.is_done)
+
+    async def renew(self) -> None:
+        await self.channel.call(self.frontier.renew, list(self.held))
+        await self._publish_progress()
+
+    async def _publish_progress(self) -> None:
+        for name, count in asdict(await self.channel.call(self.frontier.progress)).items():
+            self._crawler.stats.set_value(f"frontier/{name}", count)
+
+    def free_slot(self, url: str) -> None:
+        if (held := self.held.get(url)) and held.has_slot:
+            held.has_slot = False
+            self._send(self.frontier.free_slot, url)
+
+    async def take_slot(self, url: str) -> float:
+        wait = await self.channel.call(self.frontier.take_slot, url)
+        if held := self.held.get(url):
+            held.has_slot = not wait
+        return wait
+
+    def release(self, url: str) -> None:
+        del self.held[url]
+        self._send(self.frontier.release, url)
+
+    def set_delay(self, url: str, seconds: float) -> None:
+        """Keep downloads from this URL's host this far apart, in every worker. 0 ends that."""
+        host = host_of(url)
+        delay, concurrency = self._configured_pace(host)
+        self._send(self.frontier.pace, host, max(delay, seconds), concurrency)
+
+    def pause(self, url: str, seconds: float) -> None:
+        """Start no download from this URL's host for this long, in any worker. Retries wait too."""
+        self._send(self.frontier.pause, host_of(url), seconds)
+
+    def _configured_pace(self, host: str) -> tuple[float, int]:
+        slot = self._crawler.engine.downloader.per_slot_settings.get(host, {})
+        return slot.get("delay", 0), slot.get("concurrency", 0)
+
+    async def finish(self, record: dict[str, Any], found: Sequence[Task], *, keep: bool = True) -> bool:
+        """End a page's lease. Return whether its record belongs in this process's feeds."""
+        url = record["url"]
+        if url not in self.held:
+            self._send(self.frontier.add, found)
+            if keep and self._keeps_items:
+                self._send(self.frontier.store, [record])
+            return True
+        if self._keeps_items and self.is_stopping and (record["error"] or not record["complete"]):
+            # Stopping may be what cut it short, and the next run can do it properly.
+            self.release(url)
+            return False
+        held = self.held.pop(url)
+        items = [*held.items, record] if keep else held.items
+        try:
+            depth = await self.channel.call(
+                self.frontier.finish, held.task, found, items, bool(record["error"])
+            )
+        except FrontierError as error:
+            self.fail(error)
+            return False
+        except Exception:
+            self.held[url] = Held(held.task)
+            raise
+        self._on_change()
+        if depth is not None and depth < record["depth"]:
+            set_depth(record, depth, self.rules.max_depth)
+        return depth is not None
+
+    async def give_up(self, url: str, reason: str) -> None:
+        """End a lease for which no record will come, with one that says why."""
+        if url in self.held:
+            record = _failure_record(self.held[url].task, reason)
+            if await self.finish(dict(record), ()):
+                await self._crawler.signals.send_catch_log_async(
+                    signals.item_scraped, item=record, response=None, spider=self._crawler.spider
+                )
+
+    def fail(self, error: BaseException) -> None:
+        """Stop the crawl with one line and a non-zero exit. What is stored stays good."""
+        if not self.failed:
+            self.failed = True
+            logger.error("%s", error, exc_info=None if isinstance(error, FrontierError) else error)
+            engine = self._crawler.engine
+            deferred_from_coro(engine.close_spider_async(reason=STOP_REASON, mode="fast", error=True))
+
+    def _send(self, method: Callable[..., None], *args: Any) -> None:
+        future = self.channel.call(method, *args)
+        if future.done():
+            self._sent(future)
+        else:
+            future.add_done_callback(self._sent)
+        self._on_change()
+
+    def _sent(self, future: asyncio.Future[None]) -> None:
+        if error := future.exception():
+            self.fail(error)
+
+    def _held_for(self, response: Response | Failure | None) -> Held | None:
+        request = getattr(response, "request", None)
+        task = request and request.meta.get(TASK_KEY)
+        return self.held.get(task.url) if task else None
+
+    def _on_item_scraped(self, item: Any, response: Response | Failure | None) -> None:
+        if self._keeps_items and not is_record(item):
+            fields = ItemAdapter(item).asdict()
+            if held := self._held_for(response):
+                held.items.append(fields)
+            else:
+                self._send(self.frontier.store, [fields])
+
+    async def _on_item_dropped(self, item: Any) -> None:
+        if isinstance(item, dict) and "tasks" in item and item["url"] in self.held:
+            await self.finish(item, item.pop("tasks"), keep=False)
+
+    def _on_spider_error(self, failure: Failure, response: Response | Failure | None) -> None:
+        if held := self._held_for(response):
+            held.trouble = f"the spider raised {type(failure.value).__name__}"
+
+    def _on_item_error(self, item: Any, failure: Failure, response: Response | Failure | None) -> None:
+        if is_record(item) and (held := self._held_for(response)):
+            held.trouble = f"a pipeline raised {type(failure.value).__name__}"
+
+
+def is_record(item: Any) -> bool:
+    return isinstance(item, dict) and item.keys() >= {"url", "links", "depth", "complete", "error"}
+
+
+def _fingerprint(tasks: Iterable[Task]) -> str:
+    """The same for the same URLs, in any order and however often each is given."""
+    keys = sorted({key_of(task.url) for task in tasks})
+    return blake2b(repr(keys).encode(), digest_size=16).hexdigest()
+
+
+def _failure_record(task: Task, reason: str) -> Record:
+    return Record(
+        url=task.url,
+        status=None,
+        content_type=None,
+        depth=task.depth,
+        referrer=task.referrer,
+        title=None,
+        noindex=False,
+        not_found=False,
+        rendered=False,
+        complete=False,
+        limits=[],
+        error=reason,
+        controls={"found": 0, "tried": 0},
+        links=[],
+    )

@@ -1,0 +1,27 @@
+"""The last pipeline: queues what a page leads to, stores its record and ends its lease."""
+
+from typing import Any, Self
+
+from scrapy.crawler import Crawler
+from scrapy.exceptions import DropItem
+
+from jslinks.frontier.scheduler import worker_of
+from jslinks.frontier.stored import mark_too_deep
+from jslinks.frontier.worker import is_record
+
+
+class FrontierPipeline:
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    async def process_item(self, item: Any) -> Any:
+        if is_record(item) and (worker := worker_of(self._crawler)):
+            found = item.pop("tasks", ())
+            mark_too_deep(item, found, worker.rules.max_depth)
+            if not await worker.finish(item, found):
+                raise DropItem("left to another worker or another run", log_level="DEBUG")
+        return item
