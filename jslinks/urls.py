@@ -40,6 +40,7 @@ class Resolver:
     """
 
     def __init__(self, base: str, encoding: str = "utf-8") -> None:
+        self.url = base
         self.base = without_fragment(base)
         self.encoding = encoding
         root, directory = _ROOT.match(base), _DIRECTORY.match(base)

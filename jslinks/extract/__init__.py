@@ -6,13 +6,15 @@ import zlib
 from w3lib.encoding import html_to_unicode
 
 from jslinks.extract import limits
-from jslinks.extract.css import css_sightings
-from jslinks.extract.data import json_sightings
+from jslinks.extract.css import css_references
+from jslinks.extract.data import read_json
 from jslinks.extract.extraction import Extraction
 from jslinks.extract.formats import Format, format_of, is_document
-from jslinks.extract.headers import REDIRECTS, Headers, header_sightings
+from jslinks.extract.headers import REDIRECTS, Headers, header_references
 from jslinks.extract.markup import read_markup
 from jslinks.extract.relations import robots_directives
+from jslinks.extract.references import declared, guessed
+from jslinks.extract.script import read_script
 from jslinks.extract.sitemaps import read_xml, robots_sightings, url_list_sightings
 from jslinks.sighting import Readable
 from jslinks.urls import Resolver
@@ -23,10 +25,12 @@ _MARKUP = ("html", "xhtml", "svg")
 _SELF_CLOSED = re.compile(r"<(script|style|title|textarea|iframe|template|a)(\s[^<>]*)?/>")
 # Python's names for these encodings are not labels that a browser knows.
 _WEB_NAMES = {
-    "cp932": "ms932",
+    "cp932": "shift_jis",
     "cp949": "euc-kr",
     "big5hkscs": "big5-hkscs",
     "cp874": "tis-620",
+    "iso8859-16": "iso-8859-16",
+    "mac-cyrillic": "x-mac-cyrillic",
     "mac-roman": "macintosh",
     "utf-16-le": "utf-16le",
     "utf-16-be": "utf-16be",
@@ -49,7 +53,7 @@ def extract(
     `headers` has lower-case names. `expected` is what the link to this file said it is, and `page_url`
     the page that loaded it, against which a script's URLs resolve.
     """
-    result = Extraction(list(header_sightings(url, headers, status, expected)))
+    result = Extraction(list(declared(header_references(headers, status, expected), Resolver(url), "header")))
     content_type = next(reversed(headers.get("content-type", ())), None)
     if url.endswith("/robots.txt"):
         expected = "data"
@@ -62,14 +66,12 @@ def extract(
     elif form and status not in REDIRECTS and (status < 400 or form in _MARKUP):
         _read(form, body, content_type, url, page_url or url, result)
 
-    directives = {word for value in headers.get("x-robots-tag", ()) for word in robots_directives(value)}
-    result.noindex |= "noindex" in directives
+    for value in headers.get("x-robots-tag", ()):
+        result.obey(robots_directives(value))
     result.sightings = list(dict.fromkeys(result.sightings))
     if len(result.sightings) > limits.MAX_LINKS:
         del result.sightings[limits.MAX_LINKS :]
         result.limit(limits.TOO_MANY_LINKS)
-    if "nofollow" in directives:
-        result.sightings = [sighting._replace(nofollow=True) for sighting in result.sightings]
     return result
 
 
@@ -81,11 +83,14 @@ def _read(form: Format, body: bytes, content_type: str | None, url: str, page_ur
     result.encoding = _WEB_NAMES.get(encoding, encoding)
     if form in _MARKUP:
         result.is_html = form != "svg"
-        read_markup(text if form == "html" else _SELF_CLOSED.sub(r"<\1\2></\1>", text), url, result)
+        html = text if form == "html" else _SELF_CLOSED.sub(r"<\1\2></\1>", text)
+        read_markup(html, Resolver(url, encoding), result)
     elif form == "css":
-        result.sightings += css_sightings(text, Resolver(url), "source")
-    elif form == "json":
-        result.sightings += json_sightings(text, url, page_url)
+        result.sightings += declared(css_references(text), Resolver(url), "source")
+    elif form in ("script", "json"):
+        findings = read_script(text) if form == "script" else read_json(text)
+        result.sightings += guessed(findings.references, Resolver(page_url), Resolver(url))
+        result.limit(*findings.limits)
     elif form == "text":
         read = robots_sightings if url.endswith("/robots.txt") else url_list_sightings
         result.sightings += read(text, url)

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+import tinycss2
+
 from jslinks.extract.memo import memoised
-from jslinks.items import FoundBy
-from jslinks.sighting import Readable, Sighting
-from jslinks.urls import Resolver
+from jslinks.extract.references import Findings, Reference
+from jslinks.sighting import Readable
 
 _MAY_REFER = re.compile(r"url\(|@import|image-set\(|sourceMappingURL", re.IGNORECASE)
 # Comments, strings and unquoted URLs are matched whole, so that a brace inside one ends no rule.
@@ -19,22 +20,21 @@ _RULE = re.compile(
 _SOURCE_MAP = re.compile(r"[#@] sourceMappingURL=(\S+)")
 
 
-def css_sightings(css: str, resolve: Resolver, found_by: FoundBy) -> Iterator[Sighting]:
-    if _MAY_REFER.search(css):
-        for href, readable in _references(css):
-            if href.strip()[:1] not in ("", "#") and (url := resolve(href)):
-                yield Sighting(url, found_by, "asset", readable=readable)
+def css_references(css: str) -> list[Reference]:
+    return _read(css).references if _MAY_REFER.search(css) else []
 
 
 @memoised
-def _references(css: str) -> tuple[tuple[str, Readable | None], ...]:
+def _read(css: str) -> Findings:
     """Only rules that may hold a reference are tokenised: most of a large sheet holds none."""
-    import tinycss2
-
-    found: list[tuple[str, Readable | None]] = []
-    for rule in filter(_MAY_REFER.search, _RULE.findall(css)):
-        found += _in_tokens(tinycss2.parse_component_value_list(rule))
-    return tuple(found)
+    return Findings(
+        [
+            Reference(href, "asset", readable=readable)
+            for rule in filter(_MAY_REFER.search, _RULE.findall(css))
+            for href, readable in _in_tokens(tinycss2.parse_component_value_list(rule))
+            if href.strip()[:1] not in ("", "#")
+        ]
+    )
 
 
 def _in_tokens(tokens: list[Any]) -> Iterator[tuple[str, Readable | None]]:

@@ -21,7 +21,7 @@ class Extraction:
     scripted: bool = False
     """It holds a script that runs, a handler, a `javascript:` URL or a frame: the browser is needed."""
     encoding: str = "utf-8"
-    """The encoding that a browser would choose, under a name that both browsers and Python know."""
+    """The encoding that a browser would choose, under a label that browsers know."""
     noindex: bool = False
     asks_password: bool = False
     limits: list[str] = field(default_factory=list)
@@ -37,6 +37,10 @@ class Extraction:
         """A hash of a page's scripts and coarse structure; empty if it is no page."""
         return self.fingerprints.template() if self.fingerprints else ""
 
-    def limit(self, reason: str) -> None:
-        if reason not in self.limits:
-            self.limits.append(reason)
+    def limit(self, *reasons: str) -> None:
+        self.limits = list(dict.fromkeys([*self.limits, *reasons]))
+
+    def obey(self, robots_directives: set[str]) -> None:
+        self.noindex |= "noindex" in robots_directives
+        if "nofollow" in robots_directives:
+            self.sightings = [sighting._replace(nofollow=True) for sighting in self.sightings]

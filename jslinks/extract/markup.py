@@ -1,25 +1,114 @@
-"""Links in HTML and SVG, read from the tree that a browser would build."""
+"""Reads a page of HTML or SVG, from the tree that a browser would build."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborHTMLParser
 
 from jslinks.extract import limits
-from jslinks.extract.css import css_sightings
+from jslinks.extract.attributes import read_attributes
+from jslinks.extract.css import css_references
+from jslinks.extract.data import read_json
+from jslinks.extract.elements import LONGEST_TEXT, element_references, is_code, is_finished
 from jslinks.extract.extraction import Extraction
 from jslinks.extract.fingerprints import PageFingerprints
 from jslinks.extract.nesting import too_deep_at
-from jslinks.extract.relations import refresh_target, related, robots_directives
-from jslinks.sighting import Sighting
-from jslinks.urls import Resolver, kind_of
+from jslinks.extract.references import Findings, Reference, declared, guessed
+from jslinks.extract.relations import robots_directives
+from jslinks.extract.script import read_script
+from jslinks.urls import Resolver
+
+_COMMENT = re.compile(rb"<!--(.*?)(?:-->|\Z)", re.DOTALL)
+_URL_ATTRIBUTE = re.compile(rb"(?:href|src|action)\s*=", re.IGNORECASE)
+_JSON_TYPES = ("json", "importmap", "speculationrules")
 
 
-def read_markup(html: str, url: str, result: Extraction) -> None:
-    tree = LexborHTMLParser(html)
-    resolve = Resolver(url, result.encoding)
-    for node in tree.css("a[href]"):
-        if target := resolve(node.attributes["href"] or ""):
-            result.sightings.append(Sighting(target, "markup", kind_of(target), text=node.text().strip()))
-    result.scripted = bool(tree.css_first("script, iframe, frame, [onclick]"))
-    result.fingerprints = PageFingerprints(tree, url, resolve)
+def read_markup(html: str, address: Resolver, result: Extraction) -> None:
+    page = _Markup(html, embedding=0)
+    tree = page.tree
+    resolve = _base(tree, address)
+    result.sightings += declared(_aimed(page.facts, address), resolve, "markup")
+    result.sightings += guessed(page.guesses.references, resolve, resolve)
+    result.limit(*page.guesses.limits)
+    result.scripted = page.scripted and result.is_html
+    result.asks_password = tree.css_first('input[type="password" i]') is not None
+    result.fingerprints = PageFingerprints(tree, address.base, resolve)
+    titles = (node for node in tree.tags("title") if not (result.is_html and node.css_matches("svg title")))
+    if title := next(titles, None):
+        result.title = " ".join(title.text().split())[: 5 * LONGEST_TEXT]
+    for meta in tree.css('meta[name="robots" i]'):
+        result.obey(robots_directives(meta.attributes.get("content") or ""))
+
+
+def _base(tree: LexborHTMLParser, address: Resolver) -> Resolver:
+    element = tree.css_first("base[href]")
+    url = address(element.attributes["href"] or "") if element else None
+    return Resolver(url, address.encoding) if url else address
+
+
+def _aimed(references: list[Reference], address: Resolver) -> Iterator[Reference]:
+    """A form with no action goes to the page itself, whatever its base."""
+    for reference in references:
+        yield reference if reference.href or reference.kind != "form" else reference._replace(href=address.base)
+
+
+class _Markup:
+    """The references of a document, or of markup that is embedded in one."""
+
+    def __init__(self, html: str, embedding: int) -> None:
+        source = html.encode(errors="replace")
+        cut = too_deep_at(source)
+        self._source = source[:cut]
+        self._embedding = embedding
+        self.tree = LexborHTMLParser(self._source)
+        self.facts = list(element_references(self.tree))
+        self.guesses, self.scripted = read_attributes(self.tree, self._source)
+        if cut is not None:
+            self.guesses.limits.append(limits.TOO_DEEP)
+        for node in self.tree.css('script, style, template, iframe, frame, [style*="url(" i], [style*="-set("]'):
+            attributes = node.attributes
+            self.facts += css_references(attributes.get("style") or "")
+            match node.tag:
+                case "style":
+                    self.facts += css_references(node.text())
+                case "script":
+                    self.scripted |= is_code(attributes)
+                    self._read_script(node.text(), attributes)
+                case "template":
+                    content = (node.html or "").partition(">")[2].removesuffix("</template>")
+                    self._embed(content, is_shown="shadowrootmode" in attributes)
+                case "iframe" | "frame":
+                    self.scripted = True
+                    self._embed(attributes.get("srcdoc") or "", is_shown=True)
+        self._read_comments()
+
+    def _read_script(self, text: str, attributes: dict[str, str | None]) -> None:
+        media_type = (attributes.get("type") or "").lower()
+        if is_code(attributes) or media_type.endswith(("babel", "jsx")):
+            self.guesses.add(read_script(text))
+        elif any(name in media_type for name in _JSON_TYPES):
+            self.guesses.add(read_json(text))
+        elif "<" in text:
+            self._embed(text, is_shown=False)
+
+    def _read_comments(self) -> None:
+        """Walking the tree is costly, so the text is asked first whether any comment could hold a link."""
+        if any(map(_URL_ATTRIBUTE.search, _COMMENT.findall(self._source))) and (root := self.tree.root):
+            comments = (node.comment_content for node in (root.parent or root).traverse(include_text=True))
+            for comment in filter(None, comments):
+                if _URL_ATTRIBUTE.search(comment.encode()):
+                    self._embed(comment, is_shown=False)
+
+    def _embed(self, html: str, is_shown: bool) -> None:
+        if "=" not in html:
+            return
+        if self._embedding >= limits.MAX_EMBEDDING:
+            self.guesses.limits.append(limits.TOO_DEEP)
+            return
+        inner = _Markup(html, self._embedding + 1)
+        self.guesses.add(inner.guesses)
+        if is_shown:
+            self.facts += inner.facts
+            self.scripted |= inner.scripted
+        else:
+            self.guesses.add(Findings([fact for fact in inner.facts if is_finished(fact.href)]))

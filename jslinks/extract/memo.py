@@ -1,28 +1,27 @@
 """A bounded cache for analyses of text that recurs on many pages."""
 
 from collections import OrderedDict
-from collections.abc import Callable, Sized
+from collections.abc import Callable
 from functools import wraps
 from threading import Lock
-from typing import TypeVar
 
-_Result = TypeVar("_Result", bound=Sized)
+from jslinks.extract.references import Findings
 
 _CAPACITY = 4 * 2**20
 _ENTRY_COST = 200
 
 
-def memoised(analyse: Callable[[str], _Result]) -> Callable[[str], _Result]:
+def memoised(analyse: Callable[[str], Findings]) -> Callable[[str], Findings]:
     """Like `lru_cache`, but bounded by the size of what it holds, as inputs range from bytes to megabytes."""
-    results: OrderedDict[str, _Result] = OrderedDict()
+    results: OrderedDict[str, Findings] = OrderedDict()
     lock = Lock()
     held = 0
 
-    def cost(text: str, result: _Result) -> int:
-        return len(text) + _ENTRY_COST * (1 + len(result))
+    def cost(text: str, result: Findings) -> int:
+        return len(text) + _ENTRY_COST * (1 + len(result.references))
 
     @wraps(analyse)
-    def cached(text: str) -> _Result:
+    def cached(text: str) -> Findings:
         nonlocal held
         with lock:
             if text in results:

@@ -2,9 +2,9 @@
 
 import re
 
-from jslinks.items import FoundBy
-from jslinks.sighting import Readable, Sighting
-from jslinks.urls import kind_of
+from jslinks.extract.references import Reference, readable_by_name
+from jslinks.items import Kind
+from jslinks.sighting import Readable
 
 _CONNECTION_HINTS = {"preconnect", "dns-prefetch"}
 _ASSETS = {"preload", "icon", "apple-touch-icon", "apple-touch-icon-precomposed", "mask-icon", "image_src"}
@@ -13,12 +13,12 @@ _FEED_TYPES = ("rss+xml", "atom+xml", "rdf+xml", "feed+json")
 _REFRESH = re.compile(r"\s*[\d.]+(?=[\s;,])\s*[;,]?\s*(?:url\s*=\s*)?(.*)", re.IGNORECASE | re.DOTALL)
 
 
-def related(url: str, found_by: FoundBy, rel: str, media_type: str, load_as: str) -> Sighting | None:
-    """The sighting for a `<link>` element or a Link header."""
+def related(href: str, rel: str, media_type: str, load_as: str) -> Reference | None:
+    """The reference in a `<link>` element or a Link header."""
     relations = set(rel.lower().split())
     if relations and relations <= _CONNECTION_HINTS:
         return None
-    kind = kind_of(url)
+    kind: Kind | None = None
     readable: Readable | None = None
     if "stylesheet" in relations or load_as == "style":
         readable = "style"
@@ -27,17 +27,12 @@ def related(url: str, found_by: FoundBy, rel: str, media_type: str, load_as: str
     elif relations & {"manifest", "sitemap"} or media_type.endswith(_FEED_TYPES):
         readable = "data"
     elif "prefetch" in relations:
-        readable = readable_by_name(url)
+        readable = readable_by_name(href)
     if readable or relations & _ASSETS or "opensearch" in media_type:
         kind = "api" if load_as == "fetch" else "asset"
     elif relations & _ENDPOINTS or media_type.endswith(("json", "oembed")):
         kind = "api"
-    return Sighting(url, found_by, kind, nofollow="nofollow" in relations, readable=readable)
-
-
-def readable_by_name(url: str) -> Readable | None:
-    path = url.partition("?")[0]
-    return "script" if path.endswith((".js", ".mjs")) else "style" if path.endswith(".css") else None
+    return Reference(href, kind, nofollow="nofollow" in relations, readable=readable)
 
 
 def refresh_target(content: str) -> str | None:

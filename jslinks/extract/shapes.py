@@ -1,6 +1,7 @@
 """Judges whether a string found in code or data is a URL."""
 
 import re
+from functools import lru_cache
 
 from jslinks.urls import extension, kind_of
 
@@ -24,12 +25,17 @@ _ENCODED = re.compile(r"/9j/|[A-Za-z\d+/]{60,}={0,2}$")
 _SYSTEM_PATH = re.compile(r"/(?:(?:usr|etc|var|tmp|proc|dev|opt|bin|Users|path/to)(?:/|$)|home/\w+/)")
 _PATH = re.compile(r"(?:\.{0,2}/)+[\w~@%.][^\s()']*$")
 _FILE = re.compile(r"[\w~%][\w~%@+,./-]*\.\w+(?:[?#]\S*)?$")
+_RELATIVE = re.compile(r"(?:/|[a-zA-Z][\w.~%-]*/[\w.~%/-]*|[\w./-]*\?[\w-]+=[^\s']+)$")
+_API = re.compile(r"(?:^|/)(?:api|graphql|ajax|rest|rpc|wp-json)(?:[/?]|$)|//api\.")
 _VOCABULARY = re.compile(
     r"""(?:\w+:)?//(?:[\w-]+\.)*(?:
         w3\.org/(?:\d{4}|XML|ns|Graphics|TR/.*\.dtd) | schema\.org | json-schema\.org | purl\.org | ogp\.me/ns
       | xmlns\.com | ns\.adobe\.com | schemas\.[\w.]+ | sitemaps\.org/schemas
-      | example\.(?:com|org|net) )(?![\w.-])""",
+    )(?![\w.-])""",
     re.VERBOSE,
+)
+_STAND_IN = re.compile(
+    r"\w+://(?:[\w-]+|(?:[\w-]+\.)*(?:example(?:\.com|\.org|\.net)?|invalid)|127\.0\.0\.1|0\.0\.0\.0)(?::\d+)?/"
 )
 
 
@@ -44,6 +50,11 @@ def is_whole(text: str) -> bool:
     )
 
 
+def is_stand_in(url: str) -> bool:
+    """Its host is one that examples, tests and development settings use."""
+    return bool(_STAND_IN.match(url))
+
+
 def is_absolute(text: str) -> bool:
     return bool(_ABSOLUTE.match(text))
 
@@ -53,6 +64,15 @@ def is_file(text: str) -> bool:
     return bool(_FILE.match(text)) and (
         extension(text) in PAGE_EXTENSIONS or kind_of(f"http://host/{text}") != "page"
     )
+
+
+def is_path(text: str) -> bool:
+    """A relative path or a query, such as `docs/intro`: a URL only where a name or a use says so."""
+    return is_whole(text) and bool(_RELATIVE.match(text))
+
+
+def is_api(text: str) -> bool:
+    return bool(_API.search(text)) and extension(text) in ("", "json", "php")
 
 
 def looks_like_url(text: str) -> bool:
@@ -79,12 +99,14 @@ def name_words(name: str) -> list[str]:
     return [word.lower() for word in _WORD_BOUNDARY.split(name) if word]
 
 
+@lru_cache(maxsize=4096)
 def names_url(name: str) -> bool:
     """A key, variable or attribute with this name holds a URL, such as `nextUrl` or `data-href`."""
     words = name_words(name)
     return bool(words) and words[-1] in _URL_WORDS and not names_prefix(name)
 
 
+@lru_cache(maxsize=4096)
 def names_prefix(name: str) -> bool:
     """It holds the start of URLs, which is not itself a link, such as `baseURL` or `publicPath`."""
     return not _PREFIX_WORDS.isdisjoint(name_words(name)) or name.lower() in ("baseurl", "basename", "scope")

@@ -1,0 +1,209 @@
+"""The attributes in which HTML and SVG elements hold URLs."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from jslinks.extract.nesting import too_deep_at
+from jslinks.extract.references import Reference
+from jslinks.extract.relations import refresh_target, related
+from jslinks.extract.shapes import is_whole, looks_like_url
+from jslinks.items import Kind
+from jslinks.policy.unsafe import label_acts, url_acts
+
+Attributes = Mapping[str, str | None]
+
+LONGEST_TEXT = 200
+
+_URL_BEARING = (
+    "[href], [src], [srcset], [imagesrcset], [poster], [cite], [background], [longdesc], [formaction],"
+    " form, object, param, meta, html[manifest]"
+)
+_MEDIA = ("img", "source", "track", "video", "audio", "embed", "input", "bgsound")
+_SVG_USERS = ("use", "image", "feImage", "textPath", "pattern", "mpath", "linearGradient", "radialGradient")
+_URL_ATTRIBUTES: dict[str, tuple[Kind | None, tuple[str, ...]]] = {
+    "src": ("asset", _MEDIA),
+    "href": ("asset", _SVG_USERS),
+    "xlink:href": ("asset", _SVG_USERS),
+    "poster": ("asset", ("video",)),
+    "data": (None, ("object",)),
+    "manifest": ("asset", ("html",)),
+    "background": ("asset", ("body", "table", "thead", "tbody", "tr", "td", "th")),
+    "cite": (None, ("blockquote", "q", "ins", "del")),
+    "longdesc": (None, ("img", "iframe", "frame")),
+}
+_SRCSET_CANDIDATE = re.compile(r"[\s,]*+(\S*[^\s,])(?:,+|(?:[^,(]|\([^)]*\)?)*+)")
+_URL_META = re.compile(r"(?:^|[:-])(?:url|secure_url|image|video|audio|player|tileimage|config)$|_url$|Url$")
+_SCRIPT_TYPE = re.compile(r"(?:|module|.*(?:java|ecma|j|live)script[\d.]*)(?:;.*)?")
+_METHOD_ATTRIBUTES = ("data-method", "data-turbo-method", "data-ajax-method", "up-method")
+_STATIC_PAGE = re.compile(r"[^?]*\.(?:x?html?|md|txt|pdf)")
+_MARKUP_WITH_URL = re.compile(r"<[a-z][^<>]*\s(?:href|src|action)\s*=", re.IGNORECASE)
+
+
+def element_references(tree: LexborHTMLParser) -> Iterator[Reference]:
+    forms = {form.id: form for form in tree.css("form[id]")} if tree.css_first("[formaction][form]") else {}
+    for node in select(tree, _URL_BEARING):
+        attributes = node.attributes
+        match tag := node.tag:
+            case "a" | "area":
+                yield from _anchor(node, attributes)
+            case "link":
+                yield from _link(attributes)
+            case "script":
+                if href := attributes.get("src") or attributes.get("href") or attributes.get("xlink:href"):
+                    yield Reference(href, "asset", readable="script" if is_code(attributes) else None)
+            case "iframe" | "frame" if src := attributes.get("src"):
+                yield Reference(src, text=_tidy(attributes.get("title")))
+            case "form":
+                yield from _submission(attributes.get("action"), attributes.get("method"), attributes)
+            case "button" | "input" if action := attributes.get("formaction"):
+                form = forms.get(attributes.get("form")) or _enclosing_form(node)
+                method = attributes.get("formmethod") or (form.attributes.get("method") if form else None)
+                yield from _submission(action, method, attributes)
+            case "meta":
+                yield from _meta(attributes)
+            case "param" if (attributes.get("name") or "").lower() in ("movie", "src", "url", "filename"):
+                yield from _plain("embed", {"src": attributes.get("value")})
+        if tag and tag != "a":
+            yield from _plain(tag, attributes)
+
+
+def fragment_references(html: str) -> Iterator[Reference]:
+    """The finished URLs in a piece of markup that code or data holds."""
+    if _MARKUP_WITH_URL.search(html):
+        source = html.encode(errors="replace")
+        for reference in element_references(LexborHTMLParser(source[: too_deep_at(source)])):
+            if is_finished(reference.href):
+                yield reference._replace(text=reference.text if is_whole(reference.text) else "")
+
+
+def is_finished(href: str) -> bool:
+    """An address in a template or a string needs nothing filled in, and leads out of the page."""
+    href = href.strip()
+    return is_whole(href) and not re.search(r"^#(?![/!])|^\.\.\.|[\ufffd'\[]|\s\+|^\$|^@|^\w+:$", href)
+
+
+def select(tree: LexborHTMLParser, selectors: str) -> Iterator[LexborNode]:
+    """Each matching element once: the parser gives it once for each selector that it matches."""
+    previous = 0
+    for node in tree.css(selectors):
+        if node.mem_id != previous:
+            previous = node.mem_id
+            yield node
+
+
+def is_code(script: Attributes) -> bool:
+    return bool(_SCRIPT_TYPE.fullmatch((script.get("type") or "").strip().lower()))
+
+
+def srcset_urls(srcset: str) -> list[str]:
+    return _SRCSET_CANDIDATE.findall(srcset.strip(", \t\r\n\f"))
+
+
+def label_of(node: LexborNode, attributes: Attributes) -> str:
+    if text := _tidy(node.text()):
+        return text
+    if label := attributes.get("aria-label") or attributes.get("title") or attributes.get("alt"):
+        return _tidy(label)
+    image = node.css_first("img[alt]")
+    return _tidy(image.attributes["alt"]) if image else ""
+
+
+def asks_first(attributes: Attributes) -> bool:
+    """The element wants confirmation before it does its work."""
+    return any(
+        "confirm" in name or (name.startswith("on") and "confirm" in (value or "").lower())
+        for name, value in attributes.items()
+    )
+
+
+def declared_method(attributes: Attributes) -> str:
+    """The method that Rails, Turbo and their like use for the element's URL."""
+    method = next(filter(None, map(attributes.get, _METHOD_ATTRIBUTES)), "").strip().upper()
+    return method if method in ("POST", "PUT", "PATCH", "DELETE") else "GET"
+
+
+def _anchor(node: LexborNode, attributes: Attributes) -> Iterator[Reference]:
+    href = attributes.get("href", attributes.get("xlink:href")) or ""
+    text = label_of(node, attributes)
+    acts = label_acts(text) and _is_command(href, text, attributes)
+    if len(attributes) == 1 or not is_elsewhere(href):
+        yield Reference(href, None, "GET", text, False, acts)
+        return
+    method = declared_method(attributes)
+    yield Reference(
+        href,
+        "asset" if "download" in attributes else None,
+        method,
+        text,
+        nofollow="nofollow" in (attributes.get("rel") or "").lower(),
+        acts=acts or method != "GET" or asks_first(attributes),
+    )
+    for ping in (attributes.get("ping") or "").split():
+        yield Reference(ping, "api", "POST")
+
+
+def is_elsewhere(href: str) -> bool:
+    return href[:1] not in ("", "#") or href.startswith(("#/", "#!"))
+
+
+def _is_command(href: str, label: str, attributes: Attributes) -> bool:
+    """Tells a link that does what its label says from one to a page about it, such as "DELETE statement"."""
+    address, _, fragment = href.lower().partition("#")
+    words = re.findall(r"\w+", label.lower())
+    if not is_elsewhere(href) or fragment[:1] not in ("", "/", "!") or address in ("/", "./"):
+        return False
+    if _STATIC_PAGE.fullmatch(address) and not fragment:
+        # A static page can end a session, and nothing more: the same holds for a file of the label's name.
+        return url_acts(f"/{'-'.join(words)}.html")
+    if "?" in href or re.search(r"btn|button", f"{attributes.get('class')} {attributes.get('role')}"):
+        return len(words) <= 5
+    is_titled_so = bool(words) and words[0] in href.lower().rstrip("/").rpartition("/")[2]
+    return len(words) <= 3 and not is_titled_so
+
+
+def _link(attributes: Attributes) -> Iterator[Reference]:
+    href, rel, media_type, load_as = (attributes.get(name) or "" for name in ("href", "rel", "type", "as"))
+    if href and (reference := related(href, rel, media_type.lower(), load_as.lower())):
+        yield reference
+
+
+def _submission(action: str | None, method: str | None, attributes: Attributes) -> Iterator[Reference]:
+    method = (method or "").lower()
+    if method == "post":
+        yield Reference(action or "", "form", "POST")
+    elif action and is_elsewhere(action) and method != "dialog":
+        yield Reference(action, "form", acts=asks_first(attributes))
+
+
+def _enclosing_form(node: LexborNode) -> LexborNode | None:
+    ancestor = node.parent
+    while ancestor and ancestor.tag != "form":
+        ancestor = ancestor.parent
+    return ancestor
+
+
+def _meta(attributes: Attributes) -> Iterator[Reference]:
+    content = (attributes.get("content") or "").strip()
+    name = attributes.get("property") or attributes.get("name") or attributes.get("itemprop") or ""
+    if (attributes.get("http-equiv") or "").lower() == "refresh":
+        if target := refresh_target(content):
+            yield Reference(target)
+    elif _URL_META.search(name) or _URL_META.search(name.lower()):
+        if looks_like_url(content):
+            yield Reference(content, "asset" if "image" in name.lower() else None)
+
+
+def _plain(tag: str, attributes: Attributes) -> Iterator[Reference]:
+    for name, value in attributes.items():
+        if not value or not is_elsewhere(value.strip()):
+            continue
+        if name in ("srcset", "imagesrcset"):
+            yield from (Reference(href, "asset") for href in srcset_urls(value))
+        elif name in _URL_ATTRIBUTES and tag in _URL_ATTRIBUTES[name][1]:
+            yield Reference(value, _URL_ATTRIBUTES[name][0], text=_tidy(attributes.get("alt")))
+
+
+def _tidy(text: str | None) -> str:
+    return " ".join(text.split())[:LONGEST_TEXT] if text else ""

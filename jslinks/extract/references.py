@@ -1,0 +1,97 @@
+"""Addresses as a file writes them, and their resolution into sightings.
+
+A reference does not depend on where its file was found, so the analysis of a script or style that
+recurs on many pages is kept, and only the resolution is repeated.
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from os.path import commonprefix
+from typing import Literal, NamedTuple
+
+from jslinks.extract.shapes import is_stand_in
+from jslinks.items import FoundBy, Kind
+from jslinks.sighting import Readable, Sighting
+from jslinks.urls import Resolver, extension, kind_of, origin, without_fragment
+
+Base = Literal["page", "file", "bundle", "router", "app"]
+"""What a relative address starts from: the page, the file that holds it, the folder of the build that the
+file belongs to, the root of the page's router, or the folder in which the application is mounted."""
+
+_READABLE_BY_EXTENSION: dict[str, Readable] = {"js": "script", "mjs": "script", "css": "style"}
+
+
+class Reference(NamedTuple):
+    href: str
+    kind: Kind | None = None
+    """None leaves it to the URL's scheme and extension."""
+    method: str = "GET"
+    text: str = ""
+    nofollow: bool = False
+    acts: bool = False
+    readable: Readable | None = None
+    base: Base = "page"
+    public_path: str = ""
+    """Where the build says that its files are, for the base `bundle`."""
+    home_only: bool = False
+    """The evidence is too weak for a link to another site."""
+
+
+@dataclass
+class Findings:
+    references: list[Reference] = field(default_factory=list)
+    limits: list[str] = field(default_factory=list)
+
+    def add(self, other: "Findings") -> None:
+        self.references += other.references
+        self.limits += other.limits
+
+
+def readable_by_name(href: str) -> Readable | None:
+    return _READABLE_BY_EXTENSION.get(extension(href))
+
+
+def declared(references: Iterable[Reference], resolve: Resolver, found_by: FoundBy) -> Iterator[Sighting]:
+    """Sightings of references that are plainly addresses, all relative to one base."""
+    for href, kind, method, text, nofollow, acts, readable, _, _, _ in references:
+        if url := resolve(href):
+            if kind is None or not url.startswith("http"):
+                kind = kind_of(url)
+            yield Sighting(url, found_by, kind, method, text, nofollow, acts, readable)
+
+
+def guessed(references: Iterable[Reference], page: Resolver, file: Resolver) -> Iterator[Sighting]:
+    """Sightings of references read in the code or data of `file`, which runs in `page`."""
+    home = (origin(page.base), origin(file.base))
+    for reference in references:
+        url = _resolved(reference, page, file)
+        if url and (origin(url) in home or not (reference.home_only or is_stand_in(url))):
+            yield from declared([reference._replace(href=url)], page, "source")
+
+
+def _resolved(reference: Reference, page: Resolver, file: Resolver) -> str | None:
+    href = reference.href
+    match reference.base:
+        case "file":
+            return file(href)
+        case "bundle":
+            # "static/js/2.js" in /shop/static/js/main.js lies under /shop/.
+            folder, slash, _ = href.partition("/")
+            root, found, _ = file.base.partition("?")[0].rpartition(f"/{folder}/")
+            if slash and found:
+                return file(f"{root}/{href}")
+            return page(reference.public_path + href) if reference.public_path else file(href)
+        case "router" if "#/" in page.url:
+            return page(f"{without_fragment(page.url)}#{href}")
+        case "app":
+            return page(_shared_folder(page.base, file.base) + href.removeprefix("/"))
+        case _:
+            return page(href)
+
+
+def _shared_folder(page_url: str, file_url: str) -> str:
+    """An application is mounted in the deepest folder that holds both its page and its script."""
+    if origin(page_url) != origin(file_url):
+        return "/"
+    shared = commonprefix([page_url.partition("?")[0] + "/", file_url.partition("?")[0]])
+    return shared[: shared.rfind("/") + 1]
