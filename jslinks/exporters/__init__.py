@@ -17,3 +17,7 @@ FEED_EXPORTERS = {
 
 LINK_FORMATS = frozenset({"sitemap", "graphml", "html", "htm"})
 """The formats that can hold a crawl's records and no other kind of item."""
+
+
+class ExportError(Exception):
+    """A source cannot be read, or an output cannot be written. The message is one line, for the user."""

@@ -65,7 +65,7 @@ class CsvExporter(WholeCrawlExporter):
 
     def write(self) -> None:
         with self.others:
-            if self.left_out and next(iter(self.records), None) is None:
+            if self.left_out and not self.records:
                 self.left_out = 0
                 self._write_table(list(self.other_columns), self._other_rows())
             else:

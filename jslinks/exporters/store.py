@@ -56,6 +56,9 @@ class RecordStore(Scratch):
         for (packed,) in self.db.execute("SELECT json FROM record ORDER BY depth, url"):
             yield orjson.loads(zlib.decompress(packed))
 
+    def __bool__(self) -> bool:
+        return self.db.execute("SELECT 1 FROM record").fetchone() is not None
+
     def __contains__(self, url: str) -> bool:
         return self.outcome(url) is not UNCHECKED
 
@@ -90,6 +93,9 @@ class Numbering(Scratch):
         """Number a URL, and say whether it is new."""
         before = self.count
         return self.number(url) > before
+
+    def __contains__(self, url: str) -> bool:
+        return self.db.execute("SELECT 1 FROM url WHERE url = ?", (url,)).fetchone() is not None
 
     def _number(self, url: str) -> int:
         if self.db.execute("INSERT OR IGNORE INTO url VALUES (?, ?)", (url, self.count + 1)).rowcount:

@@ -11,7 +11,7 @@ from jslinks.exporters.base import WholeCrawlExporter
 from jslinks.exporters.report.data import data_lines
 
 # Each comes after those that it imports.
-SCRIPTS = ("dom.js", "crawl.js", "views.js", "rows.js", "structure.js", "main.js")
+SCRIPTS = ("dom.js", "crawl.js", "rows.js", "views.js", "structure.js", "main.js")
 
 _IMPORT = re.compile(r"^import [^;]*;\n", re.MULTILINE)
 _CHUNK_BYTES = 3 * 2**16  # a multiple of three, so that its base64 has no padding

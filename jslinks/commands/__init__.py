@@ -1,0 +1,1 @@
+"""Scrapy commands. Scrapy imports every module here on each run."""

@@ -1,0 +1,94 @@
+"""`jslinks export`: a job or a feed, in other formats."""
+
+import argparse
+import sys
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from scrapy.settings import Settings
+
+from jslinks.exporters import FEED_EXPORTERS, ExportError
+from jslinks.exporters.command import ReadingCommand
+
+if TYPE_CHECKING:
+    from jslinks.exporters.outputs import Output
+
+
+class Command(ReadingCommand):
+    def syntax(self) -> str:
+        return "[SOURCE] [-O FILE]... [options]"
+
+    def short_desc(self) -> str:
+        return "Write a job or a feed as a report, CSV, URL list, sitemap, graph or JSON"
+
+    def long_desc(self) -> str:
+        return (
+            "Write a crawl in other formats, without crawling again. A file's extension, or :FORMAT after "
+            "it, chooses one: html (a report), csv (a row for each link), txt (the distinct URLs), sitemap, "
+            "graphml, json or jsonl. With no -O or -o, JSON Lines go to standard output. "
+            "Example: jslinks export links.json -O report.html -O links.csv -O sitemap.xml"
+        )
+
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        parser.add_argument(
+            "source",
+            nargs="?",
+            metavar="SOURCE",
+            help="a JSON or JSON Lines feed (- for standard input), or a job's folder; "
+            "for a shared crawl, give -s JSLINKS_REDIS_URL=... -s JSLINKS_CRAWL=NAME instead",
+        )
+        files: dict[str, Any] = {"action": "append", "default": [], "metavar": "FILE"}
+        parser.add_argument(
+            "-O", "--overwrite-output", **files, help="write FILE, replacing it (-:FORMAT is standard output)"
+        )
+        parser.add_argument("-o", "--output", **files, help="add to FILE: json, jsonl, csv or txt")
+        parser.add_argument(
+            "--drain",
+            action="store_true",
+            help="move a shared crawl's records from Redis to -o FILE.jsonl as they come, to its end",
+        )
+
+    def work(self, opts: argparse.Namespace, settings: Settings) -> int:
+        from jslinks.exporters.outputs import Output, write_outputs
+        from jslinks.exporters.sources import read_items
+
+        outputs = [Output.parse(text, append=False) for text in opts.overwrite_output]
+        outputs += [Output.parse(text, append=True) for text in opts.output]
+        outputs = outputs or [Output.parse("-", append=True)]
+        _check_distinct(opts.source, outputs)
+        if opts.drain:
+            count = _drain(opts.source, outputs, settings)
+        else:
+            count = write_outputs(read_items(opts.source, settings), outputs, settings)
+        if names := ", ".join(str(output.path) for output in outputs if output.path):
+            print(f"Wrote {count:,} record{'' if count == 1 else 's'} to {names}", file=sys.stderr)
+        return 0
+
+
+def _check_distinct(source: str | None, outputs: "list[Output]") -> None:
+    paths = [output.path and output.path.resolve() for output in outputs]
+    if source and Path(source).resolve() in paths:
+        raise ExportError(f"{source} is the source: write to another file")
+    if len(set(paths)) < len(paths):
+        raise ExportError("two outputs go to the same place")
+
+
+def _drain(source: str | None, outputs: "list[Output]", settings: Settings) -> int:
+    from jslinks.exporters.drain import drain_to
+    from jslinks.frontier.jobs import open_job
+
+    if source or not settings["JSLINKS_REDIS_URL"]:
+        raise ExportError("--drain is for a shared crawl: -s JSLINKS_REDIS_URL=... -s JSLINKS_CRAWL=NAME")
+    output, *others = outputs
+    path = output.path
+    is_file = path and (path.is_file() or not path.exists())
+    if others or not path or not is_file or FEED_EXPORTERS[output.format] != FEED_EXPORTERS["jsonl"]:
+        raise ExportError(
+            "--drain writes one JSON Lines file: give -o FILE.jsonl, and export that afterwards"
+        )
+    if not output.append and path.exists() and path.stat().st_size:
+        raise ExportError(f"{path} may hold the only copy of drained records: add to it with -o")
+    with closing(open_job(settings)) as job:
+        return drain_to(path, job.drain())

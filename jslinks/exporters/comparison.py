@@ -1,0 +1,86 @@
+"""Which links one crawl has gained, lost and broken against another."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, Literal, NamedTuple
+
+from jslinks.exporters import ExportError
+from jslinks.exporters.base import is_record
+from jslinks.exporters.outcome import UNCHECKED, is_dead_guess
+from jslinks.exporters.store import RecordStore, Scratch
+
+_COLUMNS = "url TEXT, method TEXT, page TEXT, pages INT, problem TEXT, PRIMARY KEY (url, method)"
+_ONLY_IN = "SELECT {0}.* FROM {0} LEFT JOIN {1} USING (url, method) WHERE {1}.url IS NULL AND {0}.pages"
+_QUERIES = {
+    "gained": _ONLY_IN.format("later", "earlier"),
+    "lost": _ONLY_IN.format("earlier", "later"),
+    "broken": """
+        SELECT later.* FROM later LEFT JOIN earlier USING (url, method)
+        WHERE later.problem IS NOT NULL AND earlier.problem IS NULL
+    """,
+}
+
+
+class Change(NamedTuple):
+    url: str
+    method: str
+    page: str | None
+    """The page nearest to the start that has the link, or had it. None for a start URL."""
+    pages: int
+    problem: str | None
+
+
+class Comparison(Scratch):
+    """Compares distinct methods and URLs. A dead guess is no link, on either side."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            f"CREATE TABLE earlier ({_COLUMNS}) WITHOUT ROWID; CREATE TABLE later ({_COLUMNS}) WITHOUT ROWID"
+        )
+
+    def count(self, kind: str) -> int:
+        return int(self.db.execute(f"SELECT count(*) FROM ({_QUERIES[kind]})").fetchone()[0])
+
+    def changes(self, kind: str) -> Iterator[Change]:
+        return map(Change._make, self.db.execute(f"{_QUERIES[kind]} ORDER BY 1, 2"))
+
+    def read(
+        self,
+        table: Literal["earlier", "later"],
+        name: str,
+        items: Iterable[dict[str, Any]],
+        moves: Mapping[str, str],
+    ) -> None:
+        upsert = f"""
+            INSERT INTO {table} VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
+            page = coalesce(page, excluded.page), pages = pages + excluded.pages,
+            problem = coalesce(problem, excluded.problem)
+        """
+        with RecordStore() as records:
+            for record in filter(is_record, items):
+                records.add(record)
+            if not records:
+                raise ExportError(f"{name} holds no records of links")
+            self.db.executemany(upsert, _links(records, moves))
+
+
+def _links(records: RecordStore, moves: Mapping[str, str]) -> Iterator[Change]:
+    for record in records:
+        page = moved(record["url"], moves)
+        if not record["referrer"] and record["depth"] == 0:
+            end = records.follow(record["url"])[1]
+            yield Change(page, "GET", None, 0, end.problem if end.broken else None)
+        # What a redirect leads to is reported once, at the link to the redirect.
+        location = records.outcome(record["url"]).location
+        for link in record["links"]:
+            end = UNCHECKED if link["url"] == location else records.end_of(link)
+            if not is_dead_guess(link, end):
+                problem = end.problem if end.broken else None
+                yield Change(moved(link["url"], moves), link["method"], page, 1, problem)
+
+
+def moved(url: str, moves: Mapping[str, str]) -> str:
+    """The URL at its new address. `moves` has origins or folders with no final slash, longest first."""
+    for old, new in moves.items():
+        if url.startswith(old) and url[len(old) : len(old) + 1] in "/?#":
+            return new + url[len(old) :]
+    return url

@@ -1,0 +1,107 @@
+"""Writes items to the outputs that a command names. A failure leaves every file as it was."""
+
+import shutil
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import IO, Any, Self, cast
+
+from scrapy.exporters import BaseItemExporter
+from scrapy.settings import BaseSettings
+from scrapy.utils.misc import load_object
+
+from jslinks.exporters import FEED_EXPORTERS, LINK_FORMATS, ExportError
+from jslinks.exporters.appending import check_appendable
+from jslinks.exporters.base import is_record
+
+
+@dataclass(frozen=True, slots=True)
+class Output:
+    path: Path | None
+    """None for standard output."""
+    format: str
+    append: bool
+
+    @classmethod
+    def parse(cls, text: str, *, append: bool) -> Self:
+        """Read `FILE`, `FILE:FORMAT` or `-:FORMAT`."""
+        name, colon, feed_format = text.rpartition(":")
+        if not colon or not feed_format.isalpha():
+            name, feed_format = text, "jsonl" if text == "-" else Path(text).suffix[1:]
+        if feed_format.lower() not in FEED_EXPORTERS:
+            known = "json, jsonl, csv, txt, sitemap, graphml or html"
+            raise ExportError(f"{text} names no known format: end it with .FORMAT or :FORMAT ({known})")
+        if "://" in name:
+            raise ExportError("export writes to local files and standard output, not to a URL")
+        path = None if name in ("-", "stdout:") else Path(name).expanduser()
+        return cls(path, feed_format.lower(), append)
+
+
+def write_outputs(items: Iterable[dict[str, Any]], outputs: Sequence[Output], settings: BaseSettings) -> int:
+    """Return how many items were written."""
+    count = records = 0
+    with ExitStack() as stack:
+        files = [stack.enter_context(_opened(output)) for output in outputs]
+        exporters = [
+            _exporter(output.format, file, settings) for output, file in zip(outputs, files, strict=True)
+        ]
+        for exporter in exporters:
+            exporter.start_exporting()
+        for item in items:
+            count += 1
+            records += is_record(item)
+            for exporter in exporters:
+                exporter.export_item(item)
+        if count and not records and (unfit := LINK_FORMATS.intersection(o.format for o in outputs)):
+            raise ExportError(f"the source holds no records of links, which {min(unfit)} needs")
+        for exporter, file in zip(exporters, files, strict=True):
+            exporter.finish_exporting()
+            file.flush()
+    return count
+
+
+def _exporter(feed_format: str, file: IO[bytes], settings: BaseSettings) -> BaseItemExporter:
+    exporter_class = load_object(FEED_EXPORTERS[feed_format])
+    options = {
+        "fields_to_export": settings.getdictorlist("FEED_EXPORT_FIELDS") or None,
+        "indent": settings.getint("FEED_EXPORT_INDENT"),
+    }
+    if hasattr(exporter_class, "from_crawler"):
+        exporter_class = partial(exporter_class.from_crawler, None)
+    return cast(BaseItemExporter, exporter_class(file, **options))
+
+
+@contextmanager
+def _opened(output: Output) -> Iterator[IO[bytes]]:
+    if output.path is None:
+        yield sys.stdout.buffer
+    elif output.path.is_relative_to("/dev") or (output.path.exists() and not output.path.is_file()):
+        with output.path.open("ab") as file:
+            yield file
+    else:
+        if output.append:
+            check_appendable(output.path, output.format)
+        with _draft_of(output.path.resolve(), keep=output.append) as draft, draft.open("ab") as file:
+            yield file
+
+
+@contextmanager
+def _draft_of(path: Path, *, keep: bool) -> Iterator[Path]:
+    """A file that takes the place of `path` on success. So do files written beside it: a sitemap's parts."""
+    with ExitStack() as stack:
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            folder = Path(stack.enter_context(TemporaryDirectory(prefix=".jslinks-", dir=path.parent)))
+            draft = folder / path.name
+            draft.touch()
+            if path.exists():
+                (shutil.copy if keep else shutil.copymode)(path, draft)
+        except OSError as error:
+            raise ExportError(f"cannot write {path}: {error.strerror}") from error
+        yield draft
+        for written in list(folder.iterdir()):
+            written.replace(path.with_name(written.name))

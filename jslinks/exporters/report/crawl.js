@@ -1,0 +1,166 @@
+// Reads what data.py wrote, and works out which links and pages need JavaScript.
+
+/**
+ * @typedef {object} Link One page's evidence for a URL. Pages with the same evidence share it.
+ * @property {Target} target
+ * @property {string} text
+ * @property {boolean} hidden
+ * @property {boolean} guessed
+ * @property {string | null} skipped
+ * @property {string[]} foundBy
+ * @property {{do: string, on: string, text: string, value?: string}[]} steps
+ */
+
+/**
+ * @typedef {object} Target A distinct method and URL.
+ * @property {string} url
+ * @property {string} method
+ * @property {string} kind
+ * @property {boolean} internal
+ * @property {boolean} plain Some page links to it without JavaScript.
+ * @property {boolean} dead It was only ever a guess, and there is no such page.
+ * @property {boolean} held The crawl did not send it, because it may change something.
+ * @property {string[]} foundBy
+ * @property {Page[]} sources
+ * @property {Link | null} link The most telling evidence,
+ * @property {Page | null} source and the page that has it.
+ * @property {Page | null} page Its own record, if it was fetched.
+ */
+
+/**
+ * A feed's record, with `location`, `finalUrl`, `broken` and `problem` from data.py. From here it gets its
+ * `target`, and the way to it: `parent`, the link there (`via`), and whether that way `needsScript`.
+ * @typedef {Record<string, any> & {links: Link[], target: Target}} Page
+ */
+
+/** @typedef {{origin: string, pages: Page[], targets: Target[], links: number, leftOut: number}} Crawl */
+
+/**
+ * @param {string} base64
+ * @returns {Promise<Crawl>}
+ */
+export async function readCrawl(base64) {
+  const targets = new Map();
+  const links = [];
+  const crawl = { origin: "", pages: [], targets: [], links: 0, leftOut: 0 };
+  for await (const line of unpackLines(base64)) {
+    const page = JSON.parse(line);
+    if ("leftOut" in page) {
+      crawl.leftOut = page.leftOut;
+      continue;
+    }
+    for (const fields of page.new) links.push(addLink(targets, fields, page));
+    page.new = null;
+    page.links = page.links.map((index) => links[index]);
+    for (const link of page.links) link.target.sources.push(page);
+    crawl.links += page.links.length;
+    crawl.pages.push(page);
+  }
+  for (const page of crawl.pages) {
+    const kind = /html/.test(page.content_type ?? "html") ? "page" : "asset";
+    page.target = findTarget(targets, page.url, "GET", kind, true);
+    page.target.page = page;
+    if (!page.referrer || !page.target.link) Object.assign(page.target, { plain: true, dead: false });
+  }
+  crawl.targets = [...targets.values()];
+  traceWays(crawl.pages);
+  const start = crawl.pages.find(isPage) ?? crawl.pages[0];
+  crawl.origin = /^https?:\/\/[^/]+/.exec(start?.url ?? "")?.[0] ?? "";
+  return crawl;
+}
+
+/**
+ * One of the site's pages: no asset, redirect, dead guess or other site's page.
+ * @param {Page} page
+ */
+export function isPage({ target, location, broken, status, content_type: type }) {
+  if (!target.internal || target.dead || location) return false;
+  return broken || status === null ? target.kind === "page" : /html/.test(type ?? "");
+}
+
+/** @param {string} base64 */
+async function* unpackLines(base64) {
+  const text = atob(base64);
+  const bytes = new Uint8Array(text.length);
+  for (let index = 0; index < text.length; index++) bytes[index] = text.charCodeAt(index);
+  const reader = new Blob([bytes])
+    .stream()
+    .pipeThrough(new DecompressionStream("deflate"))
+    .pipeThrough(new TextDecoderStream())
+    .getReader();
+  let unfinished = "";
+  for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
+    const lines = chunk.value.split("\n");
+    lines[0] = unfinished + lines[0];
+    unfinished = lines.pop();
+    yield* lines;
+  }
+}
+
+/** @returns {Target} */
+function findTarget(targets, url, method, kind, internal) {
+  const key = `${method} ${url}`;
+  let target = targets.get(key);
+  if (!target) {
+    target = {
+      url,
+      method,
+      kind,
+      internal,
+      plain: false,
+      dead: true,
+      held: false,
+      foundBy: [],
+      sources: [],
+      link: null,
+      source: null,
+      page: null,
+    };
+    targets.set(key, target);
+  }
+  return target;
+}
+
+/** @returns {Link} */
+function addLink(targets, fields, page) {
+  const [url, method, kind, text, internal, hidden, guessed, dead, skipped, foundBy, steps] = fields;
+  const target = findTarget(targets, url, method, kind, internal);
+  const link = { target, text, hidden, guessed, skipped, foundBy, steps };
+  target.plain ||= !hidden;
+  target.dead &&= dead;
+  target.held ||= skipped === "unsafe";
+  for (const way of foundBy) if (!target.foundBy.includes(way)) target.foundBy.push(way);
+  if (!target.link || strength(link) > strength(target.link)) {
+    Object.assign(target, { link, kind, source: page });
+  }
+  return link;
+}
+
+/** @param {Link} link */
+function strength({ hidden, guessed, foundBy }) {
+  if (!hidden) return 3;
+  if (guessed) return 0;
+  return foundBy.includes("learned") ? 1 : 2;
+}
+
+/**
+ * Walks from the start by plain links, then on by links that a person can see, then by guesses.
+ * @param {Page[]} pages
+ */
+function traceWays(pages) {
+  const reached = new Set(pages.filter((page) => !page.referrer || !page.target.link));
+  const walk = (follows, needsScript) => {
+    // A set's iterator goes on to what is added meanwhile.
+    for (const parent of reached) {
+      for (const via of parent.links) {
+        const { page } = via.target;
+        if (page && !reached.has(page) && follows(via)) {
+          reached.add(Object.assign(page, { parent, via, needsScript }));
+        }
+      }
+    }
+  };
+  walk((link) => !link.hidden, false);
+  walk((link) => !link.guessed, true);
+  walk(() => true, true);
+}

@@ -1,0 +1,195 @@
+// The site's structure: a tree of the ways to its pages, and its sections by path.
+
+import { byId, counted, element, number, readable, shortened } from "./dom.js";
+
+/** @typedef {import("./crawl.js").Page} Page */
+/** @typedef {{page: Page | null, parent?: Dot, children: Dot[], leaves: number, ring: number, angle: number, radius: number}} Dot */
+
+const TONES = { plain: "Plain links", script: "Script-only", broken: "Broken" };
+const MOST_SECTIONS = 8;
+const TURN = 2 * Math.PI;
+
+/** @param {Page} page */
+function toneOf(page) {
+  if (page.broken) return "broken";
+  return page.needsScript ? "script" : "plain";
+}
+
+/**
+ * @param {Page[]} pages
+ * @param {string} origin
+ * @param {(prefix: string) => void} onChoose Gets a page's URL, or the start of a section's URLs.
+ */
+export function showStructure(pages, origin, onChoose) {
+  const legend = Object.entries(TONES).map(([tone, name]) => {
+    return element(`li.${tone}`, `${name} ${number(pages.filter((page) => toneOf(page) === tone).length)}`);
+  });
+  byId("legend").append(...legend);
+  showSections(pages, origin, onChoose);
+
+  const canvas = byId("map");
+  canvas.ariaLabel = `A tree of the site's ${counted(pages.length, "page")}`;
+  const dots = layOut(pages);
+  new ResizeObserver(() => draw(canvas, dots)).observe(canvas);
+  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => draw(canvas, dots));
+
+  const tip = byId("tip");
+  canvas.addEventListener("pointermove", (event) => {
+    const page = pageAt(event, canvas, dots);
+    tip.hidden = !page;
+    canvas.style.cursor = page ? "pointer" : "";
+    if (!page) return;
+    tip.textContent = shortened(readable(page.url, origin), 120);
+    tip.style.top = `${event.offsetY + 20}px`;
+  });
+  canvas.addEventListener("pointerleave", () => (tip.hidden = true));
+  canvas.addEventListener("click", (event) => {
+    const page = pageAt(event, canvas, dots);
+    if (page) onChoose(page.url);
+  });
+}
+
+/**
+ * Gives each branch a wedge as wide as its share of the leaves.
+ * @param {Page[]} pages
+ * @returns {Dot[]} Parents before their children.
+ */
+function layOut(pages) {
+  const newDot = (page) => ({ page, children: [], leaves: 0, ring: 0, angle: 0, radius: 0 });
+  const byPage = new Map(pages.map((page) => [page, newDot(page)]));
+  const hub = newDot(null);
+  for (const [page, dot] of byPage) {
+    let above = page.parent;
+    while (above && !byPage.has(above)) above = above.parent;
+    dot.parent = byPage.get(above) ?? hub;
+    dot.parent.children.push(dot);
+  }
+  const dots = [hub.children.length === 1 ? hub.children[0] : hub];
+  for (const dot of dots) for (const child of dot.children) dots.push(child);
+  for (const dot of dots.toReversed()) {
+    dot.leaves ||= 1;
+    if (dot.parent) dot.parent.leaves += dot.leaves;
+  }
+  const share = TURN / dots[0].leaves;
+  for (const dot of dots) {
+    let edge = dot.angle - (dot.leaves * share) / 2;
+    for (const child of dot.children) {
+      child.ring = dot.ring + 1;
+      child.angle = edge + (child.leaves * share) / 2;
+      edge += child.leaves * share;
+    }
+  }
+  // Outer rings are closer, so that one long chain of pages does not squeeze the rest into the middle.
+  const rings = dots.at(-1).ring || 1;
+  for (const dot of dots) dot.radius = Math.log1p(dot.ring) / Math.log1p(rings);
+  return dots;
+}
+
+/** @returns {[number, number]} */
+function position(angle, radius, size) {
+  const reach = radius * (size / 2 - 8);
+  return [size / 2 + reach * Math.sin(angle), size / 2 - reach * Math.cos(angle)];
+}
+
+/**
+ * @param {HTMLCanvasElement} canvas
+ * @param {Dot[]} dots
+ */
+function draw(canvas, dots) {
+  const size = canvas.clientWidth;
+  canvas.width = canvas.height = size * devicePixelRatio;
+  const pen = canvas.getContext("2d");
+  pen.scale(devicePixelRatio, devicePixelRatio);
+  const style = getComputedStyle(canvas);
+  const colour = (name) => style.getPropertyValue(`--${name}`);
+  const visible = distinctOnScreen(dots, size);
+  const dotSize = Math.max(1.3, Math.min(5, 48 / Math.sqrt(visible.length)));
+
+  pen.globalAlpha = Math.max(0.12, Math.min(0.5, dotSize / 9));
+  for (const { page, parent, angle, radius } of visible.filter((dot) => dot.ring)) {
+    const between = (radius + parent.radius) / 2;
+    pen.strokeStyle = colour(toneOf(page));
+    pen.beginPath();
+    pen.moveTo(...position(parent.angle, parent.radius, size));
+    pen.bezierCurveTo(
+      ...position(parent.ring ? parent.angle : angle, between, size),
+      ...position(angle, between, size),
+      ...position(angle, radius, size),
+    );
+    pen.stroke();
+  }
+
+  pen.globalAlpha = 1;
+  pen.lineWidth = Math.min(1.5, dotSize / 2);
+  for (const tone of Object.keys(TONES)) {
+    pen.strokeStyle = colour(tone);
+    pen.fillStyle = colour(tone === "plain" ? "card" : tone);
+    for (const dot of visible.filter(({ page }) => toneOf(page) === tone)) {
+      const [x, y] = position(dot.angle, dot.radius, size);
+      const radius = dot.ring ? dotSize : 6;
+      pen.beginPath();
+      if (tone === "broken") pen.rect(x - radius, y - radius, 2 * radius, 2 * radius);
+      else pen.arc(x, y, radius, 0, TURN);
+      pen.fill();
+      if (tone === "plain") pen.stroke();
+    }
+  }
+}
+
+/** One dot of each tone for each few pixels, so that drawing costs no more for a huge site. */
+function distinctOnScreen(dots, size) {
+  const cells = new Map();
+  for (const dot of dots.filter(({ page }) => page)) {
+    const [x, y] = position(dot.angle, dot.radius, size);
+    cells.set(`${x >> 1} ${y >> 1} ${toneOf(dot.page)}`, dot);
+  }
+  return [...cells.values()];
+}
+
+/** @returns {Page | null} */
+function pageAt(event, canvas, dots) {
+  const size = canvas.clientWidth;
+  let nearest = null;
+  let least = 14;
+  for (const { page, angle, radius } of dots) {
+    const [x, y] = position(angle, radius, size);
+    const distance = Math.hypot(x - event.offsetX, y - event.offsetY);
+    if (page && distance < least) [nearest, least] = [page, distance];
+  }
+  return nearest;
+}
+
+function showSections(pages, origin, onChoose) {
+  const largest = [...sectionsOf(pages)].sort(([, a], [, b]) => b.length - a.length).slice(0, MOST_SECTIONS);
+  byId("sections").previousElementSibling.hidden = !largest.length;
+  for (const [prefix, members] of largest) {
+    const bar = element("span.bar");
+    for (const tone of Object.keys(TONES)) {
+      const count = members.filter((page) => toneOf(page) === tone).length;
+      if (count) bar.appendChild(element(`span.${tone}`)).style.width = `${(100 * count) / largest[0][1].length}%`;
+    }
+    const button = element("button", element("bdi.url", readable(prefix, origin)), bar, number(members.length));
+    button.title = prefix;
+    button.addEventListener("click", () => onChoose(prefix));
+    byId("sections").append(element("li", button));
+  }
+}
+
+/**
+ * The folders at the first level of paths where the pages part ways.
+ * @param {Page[]} pages
+ * @returns {Map<string, Page[]>}
+ */
+function sectionsOf(pages) {
+  for (let slashes = 3; ; slashes++) {
+    const folders = new Map();
+    for (const page of pages) {
+      const parts = page.url.split("?")[0].split("/");
+      if (parts.length <= slashes) continue;
+      const folder = `${parts.slice(0, slashes).join("/")}/`;
+      if (!folders.has(folder)) folders.set(folder, []);
+      folders.get(folder).push(page);
+    }
+    if (folders.size !== 1) return folders;
+  }
+}
