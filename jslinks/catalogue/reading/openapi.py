@@ -223,8 +223,10 @@ class _OpenApi:
             target: object = self._root
             for key in unquote(pointer).split("/")[1:]:
                 key = key.replace("~1", "/").replace("~0", "~")
-                within = dict(enumerate(target)) if isinstance(target, list) else _node(target)
-                target = within.get(int(key) if isinstance(target, list) and key.isdecimal() else key)
+                if isinstance(target, list) and re.fullmatch(r"[0-9]{1,9}", key) and int(key) < len(target):
+                    target = target[int(key)]
+                else:
+                    target = _node(target).get(key)
             if target is None:
                 self._notes.problem(f"The reference {reference} is not defined.")
             node = _node(target)

@@ -1,0 +1,1 @@
+"""The catalogue as a web site and a JSON API."""

@@ -1,0 +1,53 @@
+"""The JSON API. docs/catalogue.md explains each field."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Body, Query, Response
+from pydantic_core import to_json
+
+from jslinks.catalogue.site.requests import Catalogue, Id, Search, find_entry, set_category
+from jslinks.catalogue.store import queries
+
+router = APIRouter(prefix="/api")
+
+
+@router.get("/services")
+def search_services(database: Catalogue, search: Annotated[Search, Query()]) -> Response:
+    """Services with every word of `q` and every filter."""
+    return _json({"page": search.page, "per_page": search.per_page, **search.run(database)})
+
+
+@router.get("/services/{entry_id}")
+def get_service(database: Catalogue, entry_id: Id) -> Response:
+    """A service with its endpoints, operations, types, locations and history."""
+    return _json(find_entry(database, entry_id))
+
+
+@router.put("/services/{entry_id}/category")
+def correct_category(
+    database: Catalogue, entry_id: Id, category: Annotated[str | None, Body(embed=True)] = None
+) -> Response:
+    """Corrects a service's category; null takes the correction back."""
+    set_category(database, entry_id, category)
+    entry = find_entry(database, entry_id)
+    return _json({"id": entry_id, "category": entry["category"], "corrected": entry["corrected"]})
+
+
+@router.get("/categories")
+def list_categories(database: Catalogue) -> Response:
+    """Each category that has services, with their number."""
+    with database.read() as connection:
+        counts = queries.facet_counts(connection)["category"]
+    return _json([{"name": name, "count": count} for name, count in counts.items()])
+
+
+@router.get("/filters")
+def list_filters(database: Catalogue) -> Response:
+    """The values that each filter takes, with the number of services for each."""
+    with database.read() as connection:
+        counts = queries.facet_counts(connection)
+    return _json({facet: counts[facet] for facet in queries.FACETS})
+
+
+def _json(content: object) -> Response:
+    return Response(to_json(content), media_type="application/json")

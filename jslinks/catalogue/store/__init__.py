@@ -1,0 +1,1 @@
+"""The catalogue in a database: SQLite, MySQL, MariaDB or PostgreSQL."""
