@@ -75,7 +75,9 @@ def extract(
     return result
 
 
-def _read(form: Format, body: bytes, content_type: str | None, url: str, page_url: str, result: Extraction) -> None:
+def _read(
+    form: Format, body: bytes, content_type: str | None, url: str, page_url: str, result: Extraction
+) -> None:
     if form == "xml":
         read_xml(body, url, result)
         return

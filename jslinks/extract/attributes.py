@@ -117,7 +117,9 @@ def _code(role: _Role, value: str) -> str | None:
     return value if role == "handler" else None
 
 
-def _values(role: _Role, name: str, value: str, tag: str | None, attributes: Attributes) -> Iterator[Reference]:
+def _values(
+    role: _Role, name: str, value: str, tag: str | None, attributes: Attributes
+) -> Iterator[Reference]:
     if role == "address" or (name == "value" and tag != "option"):
         return
     if role == "srcset":
@@ -142,11 +144,15 @@ def _values(role: _Role, name: str, value: str, tag: str | None, attributes: Att
 
 def _is_url(role: _Role, name: str, value: str) -> bool:
     if role == "url":
-        is_word = name.endswith(("href", "url")) and re.fullmatch(r"(?!true|false|none|\d+$)[\w?=&%-]+", value)
+        is_word = name.endswith(("href", "url")) and re.fullmatch(
+            r"(?!true|false|none|\d+$)[\w?=&%-]+", value
+        )
         return is_finished(value) and bool(is_word or looks_like_url(value) or is_path(value))
     # A bare file name under another name is more often a label than an address.
     is_rooted = value.startswith(("/", "./", "../", "#/")) or is_absolute(value)
-    return (is_rooted or name == "value" or "/" in value or _kind(name, None) == "asset") and looks_like_url(value)
+    return (is_rooted or name == "value" or "/" in value or _kind(name, None) == "asset") and looks_like_url(
+        value
+    )
 
 
 def _kind(name: str, tag: str | None) -> Kind | None:

@@ -98,7 +98,9 @@ def _references(document: Any) -> Iterator[Reference]:
         elif isinstance(value, list):
             pending += [(key, item, {}) for item in reversed(value)]
         elif isinstance(value, dict):
-            pending += [(name, item, value) for name, item in reversed(value.items()) if name not in _NOT_ADDRESSES]
+            pending += [
+                (name, item, value) for name, item in reversed(value.items()) if name not in _NOT_ADDRESSES
+            ]
 
 
 def _link(key: str, value: str, owner: dict[str, Any], base: Base) -> Reference | None:

@@ -49,7 +49,9 @@ def _base(tree: LexborHTMLParser, address: Resolver) -> Resolver:
 def _aimed(references: list[Reference], address: Resolver) -> Iterator[Reference]:
     """A form with no action goes to the page itself, whatever its base."""
     for reference in references:
-        yield reference if reference.href or reference.kind != "form" else reference._replace(href=address.base)
+        yield (
+            reference if reference.href or reference.kind != "form" else reference._replace(href=address.base)
+        )
 
 
 class _Markup:
@@ -65,7 +67,9 @@ class _Markup:
         self.guesses, self.scripted = read_attributes(self.tree, self._source)
         if cut is not None:
             self.guesses.limits.append(limits.TOO_DEEP)
-        for node in self.tree.css('script, style, template, iframe, frame, [style*="url(" i], [style*="-set("]'):
+        for node in self.tree.css(
+            'script, style, template, iframe, frame, [style*="url(" i], [style*="-set("]'
+        ):
             attributes = node.attributes
             self.facts += css_references(attributes.get("style") or "")
             match node.tag:

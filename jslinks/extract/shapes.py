@@ -8,9 +8,13 @@ from jslinks.urls import extension, kind_of
 HOLE = "\0"
 """Stands for the part of a string that only a run would know."""
 
-PAGE_EXTENSIONS = frozenset(["html", "htm", "xhtml", "shtml", "php", "asp", "aspx", "jsp", "cfm", "cgi", "do"])
+PAGE_EXTENSIONS = frozenset(
+    ["html", "htm", "xhtml", "shtml", "php", "asp", "aspx", "jsp", "cfm", "cgi", "do"]
+)
 
-_ABSOLUTE = re.compile(r"(?:(?:https?|wss?):)?//(?:[\w-]+(?:\.[\w-]+)*|\[[\da-f:]+\])(?::\d+)?(?:[/?#]|$)", re.I)
+_ABSOLUTE = re.compile(
+    r"(?:(?:https?|wss?):)?//(?:[\w-]+(?:\.[\w-]+)*|\[[\da-f:]+\])(?::\d+)?(?:[/?#]|$)", re.I
+)
 _CONTACT = re.compile(r"mailto:[^@\s]+@\w|tel:\+?\d")
 _UNFINISHED = re.compile(
     r"""[\x00-\x1f{}<>"`\\^|*]                # holes, template syntax, markup, patterns

@@ -1,11 +1,33 @@
-"""Links in JavaScript."""
+"""Links in JavaScript: values that flow into navigations and requests, route tables and lazy chunks."""
 
+from jslinks.extract import limits
+from jslinks.extract.memo import memoised
 from jslinks.extract.references import Findings
+from jslinks.extract.script.analysis import analyse
+from jslinks.extract.script.routing import routing_of
 
 
+@memoised
 def read_script(code: str) -> Findings:
-    return Findings()
+    return _read([code.encode(errors="replace")])
 
 
 def read_sources(sources: list[str]) -> Findings:
-    return Findings()
+    """The files that a bundle was built from. What they import was bundled too, and is not on the site."""
+    findings = _read([source.encode(errors="replace") for source in sources])
+    findings.references = [
+        reference for reference in findings.references if not reference.readable and reference.base != "file"
+    ]
+    return findings
+
+
+def _read(sources: list[bytes]) -> Findings:
+    if sum(map(len, sources)) > limits.MAX_SCRIPT_BYTES:
+        return Findings(limits=[limits.TOO_LARGE])
+    findings = Findings()
+    for source in sources:
+        findings.add(analyse(source))
+    if any(reference.base == "router" for reference in findings.references):
+        findings.references = list(map(routing_of(b"\n".join(sources)).place, findings.references))
+    findings.references = list(dict.fromkeys(findings.references))
+    return findings

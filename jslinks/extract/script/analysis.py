@@ -1,0 +1,24 @@
+"""Runs each analysis over one script."""
+
+from jslinks.extract import limits
+from jslinks.extract.references import Findings
+from jslinks.extract.script import chunks, literals, routes, sinks
+from jslinks.extract.script.syntax import Program
+from jslinks.extract.script.values import Values
+
+_ANCHORS = (literals.ANCHOR, chunks.ANCHOR, sinks.ANCHOR, routes.ANCHOR)
+
+
+def analyse(source: bytes) -> Findings:
+    """Paths of the script's router are left with the base `router`."""
+    findings = Findings(list(chunks.source_map_references(source)))
+    if not any(anchor.search(source) for anchor in _ANCHORS):
+        return findings
+    values = Values(Program(source))
+    findings.references += chunks.chunk_references(values)
+    findings.references += routes.route_references(values)
+    findings.references += sinks.sink_references(values)
+    findings.references += literals.literal_references(values)
+    if values.work_left < 0:
+        findings.limits.append(limits.TOO_COMPLEX)
+    return findings

@@ -1,0 +1,196 @@
+"""Route tables: React Router, Vue Router, Angular and those like them, and frameworks' route manifests."""
+
+import re
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from jslinks.extract.references import Reference
+from jslinks.extract.script.syntax import CALLS, FUNCTIONS, last_name
+from jslinks.extract.script.values import Values
+from jslinks.extract.shapes import HOLE, is_whole
+from jslinks.urls import extension
+
+ANCHOR = re.compile(
+    rb"""path["']?\s*[:=](?![=>])|when\s*\(\s*["']/|sortedPages|__SSG_MANIFEST|["']/["']\s*:"""
+)
+
+_ROUTE_KEYS = frozenset(
+    """component components Component element render lazy loader children loadChildren loadComponent
+    redirect redirectTo exact strict templateUrl getParentRoute parentId beforeEnter canActivate""".split()  # noqa: SIM905
+)
+_OPTIONAL_TAIL = re.compile(r"(?:/:\w+(?:\([^/]*\))?[?*])+$|(?<=.)/\*$")
+_FRAMEWORK_PAGE = re.compile(r"/(?:_app|_error|_document|_not-found|404|500)$")
+_STARTS_ROUTER = re.compile(
+    rb"\.forRoot\(|provideRouter\(|create(?:Browser|Hash)Router\b|createRoot\b|\.mount\("
+)
+_DEEPEST_ROUTE = 20
+
+
+def route_references(values: Values) -> Iterator[Reference]:
+    program = values.program
+    routes: list[Node] = []
+    for token in program.nodes_at(ANCHOR):
+        word = program.text(token)
+        holders = list(program.ancestors(token, 3))
+        owner = next((node for node in holders if node.type == "object" or "_element" in node.type), None)
+        if word == "path" and owner and _is_route(values, owner):
+            routes.append(owner)
+        elif word == "when" and len(holders) > 1 and holders[1].type in CALLS:
+            path, options = [*program.arguments(holders[1]), None, None][:2]
+            if values.option(options, "templateUrl", "template", "controller", "redirectTo"):
+                yield from _paths(values.strings(path))
+        elif word in ("sortedPages", "__SSG_MANIFEST") and len(holders) > 1:
+            listed = program.field(holders[0], "value") or program.field(holders[1], "right")
+            for array in values.literals(listed, "array"):
+                yield from _paths(
+                    [text for page in program.parts(array) for text in values.strings(page)], True
+                )
+        elif word in ("'", '"') and owner:
+            yield from _keyed_by_path(values, owner)
+    yield from _Table(values, routes).references()
+
+
+def _attributes(values: Values, route: Node) -> dict[str, Node]:
+    """The properties of a route's object, or the attributes of its JSX element."""
+    program = values.program
+    if route.type == "object":
+        return program.properties(route)
+    given = (program.parts(part) for part in program.parts(route) if part.type == "jsx_attribute")
+    return {program.text(parts[0]): parts[-1] for parts in given if parts}
+
+
+def _is_route(values: Values, owner: Node) -> bool:
+    program, given = values.program, _attributes(values, owner)
+    if "path" not in given or not {"type", "size", "isDirectory", "method"}.isdisjoint(given):
+        return False
+    if not _ROUTE_KEYS.isdisjoint(given):
+        return True
+    # createElement(Route, {path}, ...children)
+    call = [*program.ancestors(owner, 2)][-1]
+    return call.type in CALLS and last_name(program.callee(call)) == "createElement"
+
+
+def _keyed_by_path(values: Values, owner: Node) -> Iterator[Reference]:
+    """A map from paths to pages, as SvelteKit, Next and many small routers have."""
+    given = values.program.properties(owner)
+    paths = [key for key in given if key.startswith("/")]
+    kinds = {given[path].type for path in paths}
+    if (
+        len(paths) > 1
+        and len(paths) >= len(given) - 3
+        and not kinds & {"string", "number", "unary_expression"}
+    ):
+        yield from _paths(
+            [re.sub(r"/\([^/]*\)|/\[\[[^/]*\]\]", "", path) or "/" for path in paths], "array" in kinds
+        )
+
+
+def _paths(paths: list[str], is_built: bool = False) -> Iterator[Reference]:
+    for path in paths:
+        path = _OPTIONAL_TAIL.sub("", path) or "/"
+        is_plain = (
+            is_whole(path) and not re.search(r"[\s:?()[\]$]|//", path) and not _FRAMEWORK_PAGE.match(path)
+        )
+        if path.startswith("/") and is_plain and extension(path) in ("", "html", "htm"):
+            yield Reference(path, "page", base="app" if is_built else "router")
+
+
+class _Table:
+    """Joins each route's path to those of its parents."""
+
+    def __init__(self, values: Values, routes: list[Node]) -> None:
+        self._values = values
+        self._program = values.program
+        self._routes = list(dict.fromkeys(routes))
+        self._parents: dict[int, Node] = {}
+        self._by_id = {name: route for route in self._routes for name in self._strings(route, "id")}
+        for route in self._routes:
+            self._adopt(route)
+        self._has_splat = any(
+            re.search(r"\w/\*$", path) for r in self._routes for path in self._strings(r, "path")
+        )
+        self._catches_all = any(self._strings(route, "path") == ["**"] for route in self._routes)
+        self._starts_router = bool(self._routes and _STARTS_ROUTER.search(self._program.source))
+
+    def references(self) -> Iterator[Reference]:
+        for route in self._routes:
+            yield from _paths(self._full_paths(route, _DEEPEST_ROUTE))
+
+    def _strings(self, route: Node, name: str) -> list[str]:
+        node = _attributes(self._values, route).get(name)
+        arrays = self._values.literals(node, "array")
+        nodes = self._program.parts(arrays[0]) if arrays else [node] if node else []
+        return [text for each in nodes for text in self._values.strings(each)]
+
+    def _adopt(self, parent: Node) -> None:
+        """Finds the routes directly under one, through lists, variables, elements and pathless layouts."""
+        pending, seen = self._children(parent), set()
+        while pending:
+            node = pending.pop()
+            if node.id in seen:
+                continue
+            seen.add(node.id)
+            if node.type in ("object", "jsx_opening_element", "jsx_self_closing_element"):
+                if "path" not in _attributes(self._values, node):
+                    pending += self._children(node)
+                elif node != parent:
+                    self._parents.setdefault(node.id, parent)
+            elif node.type == "jsx_element":
+                pending += self._program.parts(node)[:1]
+            elif node.type in ("identifier", "member_expression"):
+                pending += [
+                    v for v in self._values.of(node) if isinstance(v, Node) and v.type not in FUNCTIONS
+                ]
+            elif (
+                node.type in CALLS
+                and (props := self._program.arguments(node)[1:2])
+                and props[0].type == "object"
+            ):
+                pending += props
+            else:
+                pending += self._program.parts(node)
+
+    def _children(self, route: Node) -> list[Node]:
+        program, given = self._program, _attributes(self._values, route)
+        holder = program.parent(route)
+        siblings = program.parts(holder) if holder and holder.type in ("arguments", "jsx_element") else []
+        following = siblings[siblings.index(route) + 1 :] if route in siblings else []
+        return [*following, *(given[name] for name in ("children", "routes") if name in given)]
+
+    def _parent(self, route: Node) -> Node | None:
+        for name in self._strings(route, "parentId"):
+            return self._by_id.get(name)
+        getter = _attributes(self._values, route).get("getParentRoute")
+        if getter and (body := self._program.field(getter, "body")) and body.type == "identifier":
+            binding = self._values.scopes.binding(body)
+            call = binding.value if binding else None
+            options = self._program.arguments(call)[:1] if call and call.type in CALLS else []
+            return options[0] if options and options[0].type == "object" else None
+        return self._parents.get(route.id)
+
+    def _full_paths(self, route: Node, depth: int) -> list[str]:
+        own, parent = self._strings(route, "path") or [""], self._parent(route)
+        is_always_relative = "getParentRoute" in _attributes(self._values, route)
+        if parent and depth:
+            stems = self._full_paths(parent, depth - 1)[:8]
+        else:
+            stems = ["/" if is_always_relative or self._is_top(route) else HOLE]
+        return [
+            path if path.startswith("/") and not is_always_relative else _joined(stem, path)
+            for path in own
+            for stem in stems
+        ]
+
+    def _is_top(self, route: Node) -> bool:
+        """A relative path with no parent here may belong under one in another file or component."""
+        if "parentId" in _attributes(self._values, route):
+            return True
+        call = next((node for node in self._program.ancestors(route, 3) if node.type in CALLS), None)
+        if call and last_name(self._program.callee(call)) == "forChild":
+            return False
+        return self._catches_all or (self._starts_router and not self._has_splat)
+
+
+def _joined(stem: str, path: str) -> str:
+    return f"{stem.removesuffix('*').rstrip('/')}/{path.lstrip('/')}" if path.strip("/") else stem

@@ -1,0 +1,48 @@
+"""Where a script's router puts its paths: after the origin, under a base name, or in the fragment."""
+
+import re
+from typing import NamedTuple
+
+from jslinks.extract.references import Reference
+
+# Bundlers drop the history code that an application does not use, so its traces tell which one it has.
+_HASH = re.compile(
+    rb"""useHash\s*:\s*(?:!0|true)|withHashLocation\(|mode\s*:\s*["'`]hash["'`]|hashMode\s*:\s*(?:!0|true)"""
+    rb"""|create(?:Web)?Hash(?:History|Router)\s*\(|[(<]\s*(?:\w+\.)?HashRouter\b"""
+    rb"""|\+=\s*["'`]\#["'`]\),\s*[\w$]+\([\w$]+\)"""
+    rb"""|location\.hash\.substr(?:ing)?\(1\)\)[^`]{0,400}?querySelector\(["'`]base["'`]\)"""
+)
+_NOT_HASH = re.compile(
+    rb"""mode\s*:\s*["'`]history["'`]|hashMode\s*:\s*(?:!1|false)|createWebHistory\s*\(|html5Mode\(\s*(?:!0|true|\{)"""
+)
+_VUE_ROUTER_3 = re.compile(rb"""mode\s*\|\|\s*["']hash["']|new VueRouter\(""")
+_BASE = re.compile(
+    rb"""(?:basename["']?\s*[:=]\s*\{?|createWebHistory\s*\(|mode\s*:\s*["']history["']\s*,\s*base\s*:"""
+    rb"""|history\s*:\s*[\w$.]+\)?\(|APP_BASE_HREF\s*,\s*useValue\s*:)\s*(?:["'`](/[\w./~-]*)["'`]|([\w$]))"""
+)
+_MOUNTED_BY_PAGE = re.compile(rb"loadChildren|loadComponent|pathMatch\s*:|__NUXT__|__remix|__reactRouter")
+
+
+class Routing(NamedTuple):
+    prefix: str = ""
+    is_mounted: bool = False
+    """The base name is set at run time."""
+
+    def place(self, reference: Reference) -> Reference:
+        if reference.base != "router" or self == Routing():
+            return reference
+        return reference._replace(
+            href=self.prefix + reference.href, base="app" if self.is_mounted else "page"
+        )
+
+
+def routing_of(source: bytes) -> Routing:
+    if not _NOT_HASH.search(source):
+        if b"$routeProvider" in source:
+            return Routing("#" if re.search(rb"""hashPrefix\((?:""|'')\)""", source) else "#!")
+        if _HASH.search(source) or _VUE_ROUTER_3.search(source):
+            return Routing("#")
+    bases = _BASE.findall(source)
+    if named := [name for name, _ in bases if name.strip(b"/")]:
+        return Routing(named[0].decode().rstrip("/"))
+    return Routing(is_mounted=any(variable for _, variable in bases) or bool(_MOUNTED_BY_PAGE.search(source)))

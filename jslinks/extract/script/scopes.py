@@ -1,0 +1,154 @@
+"""Finds what a name refers to. Minified code reuses every short name, so this follows real scopes."""
+
+import re
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from tree_sitter import Node
+
+from jslinks.extract.script.syntax import FUNCTIONS, Program
+
+_BLOCKS = frozenset(["program", "statement_block", "for_statement", "for_in_statement", "catch_clause"])
+_DECLARATIONS = ("lexical_declaration", "variable_declaration")
+_HOLD_STATEMENTS = re.compile(r"(?!expression|return|throw).*(?:_statement|_clause|_block)|switch_.*")
+_USE = re.compile(rb"(?<![\w$.])([A-Za-z_$][\w$]*+)\s*+(\(|\+?=(?![=>]))")
+_DEEPEST_SCOPE = 100
+_MOST_USES = 64
+
+
+class Binding(NamedTuple):
+    name: Node
+    scope: Node
+    role: Literal["value", "parameter", "element", "unknown"]
+    value: Node | None = None
+    """What it is declared with; for an `element`, the collection that the loop runs over."""
+    index: int = 0
+
+
+class Scopes:
+    """Each scope is read when a name in it is first looked up."""
+
+    def __init__(self, program: Program) -> None:
+        self._program = program
+        self._declared: dict[int, dict[str, Binding]] = {}
+        self._enclosing: dict[int, Node | None] = {}
+        self._uses: dict[tuple[str, int, bool], list[Node] | None] = {}
+
+    def binding(self, identifier: Node) -> Binding | None:
+        name = self._program.text(identifier)
+        for scope in self.around(identifier):
+            if scope.id not in self._declared:
+                self._declared[scope.id] = {self._program.text(b.name): b for b in self._bindings(scope)}
+            if binding := self._declared[scope.id].get(name):
+                return binding
+        return None
+
+    def around(self, node: Node) -> Iterator[Node]:
+        """The scopes that hold a node, from the innermost."""
+        for _ in range(_DEEPEST_SCOPE):
+            if not (scope := self._scope_of(node)):
+                return
+            yield (node := scope)
+
+    def assignments(self, identifier: Node) -> list[Node] | None:
+        """The assignments to this variable, or None if there are too many to look at."""
+        return self._uses_of(identifier, called=False)
+
+    def calls(self, identifier: Node) -> list[Node]:
+        return self._uses_of(identifier, called=True) or []
+
+    def _scope_of(self, node: Node) -> Node | None:
+        passed = []
+        current: Node | None = node
+        while current and current.id not in self._enclosing:
+            passed.append(current.id)
+            current = self._program.parent(current)
+            if current and (current.type in _BLOCKS or current.type in FUNCTIONS):
+                break
+        else:
+            current = self._enclosing[current.id] if current else None
+        self._enclosing.update(dict.fromkeys(passed, current))
+        return current
+
+    def _uses_of(self, identifier: Node, called: bool) -> list[Node] | None:
+        program, name = self._program, self._program.text(identifier)
+        binding = self.binding(identifier)
+        scope = binding.scope if binding else program.root
+        if (key := (name, scope.id, called)) not in self._uses:
+            offsets = self._offsets.get((name.encode(), called), [])
+            start, end = bisect_left(offsets, scope.start_byte), bisect_left(offsets, scope.end_byte)
+            self._uses[key] = None
+            if end - start <= _MOST_USES * (16 if len(name) > 2 else 1):
+                self._uses[key] = [
+                    use
+                    for token in program.tokens_at(offsets[start:end])
+                    if token.type == "identifier"
+                    and (use := program.parent(token))
+                    and use.type.endswith("call_expression" if called else "assignment_expression")
+                    and self.binding(token) == binding
+                ]
+        return self._uses[key]
+
+    @cached_property
+    def _offsets(self) -> dict[tuple[bytes, bool], list[int]]:
+        offsets = defaultdict(list)
+        for use in _USE.finditer(self._program.source):
+            offsets[use[1], use[2] == b"("].append(use.start())
+        return offsets
+
+    def _bindings(self, scope: Node) -> Iterator[Binding]:
+        program = self._program
+        if scope.type in FUNCTIONS or scope.type == "catch_clause":
+            single = program.field(scope, "parameter")
+            for index, parameter in enumerate(
+                [single] if single else program.parts(program.field(scope, "parameters"))
+            ):
+                default = program.field(parameter, "right")
+                name = program.field(parameter, "left") or parameter
+                if name.type == "identifier" and scope.type in FUNCTIONS:
+                    yield Binding(name, scope, "parameter", default, index)
+                else:
+                    yield from self._destructured(parameter, scope)
+        elif scope.type == "for_in_statement" and (name := program.field(scope, "left")):
+            if name.type == "identifier" and program.text(scope.child_by_field_name("operator")) == "of":
+                yield Binding(name, scope, "element", program.field(scope, "right"))
+            else:
+                yield from self._destructured(name, scope)
+        else:
+            yield from self._statements(scope)
+
+    def _statements(self, scope: Node) -> Iterator[Binding]:
+        """`let`, `const` and functions belong to their block; `var` to the function around it."""
+        program = self._program
+        owner = program.parent(scope)
+        takes_var = owner is None or owner.type in FUNCTIONS
+        pending = [(statement, True) for statement in program.parts(scope)]
+        while pending:
+            statement, is_own = pending.pop()
+            kind = statement.type
+            if kind in _DECLARATIONS and (takes_var if kind == "variable_declaration" else is_own):
+                for declarator in program.parts(statement):
+                    if (name := program.field(declarator, "name")) and name.type == "identifier":
+                        yield Binding(name, scope, "value", program.field(declarator, "value"))
+                    elif name:
+                        yield from self._destructured(name, scope)
+            elif kind.endswith("_declaration") and is_own and (name := program.field(statement, "name")):
+                yield Binding(name, scope, "value", statement)
+            elif kind == "import_statement":
+                yield from self._destructured(statement, scope)
+            elif kind == "export_statement" or (takes_var and _HOLD_STATEMENTS.fullmatch(kind)):
+                pending += [(part, kind == "export_statement") for part in program.parts(statement)]
+
+    def _destructured(self, pattern: Node, scope: Node) -> Iterator[Binding]:
+        pending = [pattern]
+        while pending:
+            node = pending.pop()
+            if node.type in ("identifier", "shorthand_property_identifier_pattern"):
+                yield Binding(node, scope, "unknown")
+            elif target := node.child_by_field_name("left") or node.child_by_field_name("alias"):
+                pending.append(target)
+            else:
+                pending += node.named_children
