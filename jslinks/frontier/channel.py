@@ -17,6 +17,30 @@ T = TypeVar("T")
 _RETRY_SECONDS = 0.5
 
 
+class Patience:
+    """Repeats a call for as long as the store is away, unless it is time to stop."""
+
+    def __init__(self, is_stopping: Callable[[], bool] = lambda: False) -> None:
+        self._is_stopping = is_stopping
+        self._outage: UnreachableError | None = None
+
+    def call(self, method: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+        while not (self._outage and self._is_stopping()):
+            try:
+                result = method(*args, **kwargs)
+            except UnreachableError as error:
+                if not self._outage:
+                    logger.warning("Waiting for Redis to come back (%s)", error)
+                self._outage = error
+                time.sleep(_RETRY_SECONDS)
+            else:
+                if self._outage:
+                    logger.warning("Redis is back")
+                self._outage = None
+                return result
+        raise self._outage
+
+
 class Channel:
     """A local frontier answers at once."""
 
@@ -33,31 +57,14 @@ class Channel:
 
 
 class RemoteChannel(Channel):
-    """A thread talks to a remote frontier, and waits out its absence while pages in hand go on."""
+    """A thread talks to a remote frontier, so that pages in hand go on while it is slow or away."""
 
     def __init__(self, is_stopping: Callable[[], bool]) -> None:
-        self._is_stopping = is_stopping
+        self._patience = Patience(is_stopping)
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="frontier")
-        self._outage: UnreachableError | None = None
 
     def call(self, method: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> asyncio.Future[T]:
-        return asyncio.wrap_future(self._thread.submit(self._persist, lambda: method(*args, **kwargs)))
-
-    def _persist(self, attempt: Callable[[], T]) -> T:
-        while not (self._outage and self._is_stopping()):
-            try:
-                result = attempt()
-            except UnreachableError as error:
-                if not self._outage:
-                    logger.warning("Waiting: %s", error)
-                self._outage = error
-                time.sleep(_RETRY_SECONDS)
-            else:
-                if self._outage:
-                    logger.warning("Redis answers again")
-                self._outage = None
-                return result
-        raise self._outage
+        return asyncio.wrap_future(self._thread.submit(lambda: self._patience.call(method, *args, **kwargs)))
 
     def close(self) -> None:
-        self._thread.shutdown(wait=False)
+        self._thread.shutdown()

@@ -77,6 +77,9 @@ class Job(Protocol):
     def records(self) -> Iterator[dict[str, Any]]:
         """Every stored item once, each page's record with its least depth."""
 
+    def drain(self) -> Iterator[list[dict[str, Any]]]:
+        """Batches of items as they come, until the crawl is done. Asking for one deletes the one before."""
+
     def close(self) -> None: ...
 
 
@@ -118,6 +121,9 @@ class Frontier(Job, Protocol):
 
     def renew(self, urls: Sequence[str]) -> None:
         """Show that this worker is alive, and still holds these leases."""
+
+    def leave(self) -> None:
+        """This worker will lease no more."""
 
     def pace(self, host: str, delay: float, concurrency: int) -> None:
         """Give a host a longer delay than the rules', and a concurrency of its own. 0 means the rules'."""

@@ -9,7 +9,6 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 
 from jslinks.frontier.contract import Lease, Rules, Task, host_of
-from jslinks.frontier.jobs import lease_seconds
 from jslinks.frontier.worker import TASK_KEY, Worker
 
 # A task held through this many deaths runs alone, so that one more is its own doing.
@@ -69,10 +68,9 @@ class Dispatcher:
 
     async def keep_alive(self) -> None:
         """Renew the leases, and copy the frontier's counts to the `frontier/*` stats."""
-        period = min(1.0, lease_seconds(self._crawler.settings) / 4)
         while True:
             await self.worker.renew()
-            await asyncio.sleep(period)
+            await asyncio.sleep(self.worker.renewal_seconds)
 
     async def _step(self) -> float:
         """Do what can be done now. Return how soon to look again, should nothing happen before."""

@@ -1,35 +1,83 @@
 """Scrapy's feed exporter, made to write a resumed job's feeds again from its store."""
 
+import asyncio
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from scrapy import Spider
-from scrapy.extensions.feedexport import FeedExporter
+from scrapy.extensions.feedexport import FeedExporter, FeedSlot, FileFeedStorage
 
+from jslinks.exporters.appending import check_appendable
 from jslinks.frontier.contract import FrontierError
+from jslinks.frontier.rewind import Rewinder
 from jslinks.frontier.scheduler import worker_of
 from jslinks.frontier.sqlite_frontier import SqliteFrontier
+from jslinks.frontier.worker import Worker
+
+_ITEMS_BETWEEN_BREATHS = 100
 
 
 class JobFeedExporter(FeedExporter):
-    async def open_spider(self, spider: Spider) -> None:  # type: ignore[override]
-        super().open_spider(spider)
-        self._worker = worker = worker_of(self.crawler)
-        if worker is None:
-            # The job was refused, and these files may be those of the crawl that has it.
-            self.slots = []
-        elif isinstance(worker.frontier, SqliteFrontier) and self.settings["JOBDIR"]:
-            try:
-                await self._replay(worker.frontier, spider)
-            except FrontierError as error:
-                worker.fail(error)
+    _worker: Worker | None = None
+    _rewinder: Rewinder | None = None
 
-    async def _replay(self, job: SqliteFrontier, spider: Spider) -> None:
-        for item in job.records():
-            await self.item_scraped(item, spider)
+    async def open_spider(self, spider: Spider) -> None:  # type: ignore[override]
+        self._slots_initialized = False
+        self._worker = worker_of(self.crawler)
+        if self._worker is None:
+            # The job was refused, and these files may be those of the crawl that has it.
+            return
+        job = self._worker.frontier
+        if not isinstance(job, SqliteFrontier) or not self.settings["JOBDIR"]:
+            super().open_spider(spider)
+            return
+        self._rewinder = Rewinder(job)
+        try:
+            super().open_spider(spider)
+            for count, item in enumerate(job.records()):
+                await self.item_scraped(item, spider)
+                if count % _ITEMS_BETWEEN_BREATHS == 0:
+                    await asyncio.sleep(0)
+        except (FrontierError, FileExistsError) as error:
+            self.slots = [slot for slot in self.slots if slot.itemcount]
+            self._fail(FrontierError(error))
+
+    def _start_new_batch(self, *args: Any, **kwargs: Any) -> FeedSlot:
+        slot = super()._start_new_batch(*args, **kwargs)
+        if self._rewinder and isinstance(slot.storage, FileFeedStorage):
+            path = Path(slot.storage.path)
+            # Under FEED_MODE "create", the file that exists may be this job's own.
+            if slot.storage.write_mode == "xb" and (self._rewinder.has_written(path) or not path.exists()):
+                slot.storage.write_mode = "ab"
+            if slot.storage.write_mode == "ab":
+                self._rewinder.rewind(path)
+                check_appendable(path, slot.format)
+            elif slot.storage.write_mode == "wb":
+                self._rewinder.claim(path)
+        return slot
 
     async def item_scraped(self, item: Any, spider: Spider) -> None:
         try:
             await super().item_scraped(item, spider)
         except OSError as error:
-            if self._worker:
-                self._worker.fail(FrontierError(f"cannot write the feed: {error}"))
+            self._fail(FrontierError(f"cannot write the feed: {error}"))
+        except FrontierError as error:
+            self._fail(error)
+
+    async def _close_slot(self, slot: FeedSlot, spider: Spider) -> None:
+        try:
+            await super()._close_slot(slot, spider)
+            # Scrapy only logs what goes wrong in storing a feed.
+            if self.crawler.stats.get_value(f"feedexport/failed_count/{type(slot.storage).__name__}"):
+                raise OSError(f"it was not stored whole")
+        except OSError as error:
+            self._fail(FrontierError(f"cannot write the feed: {error}"))
+        else:
+            if self._rewinder and isinstance(slot.storage, FileFeedStorage):
+                with suppress(FrontierError):
+                    self._rewinder.note_end(Path(slot.storage.path))
+
+    def _fail(self, error: FrontierError) -> None:
+        if self._worker:
+            self._worker.fail(error)

@@ -87,7 +87,12 @@ class LeasingScheduler(BaseScheduler):
             # Not cancelled: leases that are on their way must arrive, to be given back.
             self._dispatcher.stir()
             await self._supplying
-        await worker.close()
+        await worker.leave()
+        if self._crawler.engine.start_time is None:
+            worker.close()
+        else:
+            # The job stays locked until its feeds are written.
+            self._crawler.signals.connect(worker.close, signals.engine_stopped)
 
     def has_pending_requests(self) -> bool:
         return not self._dispatcher.done or self._others.has_pending_requests()

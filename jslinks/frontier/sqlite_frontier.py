@@ -22,6 +22,8 @@ _LONGEST_WAIT = 1.0
 class SqliteFrontier(SqliteJob):
     # High, because it is a person who starts a job again, and who most often killed it.
     max_deaths = 10
+    last_alive: float | None = None
+    """When the run before this one was last at work, if it was killed then."""
 
     def __init__(self, folder: Path | None, rules: Rules) -> None:
         self._rules = rules
@@ -69,6 +71,8 @@ class SqliteFrontier(SqliteJob):
     def begin(self, fingerprint: str) -> bool:
         if self.note("start", fingerprint) != fingerprint:
             raise FrontierError(f"{self._name} has other start URLs: give those, or another JOBDIR")
+        self.last_alive = self.note("alive")
+        self.set_note("alive", None)
         self.set_note("start", fingerprint)
         self.set_note("max_depth", self._rules.max_depth)
         self.set_note("worker", [worker_name(), self.progress().done])
@@ -217,7 +221,11 @@ class SqliteFrontier(SqliteJob):
             self._db.execute("INSERT INTO items (page, data) VALUES (?, ?)", (page_id, dump_items(items)))
 
     def renew(self, urls: Sequence[str]) -> None:
-        """Nothing to do: these leases last as long as the lock on the folder."""
+        """These leases last as long as the lock on the folder."""
+        self.set_note("alive", time.time())
+
+    def leave(self) -> None:
+        self.set_note("alive", None)
 
     def pace(self, host: str, delay: float, concurrency: int) -> None:
         with self._transaction():

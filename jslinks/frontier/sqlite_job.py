@@ -83,5 +83,8 @@ class SqliteJob:
             ):
                 yield from load_items(data, depth, max_depth)
 
+    def drain(self) -> Iterator[list[dict[str, Any]]]:
+        raise FrontierError("only a shared crawl can be drained: a job needs its records to resume")
+
     def close(self) -> None:
         self._db.close()

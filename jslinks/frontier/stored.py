@@ -7,11 +7,8 @@ import zlib
 from collections.abc import Sequence
 from typing import Any
 
-from scrapy.utils.serialize import ScrapyJSONEncoder
-
+from jslinks.exporters.encoding import json_bytes
 from jslinks.frontier.contract import Task
-
-_encode = ScrapyJSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
 def worker_name() -> str:
@@ -19,7 +16,7 @@ def worker_name() -> str:
 
 
 def dump_task(task: Task) -> str:
-    return _encode([task.url, task.referrer, task.hints])
+    return json.dumps([task.url, task.referrer, task.hints])
 
 
 def load_task(text: str | bytes, depth: int) -> Task:
@@ -28,7 +25,7 @@ def load_task(text: str | bytes, depth: int) -> Task:
 
 
 def dump_items(items: Sequence[Any]) -> bytes:
-    return zlib.compress(_encode(items).encode(), level=1)
+    return zlib.compress(json_bytes(items), level=1)
 
 
 def load_items(data: bytes, depth: int | None, max_depth: int) -> list[dict[str, Any]]:

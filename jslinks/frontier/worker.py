@@ -17,7 +17,7 @@ from twisted.python.failure import Failure
 
 from jslinks.frontier.channel import Channel, RemoteChannel
 from jslinks.frontier.contract import Frontier, FrontierError, Offer, Rules, Task, host_of
-from jslinks.frontier.jobs import open_frontier, shared_crawl
+from jslinks.frontier.jobs import lease_seconds, open_frontier, shared_crawl
 from jslinks.frontier.stored import set_depth
 from jslinks.frontier.visited import key_of
 from jslinks.items import Record
@@ -50,6 +50,7 @@ class Worker:
         shared = shared_crawl(crawler.settings) is not None
         self._keeps_items = shared or bool(crawler.settings.get("JOBDIR"))
         self.channel = RemoteChannel(lambda: self.is_stopping) if shared else Channel()
+        self.renewal_seconds = lease_seconds(crawler.settings) / 6 if shared else 1.0
 
     @property
     def is_stopping(self) -> bool:
@@ -70,13 +71,19 @@ class Worker:
         self._crawler.signals.connect(self._on_item_error, signals.item_error)
         self._crawler.signals.connect(self._on_spider_error, signals.spider_error)
 
-    async def close(self) -> None:
+    async def leave(self) -> None:
         for url in list(self.held):
             self.release(url)
         try:
+            await self.channel.call(self.frontier.leave)
             await self._publish_progress()
         except FrontierError as error:
             self.fail(error)
+
+    def close(self) -> None:
+        if self.failed:
+            # A failure while the crawl was already closing still sets the exit status.
+            self._crawler.stats.set_value("finish_reason_error", True)
         self.channel.close()
         self.frontier.close()
 

@@ -1,0 +1,226 @@
+"""The frontier of many workers. Each step that must be atomic happens in one partition, in partition.lua."""
+
+import json
+import math
+import os
+import time
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from jslinks.frontier.contract import (
+    FORMAT_VERSION,
+    FrontierError,
+    Lease,
+    Offer,
+    Rules,
+    Task,
+    host_of,
+)
+from jslinks.frontier.redis_job import RedisJob
+from jslinks.frontier.redis_store import NEVER, RedisStore
+from jslinks.frontier.stored import dump_items, dump_task, load_task, worker_name
+from jslinks.frontier.visited import Address, RecentUrls, address_of, batches, follow_edges, shard_of
+
+_SHORTEST_POLL = 0.02
+_LONGEST_POLL = 0.5
+
+
+@dataclass(slots=True)
+class Poll:
+    """When to ask a partition for work next. One that has none is asked less and less often."""
+
+    at: float = 0
+    interval: float = _SHORTEST_POLL
+
+
+class RedisFrontier(RedisJob):
+    max_deaths = 4
+
+    def __init__(self, url: str, crawl: str, rules: Rules, lease_seconds: float, partitions: int) -> None:
+        super().__init__(RedisStore(url, crawl, rules))
+        self._rules = rules
+        self._lease_seconds = lease_seconds
+        self._lease_ms = math.ceil(lease_seconds * 1000)
+        self._partitions = partitions
+        self._id = os.urandom(4)
+        self._report_key = self._store.key(f"worker:{self._id.hex()}")
+        self._pages = 0
+        self._recent = RecentUrls()
+        self._polls: dict[int, Poll] = {}
+        self._look_around_at = self._reclaim_from = 0.0
+        self._outages = 0
+
+    def begin(self, fingerprint: str) -> bool:
+        ours = {
+            "version": FORMAT_VERSION,
+            "start": fingerprint,
+            "max_depth": self._rules.max_depth,
+            "partitions": self._partitions,
+        }
+        with self._store.explained():
+            self._store.client.set(self._store.key("definition"), json.dumps(ours), nx=True)
+        theirs = self._definition()
+        for field, what in (("start", "other start URLs"), ("max_depth", "another depth")):
+            if theirs[field] != ours[field]:
+                raise FrontierError(f"{self._name} has {what}: give the same, or another JSLINKS_CRAWL")
+        self._partitions = theirs["partitions"]
+        return not self._is_seeded()
+
+    def seed(self, tasks: Iterable[Task]) -> None:
+        self.add(tasks)
+        with self._store.explained():
+            self._store.client.set(self._store.key("seeded"), 1)
+
+    def add(self, tasks: Iterable[Task]) -> None:
+        for batch in batches(tasks):
+            self._add(batch, parent_depth=0)
+
+    def _add(self, tasks: Sequence[Task], parent_depth: int) -> bytes:
+        self._notice_outage()
+        news, edges = self._recent.sift(tasks, parent_depth)
+        args: defaultdict[int, list[Any]] = defaultdict(list)
+        for address, task in news:
+            args[self._partition(address.shard)] += (
+                _packed(address),
+                task.depth,
+                host_of(task.url),
+                dump_task(task),
+            )
+        self._use(args)
+        self._pass_on_depths(self._store.run_each("add", args))
+        return edges
+
+    def _notice_outage(self) -> None:
+        """Redis may have lost the last writes, and the other workers need time to renew their leases."""
+        if self._outages != self._store.outages:
+            self._outages = self._store.outages
+            self._recent.forget()
+            self._polls.clear()
+            self._look_around_at = 0
+            self._reclaim_from = time.monotonic() + self._lease_seconds
+
+    def _partition(self, shard: int) -> int:
+        return shard % self._partitions
+
+    def _use(self, partitions: Iterable[int]) -> None:
+        """Announce partitions before writing to them, so that no work can be overlooked."""
+        for partition in partitions:
+            if partition not in self._polls:
+                with self._store.explained():
+                    self._store.client.sadd(self._store.key("partitions"), partition)
+            self._polls[partition] = Poll()
+
+    def _pass_on_depths(self, lowered: dict[int, int]) -> None:
+        """Carry shorter paths across partitions. What a dead worker leaves half done, `lease` finds."""
+        partitions = {partition for partition, count in lowered.items() if count}
+        while partitions:
+            partition = partitions.pop()
+            children: defaultdict[int, list[Any]] = defaultdict(list)
+            parents: list[Any] = []
+            for key, depth, edges in self._store.run("read_lowered", partition):
+                parents += (key, depth)
+                for child, child_depth in follow_edges(edges, depth):
+                    children[self._partition(child.shard)] += (_packed(child), child_depth)
+            self._use(children)
+            left = self._store.run_each("lower", children)
+            left[partition] = self._store.run("passed_on", partition, *parents)
+            partitions.update(partition for partition, count in left.items() if count)
+
+    def lease(self, count: int) -> Offer:
+        self._notice_outage()
+        now = time.monotonic()
+        if now >= self._look_around_at:
+            self._polls = {partition: Poll() for partition in self._partitions_in_use()} | self._polls
+            self._look_around_at = now + _LONGEST_POLL
+        leases: list[Lease] = []
+        while len(leases) < count and (
+            due := [number for number, poll in self._polls.items() if poll.at <= now]
+        ):
+            try:
+                leases += self._lease_from(due[0], math.ceil((count - len(leases)) / len(due)))
+            except FrontierError:
+                if not leases:
+                    raise
+                break
+        soonest = min((poll.at for poll in self._polls.values()), default=self._look_around_at)
+        return Offer(leases, max(0, soonest - time.monotonic()))
+
+    def _lease_from(self, partition: int, count: int) -> list[Lease]:
+        may_reclaim = int(time.monotonic() >= self._reclaim_from)
+        granted, wait_ms, lowered = self._store.run(
+            "lease", partition, count, self._lease_ms, self._rules.order, may_reclaim
+        )
+        # To the back of the line, so that partitions take turns.
+        poll = self._polls[partition] = self._polls.pop(partition)
+        poll.interval = _SHORTEST_POLL if granted else min(2 * poll.interval, _LONGEST_POLL)
+        if len(granted) < count:
+            wait = poll.interval if wait_ms == NEVER else min(wait_ms / 1000, _LONGEST_POLL)
+            poll.at = time.monotonic() + wait
+        if not granted:
+            self._pass_on_depths({partition: lowered})
+        return [Lease(load_task(task, depth), deaths) for task, depth, deaths in granted]
+
+    def _run_on_page(self, operation: str, url: str, *args: Any) -> Any:
+        address = address_of(url)
+        partition = self._partition(address.shard)
+        self._use([partition])
+        return self._store.run(operation, partition, _packed(address), *args)
+
+    def _run_on_host(self, operation: str, host: str, *args: Any) -> None:
+        partition = self._partition(shard_of(host))
+        self._use([partition])
+        self._store.run(operation, partition, host, *args)
+
+    def free_slot(self, url: str) -> None:
+        self._run_on_page("free_slot", url)
+
+    def take_slot(self, url: str) -> float:
+        wait_ms: int = self._run_on_page("take_slot", url)
+        return _SHORTEST_POLL if wait_ms == NEVER else wait_ms / 1000
+
+    def finish(self, task: Task, found: Sequence[Task], items: Sequence[Any], failed: bool) -> int | None:
+        data = dump_items(items) if items else b""
+        edges = self._add(found, task.depth)
+        depth: int = self._run_on_page("finish", task.url, task.depth, self._id, edges, data, int(failed))
+        if depth == NEVER:
+            return None
+        if depth < task.depth:
+            self._pass_on_depths({self._partition(address_of(task.url).shard): 1})
+        self._pages += 1
+        return depth
+
+    def release(self, url: str) -> None:
+        self._run_on_page("release", url)
+
+    def store(self, items: Sequence[Any]) -> None:
+        self._use([0])
+        self._store.run("store", 0, dump_items(items))
+
+    def renew(self, urls: Sequence[str]) -> None:
+        keys: defaultdict[int, list[Any]] = defaultdict(lambda: [self._lease_ms])
+        for address in map(address_of, urls):
+            keys[self._partition(address.shard)].append(_packed(address))
+        self._store.run_each("renew", keys)
+        # A Redis that restarts with no append-only file has lost the crawl, and this says so.
+        self._definition()
+        with self._store.explained():
+            self._store.client.set(
+                self._report_key, json.dumps([worker_name(), self._pages]), px=self._lease_ms
+            )
+            self._store.client.sadd(self._store.key("workers"), self._report_key)
+
+    def pace(self, host: str, delay: float, concurrency: int) -> None:
+        self._run_on_host("pace", host, delay * 1000, concurrency)
+
+    def pause(self, host: str, seconds: float) -> None:
+        self._run_on_host("pause", host, seconds * 1000)
+
+    def leave(self) -> None:
+        with self._store.explained():
+            self._store.client.srem(self._store.key("workers"), self._report_key)
+
+
+def _packed(address: Address) -> bytes:
+    return address.key.to_bytes(8, signed=True)

@@ -1,0 +1,128 @@
+"""Reading a crawl that Redis holds."""
+
+import json
+import time
+from collections.abc import Iterator
+from typing import Any, NamedTuple, Self
+
+from jslinks.frontier.channel import Patience
+from jslinks.frontier.contract import FrontierError, Progress, Rules, WorkerStatus, check_version
+from jslinks.frontier.redis_store import NEVER, RedisStore
+from jslinks.frontier.stored import load_items
+
+_ITEMS_AT_ONCE = 100
+_DRAIN_POLL_SECONDS = 0.5
+
+
+class Counts(NamedTuple):
+    """A partition's, in the order that partition.lua gives them."""
+
+    waiting: int
+    leased: int
+    lowered: int
+    done: int
+    failed: int
+    too_deep: int
+    changes: int
+
+
+class RedisJob:
+    def __init__(self, store: RedisStore) -> None:
+        self._store = store
+        self._name = f"the crawl {store.crawl!r} in Redis at {store.address}"
+        self._last_busy: int | None = None
+
+    @classmethod
+    def read(cls, url: str, crawl: str) -> Self:
+        job = cls(RedisStore(url, crawl, Rules()))
+        try:
+            job._definition()
+        except FrontierError:
+            job.close()
+            raise
+        return job
+
+    def _definition(self) -> dict[str, Any]:
+        with self._store.explained():
+            text = self._store.client.get(self._store.key("definition"))
+        if text is None:
+            raise FrontierError(f"Redis at {self._store.address} holds no crawl named {self._store.crawl!r}")
+        definition: dict[str, Any] = json.loads(text)
+        check_version(definition["version"], self._name)
+        return definition
+
+    def _is_seeded(self) -> bool:
+        with self._store.explained():
+            return bool(self._store.client.exists(self._store.key("seeded")))
+
+    def _partitions_in_use(self) -> list[int]:
+        with self._store.explained():
+            return sorted(map(int, self._store.client.smembers(self._store.key("partitions"))))
+
+    def _counts(self) -> dict[int, Counts]:
+        replies = self._store.run_each("counts", dict.fromkeys(self._partitions_in_use(), ()))
+        return {partition: Counts(*reply) for partition, reply in replies.items()}
+
+    def progress(self) -> Progress:
+        zero = [0] * len(Counts._fields)
+        total = Counts(*map(sum, zip(zero, *self._counts().values(), strict=True)))
+        return Progress(total.waiting, total.leased, total.done, total.failed, total.too_deep)
+
+    def workers(self) -> list[WorkerStatus]:
+        client = self._store.client
+        with self._store.explained():
+            keys = client.smembers(self._store.key("workers"))
+            reports = client.mget(sorted(keys)) if keys else []
+        return sorted(WorkerStatus(*json.loads(report)) for report in reports if report)
+
+    def is_done(self) -> bool:
+        """Work can move from a partition not yet looked at to one just seen idle, so look twice."""
+        if self._last_busy is not None and _is_busy(Counts(*self._store.run("counts", self._last_busy))):
+            return False
+        if not self._is_seeded():
+            return False
+        counts = self._counts()
+        self._last_busy = next((partition for partition in counts if _is_busy(counts[partition])), None)
+        return self._last_busy is None and counts == self._counts()
+
+    def records(self) -> Iterator[dict[str, Any]]:
+        max_depth = self._definition()["max_depth"]
+        for partition in self._partitions_in_use():
+            start = b"-"
+            while entries := self._store.run("read_items", partition, start, _ITEMS_AT_ONCE):
+                yield from _items_of(entries, max_depth)
+                start = b"(" + entries[-1][0]
+
+    def drain(self) -> Iterator[list[dict[str, Any]]]:
+        patience = Patience()
+        while True:
+            was_done = patience.call(self.is_done)
+            max_depth = patience.call(self._definition)["max_depth"]
+            found_any = False
+            for partition in patience.call(self._partitions_in_use):
+                if entries := patience.call(self._store.run, "read_items", partition, "-", _ITEMS_AT_ONCE):
+                    found_any = True
+                    yield _items_of(entries, max_depth)
+                    patience.call(
+                        self._store.run, "delete_items", partition, *(entry[0] for entry in entries)
+                    )
+            if not found_any:
+                if was_done:
+                    return
+                yield []
+                time.sleep(_DRAIN_POLL_SECONDS)
+
+    def close(self) -> None:
+        self._store.close()
+
+
+def _is_busy(counts: Counts) -> bool:
+    return bool(counts.waiting or counts.leased or counts.lowered)
+
+
+def _items_of(entries: list[Any], max_depth: int) -> list[dict[str, Any]]:
+    return [
+        item
+        for _, data, depth in entries
+        for item in load_items(data, None if depth == NEVER else depth, max_depth)
+    ]

@@ -1,0 +1,107 @@
+"""The connection to Redis, Valkey or a cluster of either, and the names of a crawl's keys."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from hashlib import sha1
+from importlib.resources import files
+from typing import Any
+from urllib.parse import urlsplit
+
+from redis import Redis, RedisCluster, exceptions
+from redis.backoff import NoBackoff
+from redis.retry import Retry
+
+from jslinks.frontier.contract import FrontierError, Rules, UnreachableError
+
+NEVER = -1
+
+_SCRIPT = files(__package__).joinpath("partition.lua").read_text(encoding="utf-8")
+_SCRIPT_ID = sha1(_SCRIPT.encode(), usedforsecurity=False).hexdigest()
+_PARTITION_KEYS = ("pages", "queue", "hosts", "turns", "leases", "slots", "lowered", "items", "tally")
+_TIMEOUT_SECONDS = 3
+_PASSING = (
+    exceptions.ConnectionError,
+    exceptions.TimeoutError,
+    exceptions.ClusterError,
+    exceptions.RedisClusterException,
+    exceptions.TryAgainError,
+    exceptions.ReadOnlyError,
+    exceptions.NoScriptError,
+)
+
+
+class RedisStore:
+    def __init__(self, url: str, crawl: str, rules: Rules) -> None:
+        if not re.fullmatch(r"[\w.-]+", crawl):
+            raise FrontierError(
+                f"JSLINKS_CRAWL may hold only letters, digits, '.', '-' and '_', not {crawl!r}"
+            )
+        self.crawl = crawl
+        self.outages = 0
+        self._rules = (rules.max_depth, rules.concurrency, rules.delay * 1000)
+        options: dict[str, Any] = {
+            "socket_timeout": _TIMEOUT_SECONDS,
+            "socket_connect_timeout": _TIMEOUT_SECONDS,
+            "retry": Retry(NoBackoff(), 0),
+        }
+        try:
+            parts = urlsplit(url)
+            self.address = f"{parts.hostname}:{parts.port or 6379}" if parts.hostname else parts.path
+            self.client: Any = Redis.from_url(url, **options)
+        except ValueError:
+            raise FrontierError(
+                "JSLINKS_REDIS_URL must look like redis://HOST:PORT or rediss://HOST:PORT"
+            ) from None
+        with self.explained():
+            if self.client.info("cluster").get("cluster_enabled"):
+                self.client.close()
+                self.client = RedisCluster.from_url(url, **options)
+
+    @contextmanager
+    def explained(self) -> Iterator[None]:
+        try:
+            yield
+        except exceptions.AuthenticationError:
+            raise FrontierError(f"Redis at {self.address} wants another user name or password") from None
+        except _PASSING as error:
+            self.outages += 1
+            raise UnreachableError(f"cannot reach Redis at {self.address}: {error}") from error
+        except exceptions.RedisError as error:
+            raise FrontierError(f"Redis at {self.address} refuses: {error}") from error
+
+    def key(self, name: str, partition: int | None = None) -> str:
+        """The part in braces keeps a partition's keys on one node of a cluster."""
+        tag = self.crawl if partition is None else f"{self.crawl}:{partition}"
+        return f"jslinks:{{{tag}}}:{name}"
+
+    def run(self, operation: str, partition: int, *args: Any) -> Any:
+        """Run an operation of partition.lua."""
+        command = self._command(operation, partition, args)
+        with self.explained():
+            try:
+                return self.client.evalsha(_SCRIPT_ID, *command)
+            except exceptions.NoScriptError:
+                return self.client.eval(_SCRIPT, *command)
+
+    def run_each(self, operation: str, args: Mapping[int, Sequence[Any]]) -> dict[int, Any]:
+        """Run a repeatable operation on several partitions, in one round trip to each node."""
+        if len(args) > 1:
+            with self.explained():
+                pipeline = self.client.pipeline(transaction=False)
+                for partition, values in args.items():
+                    pipeline.execute_command(
+                        "EVALSHA", _SCRIPT_ID, *self._command(operation, partition, values)
+                    )
+                try:
+                    return dict(zip(args, pipeline.execute(), strict=True))
+                except exceptions.NoScriptError:
+                    pass
+        return {partition: self.run(operation, partition, *values) for partition, values in args.items()}
+
+    def _command(self, operation: str, partition: int, args: Sequence[Any]) -> list[Any]:
+        keys = [self.key(name, partition) for name in _PARTITION_KEYS]
+        return [len(keys), *keys, operation, *self._rules, *args]
+
+    def close(self) -> None:
+        self.client.close()
