@@ -44,7 +44,7 @@ class ReadingCommand(ScrapyCommand):
             self._fail(str(error))
 
     def _fail(self, message: str) -> None:
-        print(f"jslinks: error: {message}", file=sys.stderr)
+        print(f"jslinks: {message}", file=sys.stderr)
         self.exitcode = TROUBLE
 
     @abstractmethod

@@ -3,6 +3,7 @@
 from enum import StrEnum
 from typing import NamedTuple
 
+from jslinks.crawl.failures import FORBIDDEN, TOO_LARGE
 from jslinks.items import Link, Record
 
 REDIRECTS = frozenset({301, 302, 303, 307, 308})
@@ -33,11 +34,9 @@ class Outcome(NamedTuple):
 
     @property
     def problem(self) -> str:
-        if self.status is None or self.verdict is Verdict.REDIRECT:
+        if self.status is None or not self.broken:
             return self.error or ""
-        if self.status >= 400:
-            return f"HTTP {self.status}"
-        return "the site's not-found page" if self.verdict is Verdict.MISSING else self.error or ""
+        return f"HTTP {self.status}" if self.status >= 400 else "the site's not-found page"
 
 
 UNCHECKED = Outcome()
@@ -66,7 +65,8 @@ def _verdict(record: Record) -> Verdict:
 
 
 def _was_refused(record: Record) -> bool:
-    return not record["error"] or record["error"].startswith("refused")
+    error = record["error"]
+    return not error or error in (FORBIDDEN, TOO_LARGE) or error.startswith("refused")
 
 
 def is_dead_guess(link: Link, end: Outcome) -> bool:

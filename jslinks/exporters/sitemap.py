@@ -14,7 +14,7 @@ from scrapy.exporters import XmlItemExporter
 
 from jslinks.exporters.base import CannotAppend, Exporter, WholeCrawlExporter, local_path, xml_text
 from jslinks.exporters.store import Scratch
-from jslinks.items import Record
+from jslinks.items import Link, Record
 
 logger = logging.getLogger(__name__)
 
@@ -33,8 +33,8 @@ class SitemapExporter(WholeCrawlExporter):
     def write(self) -> None:
         first = self.path or Path("sitemap.xml")
         schema = """
-            CREATE TABLE page (url TEXT PRIMARY KEY, origin TEXT, loc TEXT);
-            CREATE TABLE foreign_url (url TEXT PRIMARY KEY) WITHOUT ROWID;
+            CREATE TABLE page (url TEXT, referrer TEXT, origin TEXT, loc TEXT);
+            CREATE TABLE checked (url TEXT, referrer TEXT);
         """
         with Scratch(schema) as pages:
             origins = self._collect(pages)
@@ -54,14 +54,17 @@ class SitemapExporter(WholeCrawlExporter):
     def _collect(self, pages: Scratch) -> list[str]:
         """Fill the table of pages, and return their origins, the start URL's first."""
         for record in self.records:
+            url = record["url"]
             if _may_be_indexed(record):
-                origin, location = _origin_and_location(record["url"])
+                origin, location = _origin_and_location(url)
                 if len(location) <= LONGEST_URL:
-                    pages.db.execute("INSERT INTO page VALUES (?, ?, ?)", (record["url"], origin, location))
-            # These have a record only because their status was checked.
-            foreign = {(link["url"],) for link in record["links"] if not link["internal"]}
-            pages.db.executemany("INSERT OR IGNORE INTO foreign_url VALUES (?)", foreign)
-        pages.db.execute("DELETE FROM page WHERE url IN foreign_url")
+                    row = (url, record["referrer"], origin, location)
+                    pages.db.execute("INSERT INTO page VALUES (?, ?, ?, ?)", row)
+            # These are outside the crawl, and have a record only because their status was checked.
+            outside = (link["url"] for link in record["links"] if _is_outside(link))
+            checked = [(target, url) for target in outside if target in self.records]
+            pages.db.executemany("INSERT INTO checked VALUES (?, ?)", checked)
+        pages.db.execute("DELETE FROM page WHERE (url, referrer) IN checked")
         origins = pages.db.execute("SELECT origin FROM page GROUP BY origin ORDER BY min(rowid)")
         return [origin for (origin,) in origins]
 
@@ -90,6 +93,10 @@ def _may_be_indexed(record: Record) -> bool:
         and not (record["noindex"] or record["not_found"])
         and "#" not in record["url"]
     )
+
+
+def _is_outside(link: Link) -> bool:
+    return link["skipped"] in ("scope", "allow", "asset") and link["method"] == "GET"
 
 
 def _origin_and_location(url: str) -> tuple[str, str]:

@@ -19,7 +19,7 @@
  * @property {boolean} internal
  * @property {boolean} plain Some page links to it without JavaScript.
  * @property {boolean} dead It was only ever a guess, and there is no such page.
- * @property {boolean} held The crawl did not send it, because it may change something.
+ * @property {boolean} held The crawl did not follow it, because it may change something.
  * @property {string[]} foundBy
  * @property {Page[]} sources
  * @property {Link | null} link The most telling evidence,

@@ -134,7 +134,7 @@ function facts(target, origin) {
 /** @param {Target} target */
 function answer({ page, link, held }) {
   if (page) return [page.status, page.content_type, page.error].filter(Boolean).join(" · ");
-  if (held) return "Not sent, because it may change something";
+  if (held) return "Not followed, because it may change something";
   return link.skipped ? `Not fetched (${link.skipped})` : "Not fetched";
 }
 

@@ -98,7 +98,9 @@ export const VIEWS = [
     name: "Requests held back",
     tone: "neutral",
     heading: "Requests held back",
-    explanation: "These may change something on the site, so the crawl reported them and did not send them.",
+    explanation:
+      "These may change something on the site, so they are reported and not followed. " +
+      "Only GraphQL queries, and a page's own POST as it loads, are let through.",
     empty: "No request had to be held back.",
     holds: ({ held, page }) => held && !page,
     rank: byInterest,

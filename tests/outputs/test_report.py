@@ -1,0 +1,159 @@
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from jslinks.browser.locate import find_chromium
+from jslinks.exporters.report import ReportExporter, data
+from tests.outputs.sample import MARKUP, SITE, jslinks, link, record, shop, write_feed
+
+expect.set_options(timeout=60_000)
+
+
+def export(folder, pages):
+    jslinks("export", write_feed(folder / "feed.jsonl", pages), "-O", folder / "report.html")
+    return folder / "report.html"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=find_chromium())
+
+
+@pytest.fixture(scope="module")
+def shop_report(tmp_path_factory):
+    return export(tmp_path_factory.mktemp("report"), shop())
+
+
+@pytest.fixture
+def show(browser):
+    """Opens a report offline. It must request nothing, and log no error."""
+    page = browser.new_page(offline=True)
+    requests, errors = [], []
+    page.on("request", lambda request: requests.append(request.url))
+    page.on("pageerror", lambda error: errors.append(error))
+    page.on("console", lambda message: errors.append(message.text))
+
+    def open_report(path, view=""):
+        page.goto(f"{path.as_uri()}#{view}")
+        expect(page.locator("main")).to_be_visible()
+        return page
+
+    yield open_report
+    page.close()
+    assert (len(requests), errors) == (1, [])
+
+
+def urls(page):
+    return page.locator(".headline .url")
+
+
+def test_opens_on_hidden_links_and_their_steps(show, shop_report):
+    page = show(shop_report)
+    expect(page.locator("h1")).to_have_text("shop.test")
+    expect(urls(page)).to_have_text(["/saws", "/route", "/#/tab", "/good-guess", "/gone"])
+    expect(page.locator("#findings b")).to_have_text(["5", "5", "4", "3", "2", "2"])
+    saws = page.locator("#rows > li").first
+    expect(saws.locator(".step")).to_have_text(["hover Products", "click Saws"])
+    saws.locator("summary").click()
+    expect(saws.locator("ol li")).to_have_text(["Open /", "hover Products nav > li", "click Saws #saws"])
+
+
+@pytest.mark.parametrize(
+    ("tile", "listed", "first_says"),
+    [
+        (
+            "Script-only",
+            ["/saws", "/route", "/#/tab", "/good-guess", "/saws/a|b?x=1&y='2'"],
+            "hover Products",
+        ),
+        ("Broken", ["/gone", "/loop", "/moved-away", "https://down.test/"], "and 1 other page"),
+        ("Redirects", ["/loop", "/old", "/moved-away"], "endless redirects"),
+        ("Not fully explored", ["/members", "/saws"], "forbidden by robots.txt"),
+        ("held back", ["/logout", "/gone"], "In the HTML of"),
+    ],
+)
+def test_each_finding_lists_its_urls(show, shop_report, tile, listed, first_says):
+    page = show(shop_report)
+    page.locator("#findings").get_by_text(tile).click()
+    expect(urls(page)).to_have_text(listed)
+    expect(page.locator("#rows > li").first).to_contain_text(first_says)
+
+
+def test_a_broken_link_names_the_pages_that_hold_it(show, shop_report):
+    page = show(shop_report, "broken")
+    page.locator("summary").first.click()
+    expect(page.locator("dd li")).to_have_text(["/ “=HYPERLINK(1)” · markup", "/about “Old offer” · markup"])
+
+
+def test_search_and_filters(show, shop_report):
+    page = show(shop_report, "links")
+    page.get_by_label("Search").fill("ÜBER 日本")
+    expect(urls(page)).to_have_text(["/about"])
+    page.get_by_label("Kind").select_option("api")
+    expect(page.get_by_role("status")).to_have_text("Nothing here matches the filters.")
+    page.get_by_text("Clear filters").click()
+    page.get_by_label("Evidence").select_option("gesture")
+    expect(urls(page)).to_have_text(["/saws", "/gone"])
+    page.get_by_text("Clear filters").click()
+    page.get_by_label("Site", exact=True).select_option("external")
+    expect(urls(page)).to_have_text(
+        ["https://other.test/", "https://down.test/", "javascript:document.title=1"]
+    )
+
+
+def test_site_text_stays_text_and_no_link_acts(show, shop_report):
+    page = show(shop_report, "links")
+    for summary in page.locator("summary").all():
+        summary.click()
+    expect(page.locator("dl")).to_have_count(page.locator("summary").count())
+    assert MARKUP in page.locator("dd").all_text_contents()
+    assert (page.title(), page.locator("img").count()) == ("shop.test · jslinks report", 0)
+    targets = page.locator("dl a").evaluate_all("links => links.map(link => link.href)")
+    assert f"{SITE}/about" in targets
+    assert not [url for url in targets if "logout" in url or not url.startswith("https://")]
+
+
+def test_the_structure_leads_to_pages(show, shop_report):
+    page = show(shop_report)
+    expect(page.locator("#legend li")).to_have_text(["Plain links 4", "Script-only 5", "Broken 2"])
+    page.locator("canvas").hover()
+    expect(page.locator("#tip")).to_have_text("/")
+    page.locator("canvas").click()
+    expect(page.locator("#heading")).to_have_text("All pages")
+    expect(urls(page).first).to_have_text("/")
+
+
+def test_fits_a_phone(show, tmp_path):
+    page = show(export(tmp_path, [record("/", link("/" + "x" * 900, "script", text="y" * 900))]))
+    page.set_viewport_size({"width": 340, "height": 700})
+    page.locator("summary").click()
+    expect(page.locator("dl")).to_be_visible()
+    assert page.evaluate("document.documentElement.scrollWidth") == 340
+
+
+def test_an_empty_crawl(show, tmp_path):
+    expect(show(export(tmp_path, [])).locator("h1")).to_have_text("An empty crawl")
+
+
+def test_100000_links_are_searched_and_never_all_drawn(show, tmp_path):
+    pages = [
+        record(f"/{n % 2}/{n}", *(link(f"/file-{n}-{m}", "script") for m in range(100))) for n in range(1000)
+    ]
+    page = show(export(tmp_path, pages))
+    expect(page.get_by_role("status")).to_have_text("25 of 100,000")
+    page.get_by_text("Show more", exact=True).click()
+    expect(urls(page)).to_have_count(125)
+    page.get_by_label("Search").fill("file-999-99")
+    expect(urls(page)).to_have_text(["/file-999-99"])
+    page.locator("#sections").get_by_text("/1/").click()
+    expect(page.get_by_role("status")).to_have_text("25 of 500")
+
+
+def test_says_so_when_a_crawl_is_too_large(show, tmp_path, monkeypatch):
+    monkeypatch.setattr(data, "MOST_LINKS", 5)
+    with (tmp_path / "report.html").open("wb") as file:
+        exporter = ReportExporter(file)
+        for item in shop():
+            exporter.export_item(item)
+        exporter.finish_exporting()
+    expect(show(tmp_path / "report.html").get_by_role("alert")).to_contain_text("the 18 records furthest")
