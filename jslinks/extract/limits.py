@@ -2,9 +2,9 @@
 
 MAX_LINKS = 200_000
 MAX_DOCUMENT_BYTES = 64 * 2**20
-MAX_SCRIPT_BYTES = 16 * 2**20
+MAX_PARSED_BYTES = 12 * 2**20
+"""Of one script, once the blocks that hold nothing of interest are left out."""
 MAX_MARKUP_DEPTH = 2_000
-MAX_SCRIPT_DEPTH = 1_000
 MAX_EMBEDDING = 8
 """Markup inside markup: `srcdoc`, templates and comments."""
 

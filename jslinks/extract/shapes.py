@@ -23,7 +23,9 @@ _UNFINISHED = re.compile(
       | [=&?]$""",
     re.IGNORECASE | re.VERBOSE,
 )
-_MODULE = re.compile(r"(?:^|/)node_modules/|\.(?:vue|svelte|[cm]?tsx?|jsx|s[ac]ss|less|styl|coffee)$")
+_MODULE = re.compile(
+    r"(?:^|/)node_modules/|^/?path/|\.(?:vue|svelte|[cm]?tsx?|jsx|s[ac]ss|less|styl|coffee)$"
+)
 _MEDIA_TYPE = re.compile(r"(?:text|application|image|audio|video|font|multipart)/(?:[\w-]+|vnd\..*|.*\+\w+)$")
 _ENCODED = re.compile(r"/9j/|[A-Za-z\d+/]{60,}={0,2}$")
 _SYSTEM_PATH = re.compile(r"/(?:(?:usr|etc|var|tmp|proc|dev|opt|bin|Users|path/to)(?:/|$)|home/\w+/)")
@@ -31,6 +33,7 @@ _PATH = re.compile(r"(?:\.{0,2}/)+[\w~@%.][^\s()']*$")
 _FILE = re.compile(r"[\w~%][\w~%@+,./-]*\.\w+(?:[?#]\S*)?$")
 _RELATIVE = re.compile(r"(?:/|[a-zA-Z][\w.~%-]*/[\w.~%/-]*|[\w./-]*\?[\w-]+=[^\s']+)$")
 _API = re.compile(r"(?:^|/)(?:api|graphql|ajax|rest|rpc|wp-json)(?:[/?]|$)|//api\.")
+_PROSE = re.compile(r"/(?:docs?|guides?|reference)/")
 _VOCABULARY = re.compile(
     r"""(?:\w+:)?//(?:[\w-]+\.)*(?:
         w3\.org/(?:\d{4}|XML|ns|Graphics|TR/.*\.dtd) | schema\.org | json-schema\.org | purl\.org | ogp\.me/ns
@@ -76,7 +79,7 @@ def is_path(text: str) -> bool:
 
 
 def is_api(text: str) -> bool:
-    return bool(_API.search(text)) and extension(text) in ("", "json", "php")
+    return bool(_API.search(text)) and not _PROSE.search(text) and extension(text) in ("", "json", "php")
 
 
 def looks_like_url(text: str) -> bool:

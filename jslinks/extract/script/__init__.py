@@ -1,6 +1,5 @@
 """Links in JavaScript: values that flow into navigations and requests, route tables and lazy chunks."""
 
-from jslinks.extract import limits
 from jslinks.extract.memo import memoised
 from jslinks.extract.references import Findings
 from jslinks.extract.script.analysis import analyse
@@ -22,8 +21,6 @@ def read_sources(sources: list[str]) -> Findings:
 
 
 def _read(sources: list[bytes]) -> Findings:
-    if sum(map(len, sources)) > limits.MAX_SCRIPT_BYTES:
-        return Findings(limits=[limits.TOO_LARGE])
     findings = Findings()
     for source in sources:
         findings.add(analyse(source))

@@ -1,12 +1,17 @@
 """Runs each analysis over one script."""
 
+import re
+
 from jslinks.extract import limits
 from jslinks.extract.references import Findings
 from jslinks.extract.script import chunks, literals, routes, sinks
+from jslinks.extract.script.pruning import pruned
 from jslinks.extract.script.syntax import Program
 from jslinks.extract.script.values import Values
 
 _ANCHORS = (literals.ANCHOR, chunks.ANCHOR, sinks.ANCHOR, routes.ANCHOR)
+_CONTEXT = re.compile(rb"onfirm|baseURL")
+_WORTH_PRUNING = 100_000
 
 
 def analyse(source: bytes) -> Findings:
@@ -14,6 +19,12 @@ def analyse(source: bytes) -> Findings:
     findings = Findings(list(chunks.source_map_references(source)))
     if not any(anchor.search(source) for anchor in _ANCHORS):
         return findings
+    if len(source) > _WORTH_PRUNING:
+        matches = (match for pattern in (*_ANCHORS, _CONTEXT) for match in pattern.finditer(source))
+        source = pruned(source, sorted(match.start() for match in matches))
+    if len(source) > limits.MAX_PARSED_BYTES:
+        findings.limits.append(limits.TOO_LARGE)
+        source = source[: limits.MAX_PARSED_BYTES]
     values = Values(Program(source))
     findings.references += chunks.chunk_references(values)
     findings.references += routes.route_references(values)

@@ -12,7 +12,7 @@ from jslinks.extract.shapes import is_absolute, is_whole
 
 ANCHOR = re.compile(rb"""import\s*[("'`]|from\s*["']|\.(?:m?js|css)["'`?]|\.p\s*=\s*["']""")
 
-_SOURCE_MAP = re.compile(rb"//[#@] sourceMappingURL=([^\s\"'`]+)\s*\Z")
+_SOURCE_MAP = re.compile(rb"//[#@] sourceMappingURL=([^\s\"'`;]+)[\s;]*\Z")
 _BUILT_FILE = re.compile(
     r"(?:\./|[\w@./\[\]()-]+/)[\w@.\[\]-]*[.-](?=[a-z]*[A-Z\d_-])[\w-]{8,}(?:\.chunk)?\.(?:m?js|css)"
 )

@@ -22,10 +22,10 @@ from jslinks.extract.shapes import (
     names_prefix,
     names_url,
 )
-from jslinks.urls import extension
+from jslinks.urls import extension, kind_of
 
 ANCHOR = re.compile(
-    rb"""["'`](?:(?:\.{0,2}\\?/|\#!?/)[\w#~%@]|//\w|https?:|wss?:|mailto:|tel:)"""
+    rb"""["'`](?:(?:\.{0,2}\\?/|\#!?/)[\w#~%@]|//\w|https?:|wss?:|mailto:|tel:|api/)"""
     rb"""|\}/[\w-]+[/`?]"""
     rb"""|\.(?:s?html?|php|aspx?|jsp|cfm|cgi|pdf|json|zip|csv|docx?|xlsx?)["'`?#]"""
     rb"""|(?:href|src|action)=\\?["']|(?:href|url)\\?["']?\s*:\s*\\?["'`]\w"""
@@ -176,7 +176,7 @@ def _held(values: Values, holder: Node, text: str) -> Reference | None:
         return Reference(text, text=title, base="router") if is_route else None
     if not names_url(key) and key != "action":
         return _by_shape(text) if looks_like_url(text) else None
-    if owner and _describes_package(values, owner):
+    if owner and ("message" in siblings or _describes_package(values, owner)):
         return None
     if not (looks_like_url(text) or (key in ("href", "url") and text != "/")):
         return None
@@ -215,6 +215,7 @@ def _by_shape(text: str) -> Reference | None:
     ):
         return Reference(text, "api")
     is_page = extension(text) in PAGE_EXTENSIONS and extension(text) != "do"
-    if (is_page and not text.startswith("./")) or (text.startswith("/") and extension(text)):
+    is_file = text.startswith("/") and kind_of(f"http://host{text}") != "page" and not readable_by_name(text)
+    if is_file or (is_page and not text.startswith("./")):
         return Reference(text)
     return None

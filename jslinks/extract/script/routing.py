@@ -7,17 +7,20 @@ from jslinks.extract.references import Reference
 
 # Bundlers drop the history code that an application does not use, so its traces tell which one it has.
 _HASH = re.compile(
-    rb"""useHash\s*:\s*(?:!0|true)|withHashLocation\(|mode\s*:\s*["'`]hash["'`]|hashMode\s*:\s*(?:!0|true)"""
-    rb"""|create(?:Web)?Hash(?:History|Router)\s*\(|[(<]\s*(?:\w+\.)?HashRouter\b"""
-    rb"""|\+=\s*["'`]\#["'`]\),\s*[\w$]+\([\w$]+\)"""
+    rb"""useHash\s*:\s*(?:!0|true)|mode\s*:\s*["'`]hash["'`]|hashMode\s*:\s*(?:!0|true)"""
+    rb"""|with(?<!function with)HashLocation\(|create(?<!function create)(?:Web)?Hash(?:History|Router)\)?\("""
+    rb"""|\(\s*(?:\w+\.)?HashRouter\s*,|<HashRouter[\s>]"""
+    rb"""|\+=["'`]\#["'`]\),[\w$]+\([\w$]+\)"""
     rb"""|location\.hash\.substr(?:ing)?\(1\)\)[^`]{0,400}?querySelector\(["'`]base["'`]\)"""
 )
 _NOT_HASH = re.compile(
-    rb"""mode\s*:\s*["'`]history["'`]|hashMode\s*:\s*(?:!1|false)|createWebHistory\s*\(|html5Mode\(\s*(?:!0|true|\{)"""
+    rb"""mode\s*:\s*["'`]history["'`]|hashMode\s*:\s*(?:!1|false)|html5Mode\(\s*(?:!0|true|\{)"""
+    rb"""|history\s*:\s*[\w.]*createWebHistory\(|create(?<!function create)BrowserRouter\)?\("""
+    rb"""|\(\s*(?:\w+\.)?BrowserRouter\s*,"""
 )
 _VUE_ROUTER_3 = re.compile(rb"""mode\s*\|\|\s*["']hash["']|new VueRouter\(""")
 _BASE = re.compile(
-    rb"""(?:basename["']?\s*[:=]\s*\{?|createWebHistory\s*\(|mode\s*:\s*["']history["']\s*,\s*base\s*:"""
+    rb"""(?:basename["']?\s*[:=]\s*\{?|mode\s*:\s*["']history["']\s*,\s*base\s*:"""
     rb"""|history\s*:\s*[\w$.]+\)?\(|APP_BASE_HREF\s*,\s*useValue\s*:)\s*(?:["'`](/[\w./~-]*)["'`]|([\w$]))"""
 )
 _MOUNTED_BY_PAGE = re.compile(rb"loadChildren|loadComponent|pathMatch\s*:|__NUXT__|__remix|__reactRouter")

@@ -14,7 +14,7 @@ from jslinks.extract.script.syntax import FUNCTIONS, Program
 _BLOCKS = frozenset(["program", "statement_block", "for_statement", "for_in_statement", "catch_clause"])
 _DECLARATIONS = ("lexical_declaration", "variable_declaration")
 _HOLD_STATEMENTS = re.compile(r"(?!expression|return|throw).*(?:_statement|_clause|_block)|switch_.*")
-_USE = re.compile(rb"(?<![\w$.])([A-Za-z_$][\w$]*+)\s*+(\(|\+?=(?![=>]))")
+_USE = re.compile(rb"(?<![\w$])([A-Za-z_$][\w$]*+)\s*+(\(|\+?=(?![=>]))")
 _DEEPEST_SCOPE = 100
 _MOST_USES = 64
 
@@ -59,6 +59,27 @@ class Scopes:
 
     def calls(self, identifier: Node) -> list[Node]:
         return self._uses_of(identifier, called=True) or []
+
+    def property_values(self, member: Node) -> list[Node | None]:
+        """What is assigned to a property such as `this.url`, `App.root` or an enum's `HOME`, if only once."""
+        program, dotted = self._program, self._program.name(member)
+        owner, _, name = dotted.rpartition(".")
+        region = program.root
+        if owner == "this":
+            region = next(
+                (node for node in program.ancestors(member, 50) if node.type == "class_body"), region
+            )
+        elif not (name.isupper() and len(name) > 2) and not re.fullmatch(
+            r"[A-Z]\w\w[\w.]*|window[\w.]*", owner
+        ):
+            return []
+        offsets = self._offsets.get((name.encode(), False), [])
+        start, end = bisect_left(offsets, region.start_byte), bisect_left(offsets, region.end_byte)
+        if end - start != 1 or not (token := next(program.tokens_at(offsets[start:end]), None)):
+            return []
+        if token.type != "property_identifier" or not (holder := program.parent(token)):
+            return []
+        return [program.field(holder, "value") or program.field(program.parent(holder), "right")]
 
     def _scope_of(self, node: Node) -> Node | None:
         passed = []

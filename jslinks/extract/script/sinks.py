@@ -12,12 +12,14 @@ from jslinks.extract.script.values import Values
 from jslinks.extract.shapes import HOLE, is_absolute, is_path, is_whole, looks_like_url, name_words
 from jslinks.policy.unsafe import label_acts
 
+# Each alternative starts with a plain character, which lets the search skip ahead.
 ANCHOR = re.compile(
-    rb"(?:fetch|open|assign|sendBeacon|Worker|WebSocket|EventSource|Request|pushState|replaceState|navigate"
-    rb"|navigateByUrl|navigateTo|ajax|getJSON|getScript|importScripts|axios)\s*\("
-    rb"|(?:location|href|hash|pathname|search|src|action)\s*=(?![=>])"
-    rb"|(?:(?<=location\.)|(?<=outer\.)|(?<=istory\.))(?:replace|push)\s*\("
-    rb"|(?:(?<=\$\.)|(?<=jQuery\.)|(?<=axios\.)|(?<=http\.))(?:get|post|put|patch|delete)\s*\("
+    rb"fetch\s*\(|open\s*\(|sendBeacon\(|Worker\(|WebSocket\(|EventSource\(|Request\(|pushState\s*\("
+    rb"|replaceState\s*\(|navigate(?:ByUrl|To)?\s*\(|ajax\s*\(|getJSON\s*\(|getScript\s*\("
+    rb"|importScripts\s*\(|axios\(|location\s*=(?![=>])"
+    rb"|\.(href|hash|pathname|search|src|action)\s*=(?![=>])"
+    rb"|\.(?:(?<=location\.)|(?<=outer\.)|(?<=istory\.))(assign|replace|push)\s*\("
+    rb"|\.(?:(?<=\$\.)|(?<=jQuery\.)|(?<=axios\.)|(?<=http\.))(get|post|put|patch|delete)\s*\("
 )
 
 _METHODS = ("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS")

@@ -35,8 +35,8 @@ class Program:
         self._properties: dict[int, dict[str, Node]] = {}
 
     def nodes_at(self, pattern: re.Pattern[bytes]) -> Iterator[Node]:
-        """The token at the start of each match. Searching the text is far quicker than walking the tree."""
-        return self.tokens_at([match.start() for match in pattern.finditer(self.source)])
+        """The token at each match, or at its group. Searching the text is far quicker than walking the tree."""
+        return self.tokens_at([match.start(match.lastindex or 0) for match in pattern.finditer(self.source)])
 
     def tokens_at(self, offsets: list[int]) -> Iterator[Node]:
         path = [self.root]

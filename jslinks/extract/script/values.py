@@ -28,7 +28,7 @@ _UNCHANGED = ("toString", "trim", "valueOf", "filter", "slice", "sort", "reverse
 _DEEPEST = 40
 _MOST_VALUES = 10_000
 _LONGEST_STRING = 1_000_000
-_STEPS_PER_QUESTION = 2_000
+_STEPS_PER_QUESTION = 400
 
 
 class Values:
@@ -252,8 +252,9 @@ class Values:
                     elements[int(key) : int(key) + 1] for key in keys if re.fullmatch("[0-9]{1,6}", key)
                 )
                 found += elements if is_any else [value for values in chosen for value in values]
-        # Code may add the property later, unless the object is written in this very expression.
-        return list(dict.fromkeys(found)) or ([] if index else UNKNOWN)
+        if index is None and found in ([], UNKNOWN):
+            return self._any(self.scopes.property_values(node), arguments) or UNKNOWN
+        return list(dict.fromkeys(found))
 
     def _call(self, call: Node, arguments: Arguments) -> list[Value]:
         program = self.program
