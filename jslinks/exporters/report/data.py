@@ -18,7 +18,7 @@ MOST_SPELLED_OUT = 1_000_000
 
 def data_lines(records: RecordStore) -> Iterator[bytes]:
     """The records nearest to the start, as many as a browser can hold, then a count of the rest."""
-    recent: dict[bytes, int] = {}
+    recent: dict[str, int] = {}
     spelled_out = links = left_out = 0
     for record in records:
         if links >= MOST_LINKS or spelled_out >= MOST_SPELLED_OUT:
@@ -28,7 +28,8 @@ def data_lines(records: RecordStore) -> Iterator[bytes]:
             recent.clear()
         numbers, new = [], []
         for link in record["links"]:
-            number = recent.setdefault(json_bytes(link), spelled_out)
+            # Decoded, because each of orjson's results keeps kilobytes of buffer.
+            number = recent.setdefault(json_bytes(link).decode(), spelled_out)
             if number == spelled_out:
                 spelled_out += 1
                 new.append(_spell_out(link, records.end_of(link)))

@@ -53,7 +53,7 @@ export function evidence({ link, source }, origin) {
 export function holders({ sources, source }, origin) {
   if (!source) return ["A start URL"];
   const others = sources.length - 1;
-  return ["Linked from", address(source.url, origin), others > 0 && `and ${counted(others, "other page")}`];
+  return ["Linked from", place(source, origin), others > 0 && `and ${counted(others, "other page")}`];
 }
 
 /** @type {Describe} */
@@ -74,16 +74,15 @@ export function wayIn({ page }, origin) {
 }
 
 function sighting({ steps, foundBy, hidden }, page, origin) {
-  const place = address(page.url, origin);
   if (!hidden || !steps.length) {
     const way = Object.keys(FOUND).find((name) => foundBy.includes(name));
-    return [FOUND[way] ?? "On", place];
+    return [FOUND[way] ?? "On", place(page, origin)];
   }
   const chips = steps.slice(-STEPS_IN_LINE).map((step) => {
     return element("span.step", ...stepWords(step, shortened(step.text || step.on, 36)));
   });
   if (steps.length > chips.length) chips[0] = counted(steps.length - chips.length + 1, "step");
-  return ["On", place, ...chips.flatMap((chip) => ["›", chip])];
+  return ["On", place(page, origin), ...chips.flatMap((chip) => ["›", chip])];
 }
 
 function stepWords(step, name) {
@@ -96,6 +95,11 @@ function asItem(child) {
 
 function address(url, origin) {
   return element("bdi.url", shortened(readable(url, origin), 200));
+}
+
+/** A lone slash is easily missed in a sentence. */
+function place({ url }, origin) {
+  return url === `${origin}/` ? "the home page" : address(url, origin);
 }
 
 function controlsTried({ found, tried }) {

@@ -7,6 +7,8 @@ import { byId, counted, element, number, readable, shortened } from "./dom.js";
 
 const TONES = { plain: "Plain links", script: "Script-only", broken: "Broken" };
 const MOST_SECTIONS = 8;
+const MOST_RINGS = 12;
+const MARGIN = 8;
 const TURN = 2 * Math.PI;
 
 /** @param {Page} page */
@@ -87,7 +89,7 @@ function layOut(pages) {
 
 /** @returns {[number, number]} */
 function position(angle, radius, size) {
-  const reach = radius * (size / 2 - 8);
+  const reach = radius * (size / 2 - MARGIN);
   return [size / 2 + reach * Math.sin(angle), size / 2 - reach * Math.cos(angle)];
 }
 
@@ -105,7 +107,14 @@ function draw(canvas, dots) {
   const visible = distinctOnScreen(dots, size);
   const dotSize = Math.max(1.3, Math.min(5, 48 / Math.sqrt(visible.length)));
 
-  pen.globalAlpha = Math.max(0.12, Math.min(0.5, dotSize / 9));
+  pen.strokeStyle = colour("line");
+  for (const radius of [...new Set(dots.map((dot) => dot.radius))].slice(1, MOST_RINGS + 1)) {
+    pen.beginPath();
+    pen.arc(size / 2, size / 2, radius * (size / 2 - MARGIN), 0, TURN);
+    pen.stroke();
+  }
+
+  pen.globalAlpha = Math.max(0.2, Math.min(0.5, dotSize / 9));
   for (const { page, parent, angle, radius } of visible.filter((dot) => dot.ring)) {
     const between = (radius + parent.radius) / 2;
     pen.strokeStyle = colour(toneOf(page));
@@ -160,8 +169,8 @@ function pageAt(event, canvas, dots) {
 }
 
 function showSections(pages, origin, onChoose) {
-  const largest = [...sectionsOf(pages)].sort(([, a], [, b]) => b.length - a.length).slice(0, MOST_SECTIONS);
-  byId("sections").previousElementSibling.hidden = !largest.length;
+  const largest = sectionsOf(pages).slice(0, MOST_SECTIONS);
+  byId("sections").previousElementSibling.hidden = byId("sections").hidden = largest.length < 2;
   for (const [prefix, members] of largest) {
     const bar = element("span.bar");
     for (const tone of Object.keys(TONES)) {
@@ -176,20 +185,26 @@ function showSections(pages, origin, onChoose) {
 }
 
 /**
- * The folders at the first level of paths where the pages part ways.
+ * Pages by folder. A folder that holds nearly all of them gives way to the folders in it.
  * @param {Page[]} pages
- * @returns {Map<string, Page[]>}
+ * @returns {[string, Page[]][]} The largest first.
  */
-function sectionsOf(pages) {
-  for (let slashes = 3; ; slashes++) {
-    const folders = new Map();
-    for (const page of pages) {
-      const parts = page.url.split("?")[0].split("/");
-      if (parts.length <= slashes) continue;
-      const folder = `${parts.slice(0, slashes).join("/")}/`;
-      if (!folders.has(folder)) folders.set(folder, []);
-      folders.get(folder).push(page);
-    }
-    if (folders.size !== 1) return folders;
+function sectionsOf(pages, level = 0) {
+  const folders = new Map();
+  for (const page of pages) {
+    const parts = page.url.split("?")[0].split("/");
+    const slashes = level + 3;
+    if (parts.length <= slashes) continue;
+    const folder = `${parts.slice(0, slashes).join("/")}/`;
+    if (!folders.has(folder)) folders.set(folder, []);
+    folders.get(folder).push(page);
   }
+  const [largest, ...rest] = largestFirst([...folders]);
+  if (!largest) return [];
+  const inner = largest[1].length > 0.8 * pages.length ? sectionsOf(largest[1], level + 1) : [];
+  return largestFirst([...(inner.length ? inner : [largest]), ...rest]);
+}
+
+function largestFirst(sections) {
+  return sections.sort(([, a], [, b]) => b.length - a.length);
 }
