@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from benchmarks.harness.cache import cache_folder
 from benchmarks.harness.crawlers import Job, Run, crawl
 from benchmarks.harness.network import isolate
-from benchmarks.harness.scoring import Oracle, Sighted, internal_links, missed
+from benchmarks.harness.oracle import Oracle
 from benchmarks.harness.table import print_table
-from benchmarks.sites import HELD_OUT, KNOWN, SCRIPTS, Site
+from benchmarks.harness.truth import Sighted, Truth
+from benchmarks.sites import APPLICATIONS, HELD_OUT, SCRIPTS, Site
 
 CRAWLERS = ("jslinks", "scrapy", "playwright")
 PEER_PAGES = 400
@@ -24,14 +25,14 @@ class Score:
     site: str
     crawler: str
     run: Run
-    truth: list[str]
+    truth: Truth
     links: dict[str, Sighted]
     misses: list[str]
     false: list[str]
     changes: list[str] | None  # None where the site has no data
 
     def recall(self) -> tuple[int, int]:
-        return len(self.truth) - len(self.misses), len(self.truth)
+        return len(self.truth.paths) - len(self.misses), len(self.truth.paths)
 
     def precision(self, *, guessed: bool) -> tuple[int, int]:
         urls = {url for url, sighted in self.links.items() if sighted.guessed == guessed}
@@ -64,7 +65,7 @@ def _parse(argv: list[str]) -> argparse.Namespace:
     parser.add_argument("--quick", action="store_true", help="two small sites")
     parser.add_argument("-v", "--verbose", action="store_true", help="list misses and false links")
     options = parser.parse_args(argv)
-    default_sites = ["antd", "swagger"] if options.quick else HELD_OUT if options.held_out else KNOWN
+    default_sites = ["antd", "swagger"] if options.quick else HELD_OUT if options.held_out else APPLICATIONS
     options.site = options.site or default_sites
     options.only = options.only or CRAWLERS
     return options
@@ -72,7 +73,7 @@ def _parse(argv: list[str]) -> argparse.Namespace:
 
 def _score(built: Site, crawler: str, options: argparse.Namespace) -> Score:
     with built.served() as site:
-        truth, cookie = site.ask("truth"), site.log_in()
+        truth, cookie = site.truth(), site.log_in()
         before = site.ask("data")  # after logging in, which itself writes
         job = Job(
             [site.origin + site.start],
@@ -84,9 +85,9 @@ def _score(built: Site, crawler: str, options: argparse.Namespace) -> Score:
         )
         run = crawl(crawler, job)
         changes = sorted(set(before) ^ set(site.ask("data"))) if before else None
-        links = internal_links(run.records(), site.origin)
-        false = Oracle(site.origin, truth, site.ask("routes"), cookie).false_links(links)
-        misses = missed(truth, [*job.urls, *links], site.ask("ignored"))
+        links = truth.internal_links(run.records())
+        false = Oracle(truth, cookie).false_links(links)
+        misses = truth.missed([*job.urls, *links])
     return Score(site.name, crawler, run, truth, links, misses, false, changes)
 
 

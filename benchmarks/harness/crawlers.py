@@ -13,9 +13,10 @@ from benchmarks.harness import BenchmarkError
 from benchmarks.harness.cache import build_once, cache_folder
 from benchmarks.harness.measure import Usage, measure
 from benchmarks.harness.table import progress
+from jslinks.browser.locate import find_chromium
 
 PEERS = Path(__file__).parents[1] / "peers"
-CRAWLEE_PACKAGES = ("crawlee@3.15.3", "playwright@1.56.1")
+CRAWLEE_PACKAGES = ("crawlee@3.18.1", "playwright@1.66.1")
 PEER_TABS = 4
 
 Record = dict[str, Any]
@@ -30,6 +31,7 @@ class Job:
     cookie: str = ""
     settings: Sequence[str] = ()  # NAME=VALUE, for jslinks
     timeout: float = 0
+    arguments: Sequence[str] = ()  # NAME=VALUE, for the jslinks spider
 
 
 @dataclass(frozen=True)
@@ -51,14 +53,14 @@ class Run:
 
 
 def chromium() -> str:
-    for name in ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"):
-        if path := shutil.which(name):
-            return path
-    raise BenchmarkError("no Chromium on PATH: apt-get install chromium-headless-shell")
+    """The executable that jslinks will choose, for the peers to use too."""
+    if path := find_chromium():
+        return path
+    raise BenchmarkError("no Chromium: apt-get install chromium-headless-shell")
 
 
 def _jslinks(job: Job, urls: Path, *settings: str) -> list[str | Path]:
-    arguments = [f"url={job.urls[0]}" if len(job.urls) == 1 else f"url_file={urls}"]
+    arguments = [f"url={job.urls[0]}" if len(job.urls) == 1 else f"url_file={urls}", *job.arguments]
     if not job.follow:
         arguments.append("scope=page")
     if job.cookie:

@@ -1,21 +1,23 @@
-"""Real applications, each built, served and described by one shell script. docs/benchmarks.md has the verbs."""
+"""Real sites, each built, served and described by one shell script. docs/benchmarks.md has the verbs."""
 
 import re
 import shutil
 import subprocess
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from benchmarks.harness import BenchmarkError
 from benchmarks.harness.cache import build_once, cache_folder
 from benchmarks.harness.network import free_port, serving
+from benchmarks.harness.nginx import Server, nginx
+from benchmarks.harness.truth import Truth
 
 SCRIPTS = {script.stem: script for script in sorted(Path(__file__).parent.rglob("*.sh"))}
+APPLICATIONS = [name for name, script in SCRIPTS.items() if script.parent.name == "sites"]
 HELD_OUT = [name for name, script in SCRIPTS.items() if script.parent.name == "held_out"]
-KNOWN = [name for name in SCRIPTS if name not in HELD_OUT]
 
 
 @dataclass(frozen=True)
@@ -41,8 +43,27 @@ class Site:
             raise BenchmarkError(f"{self.name}.sh {verb} failed: {answer.stderr[-500:]}")
         return answer.stdout.splitlines()
 
+    def truth(self) -> Truth:
+        return Truth(self.origin, self.ask("truth"), self.ask("routes"), self.ask("ignored"))
+
     def log_in(self) -> str:
         return "; ".join(self.ask("cookie"))
+
+    def sample(self, pages: int) -> list[str]:
+        """The start page and an even spread of the others."""
+        others = [path for path in self.ask("truth") if path != self.start]
+        count = min(pages - 1, len(others))
+        return [self.start, *(others[index * len(others) // count] for index in range(count))]
+
+    @contextmanager
+    def behind_nginx(self, latency: float = 0, port: int = 0) -> Iterator[tuple["Site", Server]]:
+        """nginx serves a site that is a folder of files, www, and stands in front of any other."""
+        files = self.folder / "www"
+        with (
+            nullcontext(self) if files.exists() else self.served() as site,
+            nginx(site.origin or files, latency=latency, port=port) as server,
+        ):
+            yield replace(site, origin=server.origin), server
 
     @contextmanager
     def served(self) -> Iterator["Site"]:

@@ -1,35 +1,22 @@
-"""Which true links a feed has, and which of its links are real."""
+"""Which of a feed's links are real."""
 
 import re
 import urllib.request
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from http.client import HTTPException
-from urllib.parse import parse_qsl, quote, unquote, urljoin, urlsplit
+from urllib.parse import quote, urljoin, urlsplit
 
 import parsel
 
-from benchmarks.harness.crawlers import Record, chromium
+from benchmarks.harness.crawlers import chromium
+from benchmarks.harness.truth import Sighted, Truth
 
 URL_ATTRIBUTES = "//@href | //@src | //@action | //@data | //@poster"
+READ_URLS = "all => all.map(e => e.href ?? e.src ?? e.action).filter(url => typeof url == 'string')"
 NONSENSE = "no-such-page-4711"
-
-
-def target_of(url: str, ignored: Collection[str] = ()) -> str:
-    """`url` without its origin, percent-encoding, anchor and `ignored` parameters. A hash route stays."""
-    parts = urlsplit(url)
-    route, _, route_query = parts.fragment.partition("?")
-    target = _with_query(parts.path or "/", parts.query, ignored)
-    if route.startswith(("/", "!")):
-        target += "#" + _with_query(route.partition("#")[0], route_query, ignored)
-    return target
-
-
-def _with_query(path: str, query: str, ignored: Collection[str]) -> str:
-    pairs = [f"{name}={value}" for name, value in parse_qsl(query, True) if name not in ignored]
-    return unquote(path) + ("?" + "&".join(pairs) if pairs else "")
 
 
 def _without_queries(target: str) -> str:
@@ -37,39 +24,10 @@ def _without_queries(target: str) -> str:
 
 
 @dataclass
-class Sighted:
-    """One internal URL of a feed. It counts as guessed only if every page that lists it says so."""
-
-    guessed: bool = True
-    pages: list[str] = field(default_factory=list)
-    found_by: set[str] = field(default_factory=set)
-
-
-def internal_links(records: Iterable[Record], origin: str) -> dict[str, Sighted]:
-    links: dict[str, Sighted] = {}
-    for record in records:
-        for link in record["links"]:
-            if f"{link['url']}/".startswith(f"{origin}/"):
-                url = link["url"] if "#" in target_of(link["url"]) else link["url"].partition("#")[0]
-                sighted = links.setdefault(url, Sighted())
-                sighted.guessed &= link.get("guessed", False)
-                sighted.pages.append(record["url"])
-                sighted.found_by.update(link.get("found_by", ()))
-    return links
-
-
-def missed(truth: Iterable[str], urls: Iterable[str], ignored: Collection[str] = ()) -> list[str]:
-    found = {target_of(url, ignored) for url in urls}
-    return [path for path in truth if target_of(path, ignored) not in found]
-
-
-@dataclass
 class Oracle:
     """Judges links by the running site alone: nothing that the crawler says of them is believed."""
 
-    origin: str
-    truth: Collection[str]
-    routes: Collection[str] = ()  # regular expressions for the site's further routes, without queries
+    truth: Truth
     cookie: str = ""
     _answers: dict[str, tuple[int, str, bytes]] = field(default_factory=dict)
 
@@ -79,19 +37,19 @@ class Oracle:
         for written_on in (self._written_in_source, self._written_in_dom):
             if doubtful:
                 written = written_on({page for url in doubtful for page in links[url].pages[:2]})
-                doubtful = [url for url in doubtful if target_of(url) not in written]
+                doubtful = [url for url in doubtful if self.truth.target(url) not in written]
         return sorted(doubtful)
 
     @cached_property
     def _known(self) -> set[str]:
-        return {_without_queries(target_of(path)) for path in self.truth}
+        return {_without_queries(self.truth.target(path)) for path in self.truth.paths}
 
     def _is_route(self, url: str) -> bool:
-        target = _without_queries(target_of(url))
-        return target in self._known or any(re.fullmatch(route, target) for route in self.routes)
+        target = _without_queries(self.truth.target(url))
+        return target in self._known or any(re.fullmatch(route, target) for route in self.truth.routes)
 
     def _is_served(self, url: str) -> bool:
-        path, _, route = _without_queries(target_of(url)).partition("#")
+        path, _, route = _without_queries(self.truth.target(url)).partition("#")
         if route.strip("!/"):
             return False  # the server never sees a hash route
         status, location, body = self._get(url)
@@ -118,7 +76,7 @@ class Oracle:
 
     def _targets(self, base: str, references: Iterable[str]) -> set[str]:
         urls = (urljoin(base, reference.strip()) for reference in references)
-        return {target_of(url) for url in urls if url.startswith(self.origin)}
+        return {self.truth.target(url) for url in urls if self.truth.is_internal(url)}
 
     def _written_in_source(self, pages: Iterable[str]) -> set[str]:
         written: set[str] = set()
@@ -147,8 +105,6 @@ class Oracle:
                 with context.new_page() as page, suppress(Error):
                     page.goto(url, wait_until="networkidle")
                     for frame in page.frames:
-                        found = frame.locator("[href], [src], [action]").evaluate_all(
-                            "all => all.map(e => e.href ?? e.src ?? e.action).filter(u => typeof u == 'string')"
-                        )
+                        found = frame.locator("[href], [src], [action]").evaluate_all(READ_URLS)
                         written |= self._targets(url, found)
         return written
