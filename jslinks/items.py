@@ -13,6 +13,7 @@ class Step(TypedDict):
     on: str
     text: str
     value: NotRequired[str]
+    times: NotRequired[int]
 
 
 class Controls(TypedDict):

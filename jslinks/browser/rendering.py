@@ -25,3 +25,7 @@ class Rendering:
     asks_password: bool = False
     html: str | None = None
     """The document after its scripts ran and before any gesture, when the request asked for it."""
+
+
+class NoBrowserError(Exception):
+    """No page can be rendered. The message is one line for the user."""

@@ -47,6 +47,7 @@ _COMMAND_KEYS = frozenset(
 )
 
 _graphql_noise = re.compile(r'"""[\s\S]*?(?<!\\)"""|"(?:\\.|[^"\\\n])*"|#[^\n\r]*')
+_graphql_selection = re.compile(r"\{\s*(?:[A-Za-z_]|\.\.\.)")
 _graphql_token = re.compile(r"[{}()]|\w+")
 
 
@@ -104,7 +105,8 @@ def graphql_operations(url: str, body: str) -> set[str]:
     try:
         payload = json.loads(body)
     except (ValueError, RecursionError):
-        documents += [value for key, value in parse_qsl(body) if key == "query"] or [body] * bool(body)
+        in_form = [value for key, value in parse_qsl(body) if key == "query"]
+        documents += in_form or [body] * body.lstrip().startswith(("query", "mutation", "fragment"))
     else:
         for entry in payload if isinstance(payload, list) else [payload]:
             query = entry.get("query") if isinstance(entry, dict) else None
@@ -117,7 +119,10 @@ def graphql_operations(url: str, body: str) -> set[str]:
 def _operations(document: str) -> set[str]:
     kinds: set[str] = set()
     depth, keyword = 0, ""
-    for token in _graphql_token.findall(_graphql_noise.sub(" ", document)):
+    code = _graphql_noise.sub(" ", document)
+    if not _graphql_selection.search(code):
+        return kinds
+    for token in _graphql_token.findall(code):
         if token in "{(":
             if depth == 0 and token == "{":
                 kinds.add(keyword or "query")
@@ -129,3 +134,13 @@ def _operations(document: str) -> set[str]:
             keyword = token
     kinds.discard("fragment")
     return kinds if depth == 0 and not keyword and kinds <= {"query", "mutation", "subscription"} else set()
+
+
+def only_looks(method: str, url: str, body: str, *, may_post: bool) -> bool:
+    """Whether a request changes nothing. `may_post` holds for a script's request while its page loads."""
+    if url_acts(url):
+        return False
+    operations = graphql_operations(url, body) if body or "query=" in url else set()
+    if "mutation" in operations:
+        return False
+    return method in READING_METHODS or (method == "POST" and (may_post or operations == {"query"}))

@@ -1,0 +1,115 @@
+"""Puts the in-page agent together, and makes calls to it."""
+
+import asyncio
+import json
+import re
+import secrets
+from collections.abc import Awaitable, Callable
+from functools import cache
+from importlib.resources import files
+from typing import Any, TypeVar
+
+from jslinks.browser.cdp import BrowserError, Message, Session
+from jslinks.policy.unsafe import ACTING_LABEL
+
+T = TypeVar("T")
+
+IMPORT_POLICY = "script-src-elem 'unsafe-inline'"
+"""Reported, not enforced: js/resources.js says why."""
+
+_KEY = f"_{secrets.token_hex(8)}"
+# In the order in which they run. They share one scope.
+_FILES = """base clock settle requests resources layout capture navigation listeners styles candidates naming
+    actions controls gestures scrolling moves main"""
+# Passed in as parameters, so that a page which replaces one does not replace the agent's.
+_BUILT_INS = "Map,Set,WeakMap,WeakSet,Promise,Proxy,URL,URLSearchParams,Object,String,Number,Event,CSS"
+_COMMENT_LINE = re.compile(r"^\s*(?://.*|/\*\*.*\*/|/\*\*|\* .*|\*/)?$\n|^ +", re.MULTILINE)
+_PEEK_SECONDS = 1.0
+
+WORKER_SOURCE = f"""WebSocket.prototype.send = new Proxy(WebSocket.prototype.send, {{
+    apply: (send, socket, args) => self.{_KEY} ? undefined : Reflect.apply(send, socket, args) }});
+    delete self.WebSocketStream; delete self.WebTransport;"""
+MUTE_WORKER_SOURCE = f"Object.defineProperty(self, '{_KEY}', {{value: true}});"
+
+
+@cache
+def agent_source(avoid: str) -> str:
+    folder = files(__package__) / "js"
+    code = "\n".join((folder / f"{name}.js").read_text(encoding="utf-8") for name in _FILES.split())
+    settings = {"key": _KEY, "actingLabel": ACTING_LABEL, "avoid": avoid, "importPolicy": IMPORT_POLICY}
+    body = _COMMENT_LINE.sub("", code)
+    return (
+        f"((AGENT_SETTINGS,{_BUILT_INS}) => {{'use strict';\n{body}\n}})({json.dumps(settings)},{_BUILT_INS})"
+    )
+
+
+def storage_source(by_origin: dict[str, dict[str, str]]) -> str:
+    """A script that gives the first frame of each origin the session's storage, and nothing else."""
+    return f"""try {{
+        if (![...location.ancestorOrigins].includes(origin)) {{
+            sessionStorage.clear();
+            localStorage.clear();
+            for (const [name, value] of Object.entries(JSON.parse({json.dumps(json.dumps(by_origin))})[origin] ?? {{}})) {{
+                localStorage.setItem(name, value);
+            }}
+        }}
+    }} catch {{}}"""
+
+
+class ScriptHungError(BrowserError):
+    """A script of the page did not return, and was stopped. The page can be used again."""
+
+
+class Agent:
+    """The agent of one origin's frames. Every answer also goes to `on_answer`."""
+
+    def __init__(
+        self,
+        session: Session,
+        hang_seconds: float,
+        on_answer: Callable[[Message], None],
+        context: int | None = None,
+    ) -> None:
+        self._session = session
+        self._hang_seconds = hang_seconds
+        self._on_answer = on_answer
+        self._context = {} if context is None else {"contextId": context}
+
+    async def call(self, name: str, argument: Any = None) -> Message:
+        return await self.meanwhile(self._evaluate(name, argument))
+
+    async def leads(self) -> bool:
+        """False in a frame that the agent of its parent looks after."""
+        reply = await self._session.send(
+            "Runtime.evaluate", expression=f"{_KEY}.leads(window)", **self._context
+        )
+        return reply["result"].get("value") is True
+
+    async def meanwhile(self, work: Awaitable[T]) -> T:
+        """Await work in the page. What it has shown is fetched now and then, so a crash loses little."""
+        call = asyncio.ensure_future(work)
+        try:
+            while not (await asyncio.wait([call], timeout=_PEEK_SECONDS))[0]:
+                try:
+                    await asyncio.wait_for(self._evaluate("peek"), self._hang_seconds)
+                except TimeoutError:
+                    await self._session.send("Runtime.terminateExecution")
+                    raise ScriptHungError from None
+            return call.result()
+        finally:
+            if not call.cancel() and not call.cancelled():
+                call.exception()
+
+    async def _evaluate(self, name: str, argument: Any = None) -> Message:
+        reply = await self._session.send(
+            "Runtime.evaluate",
+            expression=f"{_KEY}.{name}({json.dumps(argument)})",
+            awaitPromise=True,
+            userGesture=name in ("run", "aim"),
+            **self._context,
+        )
+        if "exceptionDetails" in reply:
+            raise BrowserError(f"the in-page agent failed: {reply['result'].get('description', '')[:600]}")
+        answer: Message = json.loads(reply["result"]["value"])
+        self._on_answer(answer)
+        return answer

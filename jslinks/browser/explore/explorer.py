@@ -1,0 +1,94 @@
+"""Has the agent make the moves of a plan."""
+
+import logging
+from collections.abc import Awaitable, Callable
+from contextlib import nullcontext
+
+from jslinks.browser.agent import Agent, ScriptHungError
+from jslinks.browser.cdp import Message
+from jslinks.browser.explore.moves import Control, Move
+from jslinks.browser.explore.plan import Plan
+from jslinks.browser.findings import Findings
+from jslinks.browser.tab import NARROW, WIDE, Tab
+
+logger = logging.getLogger(__name__)
+
+MOST_RELOADS = 60
+
+
+class Explorer:
+    def __init__(
+        self,
+        tab: Tab,
+        agent: Agent,
+        plan: Plan,
+        findings: Findings,
+        outcomes: list[Message],
+        reload: Callable[[], Awaitable[None]] | None,
+    ) -> None:
+        """The agent's answers fill `outcomes`. A frame of another origin has no `reload`."""
+        self._tab, self._agent, self._plan, self._findings = tab, agent, plan, findings
+        self._outcomes = outcomes
+        self._reload = reload
+
+    async def run(self) -> None:
+        plan = self._plan
+        while True:
+            while plan.revived:
+                plan.add(map(Control.of, (await self._agent.call("revive", plan.revived.pop()))["controls"]))
+            if batch := plan.take():
+                await self._make(batch)
+            elif not (lost := plan.take_lost()):
+                return
+            elif self._reload is None or plan.load == MOST_RELOADS:
+                self._findings.limit("reloads")
+                return
+            else:
+                plan.load += 1
+                await self._reload()
+                await self._make([lost], replay=True)
+
+    async def _make(self, batch: list[Move], *, replay: bool = False) -> None:
+        first = batch[0]
+        orders = [self._plan.order(move, replay=replay) for move in batch]
+        await self._tab.resize(NARROW if first.narrow else WIDE)
+        try:
+            async with self._tab.holding_requests() if first.acts else nullcontext():
+                await self._send(first, orders)
+        finally:
+            self._take_outcomes(batch, replay)
+
+    async def _send(self, first: Move, orders: list[Message]) -> None:
+        try:
+            if not (first.real and self._reload):
+                await self._agent.call("run", orders)
+                return
+            if point := (await self._agent.call("aim", orders[0]))["point"]:
+                is_key = first.control.do == "press"
+                await self._agent.meanwhile(
+                    self._tab.press_enter() if is_key else self._tab.point(first.control.do, *point)
+                )
+        except ScriptHungError:
+            self._findings.limit("script_hung")
+        await self._agent.call("finish")
+
+    def _take_outcomes(self, batch: list[Move], replay: bool) -> None:
+        outcomes = self._outcomes[: len(batch)]
+        self._outcomes.clear()
+        self._plan.put_back(batch[len(outcomes) :])
+        for move, outcome in zip(batch, outcomes, strict=False):
+            logger.debug("%s: %s", move, _summary(outcome))
+            if outcome.get("missing"):
+                self._plan.miss(move, replayed=replay)
+            else:
+                # The guard cannot tell which move a worker's request came from, so the last one has them.
+                requests = self._tab.watch.take_requests() if outcome is outcomes[-1] else []
+                self._plan.record(move, outcome, self._findings.read(outcome, requests))
+
+
+def _summary(outcome: Message) -> str:
+    if outcome.get("missing"):
+        return "out of reach"
+    tags = sum(len(tags) for _, tags in outcome["markup"])
+    counts = f"{tags + len(outcome['urls'])} URLs, {len(outcome['controls'])} controls"
+    return f"{counts} in {outcome['cost']:.0f} ms {outcome['route']}"

@@ -1,0 +1,117 @@
+"""Controls, and the ways to them."""
+
+import re
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import groupby
+from typing import Any, NamedTuple, Self
+
+from jslinks.browser.cdp import Message
+from jslinks.items import Step
+
+RESIZE = "resize"
+
+_LONGEST_RUN = 20
+_DIGITS = re.compile(r"\d+")
+
+
+class Control(NamedTuple):
+    """One gesture on one element, as js/controls.js describes it."""
+
+    key: str
+    look: str
+    group: str
+    do: str
+    value: str
+    on: str
+    text: str
+    traits: frozenset[str]
+
+    @classmethod
+    def of(cls, description: list[Any]) -> Self:
+        *fields, traits = description
+        return cls._make((*fields, frozenset(traits)))
+
+    @property
+    def wording(self) -> str:
+        """Its label, less the numbers that tell it from others of the same meaning."""
+        return _DIGITS.sub("", self.text)
+
+
+def step(do: str, value: str, on: str, text: str) -> Step:
+    return Step(do=do, on=on, text=text, value=value) if value else Step(do=do, on=on, text=text)
+
+
+@dataclass
+class Allowance:
+    """How many more moves may be made within a route, which is also explored as a page of its own."""
+
+    left: int
+
+
+@dataclass(eq=False)
+class Move:
+    control: Control
+    at: str
+    """The route on which the control was found."""
+    parent: "Move | None" = None
+    """The move that revealed the control, or the previous use of the same control."""
+    repeat: int = 0
+    dry: int = 0
+    """How many moves in a row, up to this one, gave no link."""
+    allowance: Allowance | None = None
+    forced: bool = False
+    """The control never showed, and is worked all the same."""
+    unreachable: bool = False
+    """No steps are known that would let a person make it."""
+    real: bool = False
+    """Made with real input."""
+    missed_in: int = -1
+    """The load of the page in which the control was last out of reach."""
+    own_steps: list[Step] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        control, parent = self.control, self.parent
+        self.own_steps = self.own_steps or [step(control.do, control.value, control.on, control.text)]
+        self.acts: bool = "acts" in control.traits or bool(parent and parent.acts)
+        self.narrow: bool = control.do == RESIZE or bool(parent and parent.narrow)
+
+    def __str__(self) -> str:
+        control = self.control
+        manner = [name for name in ("real", "forced", "acts", "repeat", "allowance") if getattr(self, name)]
+        return f"{self.at} {'>' * len(self.trail)}{control.do} {control.value} {control.text!r} {manner or ''}"
+
+    @property
+    def name(self) -> str:
+        """The same for this move on every page."""
+        return f"{self.control.key}*{self.repeat}{'!' * self.forced}"
+
+    @property
+    def group(self) -> str:
+        return self.control.group + "*" * bool(self.repeat)
+
+    @property
+    def trail(self) -> list["Move"]:
+        """The moves that lead to this one from a fresh load."""
+        trail, move = [], self.parent
+        while move:
+            trail.append(move)
+            move = move.parent
+        return trail[::-1]
+
+    @cached_property
+    def steps(self) -> list[Step]:
+        every = [own for move in (*self.trail, self) for own in move.own_steps]
+        steps: list[Step] = []
+        for _, same in groupby(every, lambda own: (own["do"], own["on"])):
+            run = list(same)
+            steps += run if len(run) <= _LONGEST_RUN else [{**run[-1], "times": len(run)}]
+        return steps
+
+    @property
+    def target(self) -> Message:
+        key = RESIZE if self.control.do == RESIZE else self.control.key
+        return {"key": key, "look": self.control.look, "at": self.at}
+
+    def again(self, at: str, dry: int) -> "Move":
+        return Move(self.control, at, self, self.repeat + 1, dry, self.allowance, real=self.real)

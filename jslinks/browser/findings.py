@@ -1,0 +1,104 @@
+"""Turns what the agent saw into sightings."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+
+from jslinks.browser.cdp import Message
+from jslinks.browser.job import Job
+from jslinks.browser.rendering import Rendering
+from jslinks.extract import extract
+from jslinks.extract.data import json_sightings
+from jslinks.extract.limits import MAX_LINKS, TOO_MANY_LINKS
+from jslinks.items import FoundBy, Kind, Step
+from jslinks.sighting import Sighting
+from jslinks.urls import kind_of, normalise
+
+Identity = tuple[str, str]
+"""A link's method and URL."""
+
+_KINDS: dict[str, Kind] = {"api": "api", "form": "form", "asset": "asset", "script": "asset"}
+_LONGEST_CACHED = 4096
+
+
+class Findings:
+    """Collects one page's sightings, each link once."""
+
+    def __init__(self, job: Job) -> None:
+        self.rendering = Rendering()
+        self.routes: set[str] = set()
+        """The URLs that the page's router went to, or tried to."""
+        self._job = job
+        self._at_load: set[Identity] = set()
+        self._seen: dict[Identity, FoundBy] = {}
+
+    def read(self, effect: Message, requests: Sequence[tuple[str, str, str]] = ()) -> list[Sighting]:
+        """The sightings in an effect of the agent's, and in the guard's requests, that the load did not give."""
+        found = [sighting for base, tags in effect["markup"] for sighting in _markup_sightings(base, tags)]
+        found += filter(None, (_url_sighting(*entry) for entry in effect["urls"]))
+        # The agent knows better than the guard what a request was for.
+        named = (
+            {(sighting.method, sighting.url) for sighting in found} | self._seen.keys() if requests else set()
+        )
+        unnamed = filter(None, (_url_sighting(*entry) for entry in requests))
+        found += [sighting for sighting in unnamed if (sighting.method, sighting.url) not in named]
+        for url, text in effect["replies"]:
+            found += json_sightings(text, url, self._job.url)
+        self.routes.update(url for url, role, _ in effect["urls"] if role == "route")
+        return [sighting for sighting in found if sighting.acts or not self.is_at_load(sighting)]
+
+    def is_at_load(self, sighting: Sighting) -> bool:
+        in_markup = sighting.method == "GET" and sighting.url in self._job.known
+        return in_markup or (sighting.method, sighting.url) in self._at_load
+
+    def add(
+        self,
+        sightings: Iterable[Sighting],
+        found_by: FoundBy,
+        steps: Sequence[Step] = (),
+        *,
+        acts: bool = False,
+    ) -> int:
+        """Returns how many links the page did not have yet. A guess stays a guess, and does not count."""
+        new = 0
+        for sighting in sightings:
+            identity = (sighting.method, sighting.url)
+            evidence = "source" if sighting.found_by == "source" else found_by
+            before = self._seen.get(identity)
+            if before and not (acts or sighting.acts) and (before != "source" or evidence == "source"):
+                continue
+            if len(self._seen) >= MAX_LINKS:
+                self.limit(TOO_MANY_LINKS)
+                break
+            self._seen[identity] = before if before and evidence == "source" else evidence
+            if evidence == "script":
+                self._at_load.add(identity)
+            new += evidence != "source" and before in (None, "source")
+            path = () if evidence == "source" else steps
+            self.rendering.sightings.append(
+                sighting._replace(found_by=evidence, steps=path, acts=acts or sighting.acts)
+            )
+        return new
+
+    def limit(self, *reasons: str) -> None:
+        self.rendering.limits = list(dict.fromkeys([*self.rendering.limits, *reasons]))
+
+
+def _url_sighting(raw_url: str, role: str, method: str) -> Sighting | None:
+    url = normalise(raw_url, keep_fragment=role == "fragment")
+    if url is None:
+        return None
+    kind = "page" if role in ("route", "fragment") else _KINDS.get(role) or kind_of(url)
+    return Sighting(url, "script", kind, method, readable="script" if role == "script" else None)
+
+
+def _markup_sightings(base: str, tags: list[str]) -> Iterator[Sighting]:
+    markup = "".join(tags)
+    return iter((_read_markup if len(markup) > _LONGEST_CACHED else _read_cached_markup)(base, markup))
+
+
+def _read_markup(base: str, markup: str) -> list[Sighting]:
+    body = f"<body>{markup}".encode(errors="replace")
+    return extract(base, body, {"content-type": ["text/html; charset=utf-8"]}).sightings
+
+
+_read_cached_markup = lru_cache(maxsize=1024)(_read_markup)

@@ -1,0 +1,242 @@
+"""Decides, in the browser's network layer, which of a page's requests are sent.
+
+It listens on the browser's own session, which also sees pop-ups and workers. Only the types of request
+that can change a site come here; scripts and style sheets go straight to the HTTP cache.
+"""
+
+import asyncio
+from base64 import b64decode, b64encode
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from jslinks.browser.agent import IMPORT_POLICY
+from jslinks.browser.cdp import BrowserError, Message, Session
+from jslinks.browser.job import Document, Job
+from jslinks.config import Config
+from jslinks.policy.addresses import is_private
+from jslinks.policy.scope import host
+from jslinks.policy.trackers import TRACKER_HOSTS, is_tracker
+from jslinks.policy.unsafe import ACTING_STEMS, READING_METHODS, only_looks
+from jslinks.urls import origin, without_fragment
+
+_DATA_TYPES = ("XHR", "Fetch", "EventSource", "Other")
+_UNWANTED_TYPES = ("Ping", "CSPViolationReport", "Media", "Prefetch")
+# The body is already decoded, Scrapy has the cookies, and the rest would have the browser send or wipe things.
+_DROPPED_HEADERS = frozenset(
+    """content-type content-length content-encoding content-disposition transfer-encoding set-cookie refresh
+    clear-site-data report-to reporting-endpoints nel speculation-rules cross-origin-opener-policy""".split()
+)
+_FRAME_WAIT_SECONDS = 1
+
+
+@dataclass(eq=False)
+class Watch:
+    """What the guard knows of one tab."""
+
+    job: Job | None = None
+    loading: bool = False
+    """True from the document's arrival until just before the first gesture."""
+    holding: bool = False
+    """Nothing is sent."""
+    saw_write: bool = False
+    requests: list[tuple[str, str, str]] = field(default_factory=list)
+    """The URL, role and method of each request since they were last taken."""
+    main_frame: str = ""
+    _expected: Document | None = None
+    _replay: bool = False
+    _first_posts: set[str] = field(default_factory=set)
+
+    def expect(self, job: Job, *, replay: bool) -> None:
+        self.job, self._expected, self._replay = job, job.document, replay
+        self.requests.clear()
+        if not replay:
+            self._first_posts.clear()
+
+    def take_document(self, event: Message) -> Document | None:
+        if event["frameId"] != self.main_frame or event["resourceType"] != "Document" or not self._expected:
+            return None
+        document, self._expected = self._expected, None
+        self.loading, self.holding = True, False
+        return document
+
+    def may_post(self, url: str) -> bool:
+        """A page that is loaded again, to replay gestures, repeats only the POSTs of its first load."""
+        address = url.partition("?")[0]
+        if self.loading and not self._replay:
+            self._first_posts.add(address)
+        return self.loading and address in self._first_posts
+
+    def take_requests(self) -> list[tuple[str, str, str]]:
+        taken = self.requests.copy()
+        self.requests.clear()
+        return taken
+
+    def note(self, event: Message) -> None:
+        request, kind = event["request"], event["resourceType"]
+        reads = request["method"] in READING_METHODS
+        self.saw_write |= not reads
+        if kind == "Document":
+            self.requests.append((request["url"], "page" if reads else "form", request["method"]))
+        elif kind != "CSPViolationReport":
+            role = "api" if kind in ("XHR", "Fetch", "EventSource") or not reads else "asset"
+            self.requests.append((request["url"], role, request["method"]))
+
+
+class Guard:
+    def __init__(self, browser: Session, config: Config, *, shared: bool) -> None:
+        """`shared`: the browser has other clients, whose requests are none of our business."""
+        self._browser = browser
+        self._allow_writes = config.allow_writes
+        self._shared = shared
+        self._contexts: dict[Watch, str] = {}
+        self._frames: dict[str, Watch] = {}
+        self._frame_added = asyncio.Event()
+        self._watched_urls: frozenset[str] | None = None
+        self._enabling: asyncio.Future[Message] | None = None
+        browser.on("Fetch.requestPaused", lambda event: browser.spawn(self._answer(event)))
+        browser.on("Fetch.authRequired", self._authenticate)
+
+    def add(self, watch: Watch, context: str) -> None:
+        self._contexts[watch] = context
+
+    def add_frame(self, watch: Watch, frame: str, *, main: bool = False) -> None:
+        self._frames[frame] = watch
+        watch.main_frame = frame if main else watch.main_frame
+        self._frame_added.set()
+        self._frame_added = asyncio.Event()
+
+    def forget_frames(self, watch: Watch) -> None:
+        self._frames = {
+            frame: owner
+            for frame, owner in self._frames.items()
+            if owner is not watch or frame == watch.main_frame
+        }
+
+    def remove(self, watch: Watch) -> None:
+        watch.main_frame = ""
+        self.forget_frames(watch)
+        self._contexts.pop(watch, None)
+
+    async def prepare(self, job: Job) -> None:
+        """Requests that need credentials added must come here too, whatever their type."""
+        wanted = {f"{home}/*" for home in job.access.origins} if job.access.headers else set()
+        wanted |= {"*"} if job.profile.proxy_login else set()
+        if self._watched_urls is None or not wanted <= self._watched_urls:
+            self._watched_urls = frozenset(wanted).union(self._watched_urls or ())
+            stems = {spelling for stem in ACTING_STEMS for spelling in (stem, stem.title(), stem.upper())}
+            urls = [
+                *self._watched_urls,
+                *(f"*{stem}*" for stem in stems),
+                *(f"*{name}/*" for name in TRACKER_HOSTS),
+            ]
+            patterns = [
+                {"resourceType": kind}
+                for kind in ("Document", "XHR", "Fetch", "Other", "Ping", "Media", "CSPViolationReport")
+            ]
+            patterns += [{"urlPattern": url} for url in urls]
+            enable = self._browser.send(
+                "Fetch.enable", patterns=patterns, handleAuthRequests="*" in self._watched_urls
+            )
+            self._enabling = asyncio.ensure_future(enable)
+        assert self._enabling
+        await asyncio.shield(self._enabling)
+
+    async def _answer(self, event: Message) -> None:
+        request = {"requestId": event["requestId"]}
+        watch = self._frames.get(event["frameId"]) or await self._owner(event["frameId"])
+        if watch and (document := watch.take_document(event)):
+            await self._browser.send("Fetch.fulfillRequest", **request, **_response(document))
+        elif watch is None and self._shared:
+            await self._browser.send("Fetch.continueRequest", **request)
+        elif watch and watch.job and await self._allows(watch, watch.job, event):
+            await self._browser.send(
+                "Fetch.continueRequest", **request, **_credentials(watch.job, event["request"])
+            )
+        else:
+            # A frame keeps its page if its navigation is aborted, but one that is loading waits for an end.
+            waits = watch and watch.loading and event["frameId"] != watch.main_frame
+            await self._browser.send(
+                "Fetch.failRequest", **request, errorReason="BlockedByClient" if waits else "Aborted"
+            )
+
+    async def _owner(self, frame: str) -> Watch | None:
+        """A frame's first request can arrive before the news of the frame. A pop-up is no frame of ours."""
+        with suppress(BrowserError):
+            target = (await self._browser.send("Target.getTargetInfo", targetId=frame))["targetInfo"]
+            owner = next(
+                (watch for watch, context in self._contexts.items() if context == target["browserContextId"]),
+                None,
+            )
+            if owner and target["type"] == "page":
+                self._browser.post("Target.closeTarget", targetId=frame)
+                return Watch(holding=True, requests=owner.requests, job=owner.job)
+            return owner
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_FRAME_WAIT_SECONDS):
+                while frame not in self._frames:
+                    await self._frame_added.wait()
+        return self._frames.get(frame)
+
+    async def _allows(self, watch: Watch, job: Job, event: Message) -> bool:
+        request, kind = event["request"], event["resourceType"]
+        url, method = request["url"], request["method"]
+        if kind == "Document" or kind in _DATA_TYPES or watch.holding or method not in READING_METHODS:
+            watch.note(event)
+        if not job.profile.private and is_private(host(url)):
+            return False
+        if any(pattern.search(url) for pattern in self._allow_writes) and kind != "Document":
+            return True
+        if watch.holding or kind in _UNWANTED_TYPES or (is_tracker(url) and not is_tracker(job.url)):
+            return False
+        if kind == "Document":
+            # A frame that a gesture opens is reported, and explored as a page of its own.
+            is_frame = event["frameId"] != watch.main_frame
+            allowed = (
+                is_frame and watch.loading and method == "GET" and only_looks(method, url, "", may_post=False)
+            )
+            allowed = allowed and await job.may_open(url)
+        else:
+            may_post = method == "POST" and watch.may_post(url)
+            allowed = only_looks(method, url, _body(request), may_post=may_post)
+        if allowed and (kind == "Document" or kind in _DATA_TYPES):
+            job.on_request(url)
+        return allowed
+
+    def _authenticate(self, event: Message) -> None:
+        watch = self._frames.get(event["frameId"])
+        login = watch.job.profile.proxy_login if watch and watch.job else None
+        answer = {"response": "CancelAuth" if watch else "Default"}
+        if login and event["authChallenge"].get("source") == "Proxy":
+            answer = {"response": "ProvideCredentials", "username": login[0], "password": login[1]}
+        self._browser.post(
+            "Fetch.continueWithAuth", requestId=event["requestId"], authChallengeResponse=answer
+        )
+
+
+def _response(document: Document) -> Message:
+    headers = [(name, value) for name, value in document.headers if name.lower() not in _DROPPED_HEADERS]
+    headers += [
+        ("Content-Type", document.content_type),
+        ("Content-Security-Policy-Report-Only", IMPORT_POLICY),
+    ]
+    return {
+        "responseCode": document.status,
+        "responsePhrase": "OK",
+        "responseHeaders": [{"name": name, "value": value} for name, value in headers],
+        "body": b64encode(document.body).decode(),
+    }
+
+
+def _credentials(job: Job, request: Message) -> Message:
+    """Added headers hold for one hop: a redirect comes here again, and gets them only if it stays home."""
+    if not job.access.headers or origin(without_fragment(request["url"])) not in job.access.origins:
+        return {}
+    headers = {
+        name.lower(): value for name, value in (*request["headers"].items(), *job.access.headers.items())
+    }
+    return {"headers": [{"name": name, "value": value} for name, value in headers.items()]}
+
+
+def _body(request: Message) -> str:
+    parts = (b64decode(entry.get("bytes", "")) for entry in request.get("postDataEntries", ()))
+    return b"".join(parts).decode(errors="replace")

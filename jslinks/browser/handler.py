@@ -1,0 +1,129 @@
+"""The Playwright download handler. This is the only file that leans on scrapy-playwright's insides."""
+
+import asyncio
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from typing import Any, cast
+
+from playwright.async_api import Browser, CDPSession
+from playwright.async_api import Error as PlaywrightError
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
+from scrapy_playwright.provider import BrowserProvider
+
+from jslinks.browser.cdp import BrowserError, BrowserLostError, Message, Session
+from jslinks.browser.job import JOB_KEY
+from jslinks.browser.launch import explain_failure, launch_options
+from jslinks.browser.pool import Connection, Pool
+from jslinks.browser.renderer import Renderer
+from jslinks.browser.rendering import META_KEY, NoBrowserError
+from jslinks.config import Config
+
+_EVENTS = (
+    "Target.receivedMessageFromTarget",
+    "Target.detachedFromTarget",
+    "Fetch.requestPaused",
+    "Fetch.authRequired",
+)
+_LAUNCH_ATTEMPTS = 2
+_CLOSE_SECONDS = 3
+_PING_SECONDS = 2
+_SILENCE_SECONDS = 30
+
+
+class RenderHandler(ScrapyPlaywrightDownloadHandler):
+    """Takes a request that carries a job, and leaves a `Rendering` in its meta.
+
+    scrapy-playwright's settings and provider start or reach the browser; the tabs are ours.
+    """
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._is_remote = bool(self.config.cdp_url or self.config.connect_url)
+        options = {} if self._is_remote else launch_options(self.config.launch_options)
+        self.config = replace(self.config, browser_type_name="chromium", launch_options=options)
+        self._tabs = Pool(self._connect, Config.from_settings(crawler.settings))
+        self._renderer = Renderer(self._tabs)
+        self._failure: NoBrowserError | None = None
+
+    async def _launch(self) -> None:
+        """Nothing starts with the engine: a crawl with no scripted page needs no browser."""
+
+    async def download_request(self, request: Request) -> Response:
+        rendering = self._renderer.render(request.meta[JOB_KEY])
+        request.meta[META_KEY] = await self._maybe_future_from_coro(rendering)
+        return Response(request.url, request=request)
+
+    async def _connect(self) -> Connection:
+        """Each browser has a driver of its own, so that the death of either is mended in the same way."""
+        for _ in range(0 if self._failure else _LAUNCH_ATTEMPTS):
+            provider = self.browser_provider_cls(self.config)
+            try:
+                await provider.start()
+                browser = await provider.launch_browser()
+                channel = await browser.new_browser_cdp_session()
+            except BaseException as error:
+                await _quietly(provider.close())
+                if not isinstance(error, Exception):
+                    raise
+                self._failure = NoBrowserError(explain_failure(error))
+            else:
+                self._failure = None
+                self.stats.inc_value("playwright/browser_count")
+                session = _browser_session(browser, channel)
+                return Connection(session, partial(_disconnect, session, browser, provider), self._is_remote)
+        assert self._failure
+        raise self._failure
+
+    async def _close(self) -> None:
+        await self._tabs.close()
+
+
+def _browser_session(browser: Browser, channel: CDPSession) -> Session:
+    death = BrowserLostError("the browser died")
+
+    async def send(method: str, params: Message) -> Message:
+        try:
+            return await channel.send(method, params)
+        except Exception as error:
+            if (
+                isinstance(error, PlaywrightError)
+                and browser.is_connected()
+                and "Protocol error" in error.message
+            ):
+                raise BrowserError(error.message) from None
+            lose()
+            raise death from None
+
+    def lose(*_: object) -> None:
+        session.lose(death)
+
+    async def ping() -> None:
+        """Playwright tells nobody when its driver dies, or when the browser freezes."""
+        with suppress(TimeoutError):
+            while True:
+                await asyncio.sleep(_PING_SECONDS)
+                await asyncio.wait_for(session.send("Browser.getVersion"), _SILENCE_SECONDS)
+        lose()
+
+    session = Session(send)
+    for event in _EVENTS:
+        cast(Any, channel).on(event, partial(session.dispatch, event))
+    browser.on("disconnected", lose)
+    session.spawn(ping())
+    return session
+
+
+async def _disconnect(session: Session, browser: Browser, provider: BrowserProvider) -> None:
+    session.lose(BrowserLostError("the browser was closed"))
+    await _quietly(browser.close())
+    await _quietly(provider.close())
+
+
+async def _quietly(closing: Any) -> None:
+    """What is being closed may be dead already."""
+    with suppress(Exception):
+        await asyncio.wait_for(closing, _CLOSE_SECONDS)

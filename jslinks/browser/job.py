@@ -1,0 +1,58 @@
+"""What the browser is asked to render."""
+
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from jslinks.browser.session import Cookies
+from jslinks.policy.access import Access
+
+JOB_KEY = "jslinks_job"
+
+
+class Document(NamedTuple):
+    """A response that Scrapy has fetched, which the browser is fed in place of fetching it again."""
+
+    url: str
+    status: int
+    headers: Sequence[tuple[str, str]]
+    body: bytes
+    content_type: str
+
+
+class Profile(NamedTuple):
+    """What is fixed when a tab is made. A page gets a tab with its own profile."""
+
+    user_agent: str
+    language: str = "en"
+    proxy: str | None = None
+    proxy_login: tuple[str, str] | None = None
+    private: bool = False
+    """Whether loopback and private addresses may be reached."""
+    verify_certificates: bool = True
+
+
+@dataclass(slots=True)
+class Job:
+    document: Document
+    profile: Profile
+    access: Access
+    cookies: Cookies
+    may_open: Callable[[str], Awaitable[bool]]
+    """Whether robots.txt lets a frame load this URL."""
+    on_request: Callable[[str], None]
+    """Told of each request for data or a frame that is let through."""
+    timeout: float
+    explore: bool = True
+    known: Mapping[str, object] = field(default_factory=dict)
+    """The URLs in the markup, as keys: the browser need not report them."""
+    route: str | None = None
+    """A URL that the server does not know, for the document's router to show."""
+    is_start: bool = False
+    wants_html: bool = False
+    wait: float = 0
+    """Seconds on the page's own clock that belong to its load, if more than the usual few."""
+
+    @property
+    def url(self) -> str:
+        return self.route or self.document.url

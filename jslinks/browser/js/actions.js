@@ -1,0 +1,106 @@
+// Which gestures are worth trying on a candidate, and on the page as a whole.
+
+/**
+ * @typedef {object} Action
+ * @property {string} do
+ * @property {string} source the code that will answer it
+ * @property {string} [value]
+ * @property {boolean} [minor] a side door of a control, which seldom leads anywhere new
+ */
+
+const MOST_OPTIONS = 500;
+const TEXT_FIELD = "textarea,input:is(:not([type]),[type=text],[type=search])";
+const SEARCH_WORDS = /search|query|find|filter|lookup|suggest|complete|combobox|\bq\b|such|busca|recherch|搜索|検索/i;
+/** The word that is typed into search boxes. */
+let searchWord = "";
+
+/** @param {Handlers} handlers @param {string[]} types */
+function sourceFor(handlers, types) {
+  return types.map((type) => (handlers.has(type) ? type + handlers.get(type) : "")).join("");
+}
+
+/** Enter, the arrows, and the keys that the handler names. @param {string} source @param {string[]} usual */
+function keysFor(source, usual) {
+  const named = [...source.matchAll(/(?:\.key|\.code|case)[^"'`;]{0,22}["'`](?:Key)?([\w/?]|Arrow\w+|Page\w+|Home|End)["'`]/g)];
+  const chord = /ctrlKey|metaKey/.test(source) && /["'`](Key)?k["'`]/i.test(source) ? ["Control+k"] : [];
+  const keys = named.map(([, key]) => (key.length > 1 ? key : key.toLowerCase()));
+  return [...new Set([...usual, ...keys, ...chord])].slice(0, 10);
+}
+
+/** @param {any} field @param {Handlers} handlers @returns {Action[]} */
+function fieldActions(field, handlers) {
+  const source = sourceFor(handlers, ["change", "input", "click", ...KEYS]);
+  if (field.localName === "select") {
+    const options = [...field.options].filter((option) => !option.selected && !option.disabled);
+    if (options.length > MOST_OPTIONS) news.limits.add("controls");
+    return options.slice(0, MOST_OPTIONS).map((option) => ({ do: "select", value: option.value, source }));
+  }
+  if (/^(checkbox|radio)$/.test(field.type)) return source && !(field.type === "radio" && field.checked) ? [{ do: "click", source }] : [];
+  const listens = sourceFor(handlers, ["change", "input", ...KEYS]);
+  if (!fits(field, TEXT_FIELD) || field.readOnly || !listens) return [];
+  const searches = SEARCH_WORDS.test(field.getAttributeNames().map((/** @type {string} */ name) => (name === "autocomplete" ? "" : field.getAttribute(name))).join(" "));
+  const words = searches ? [searchWord, "e"] : [searchWord];
+  return words.map((value) => ({ do: "type", value, source: listens, minor: !searches && nearest(field, "form") !== null }));
+}
+
+/** @param {Element} element @param {Candidate} candidate @returns {Action[]} */
+function actionsFor(element, { handlers }) {
+  if (fits(element, "html,body,script,option,[type=file],[type=hidden]")) return [];
+  const isField = fits(element, FIELDS) && !fits(element, "[type=button],[type=submit],[type=image]");
+  const actions = isField ? fieldActions(element, handlers) : [];
+  const script = /^javascript:(?!\s*(void\W*0?\W*|;)?$)/i.test(element.getAttribute("href") ?? "") ? element.getAttribute("href") : "";
+  const click = sourceFor(handlers, CLICKS) + script + (fits(element, "summary,[popovertarget],[commandfor]") ? "opens" : "");
+  if (click && !actions.some((action) => action.do !== "type")) actions.push({ do: "click", source: click });
+  if (element.localName === "form") actions.push({ do: "submit", source: sourceFor(handlers, ["submit"]) });
+  const minor = actions.length > 0;
+  /** @type {[string, string[]][]} */
+  const others = [["hover", HOVERS], ["dblclick", ["dblclick"]], ["contextmenu", ["contextmenu"]], ["focus", ["focus", "focusin"]]];
+  for (const [gesture, types] of others) {
+    const source = sourceFor(handlers, types);
+    if (source) actions.push({ do: gesture, source, minor: minor && gesture !== "dblclick" });
+  }
+  const keys = sourceFor(handlers, KEYS);
+  if (keys && !isField) {
+    for (const value of keysFor(keys, ["Enter", "ArrowDown", "ArrowRight"])) {
+      actions.push({ do: "press", value, source: keys, minor: minor || value !== "Enter" });
+    }
+  }
+  const scroll = sourceFor(handlers, ["scroll", "wheel"]);
+  if (scroll) actions.push(...scrollActions(element, scroll));
+  return actions;
+}
+
+/** @param {Element} scroller @param {string} source @returns {Action[]} */
+function scrollActions(scroller, source) {
+  const back = layout.shown && scroller.scrollTop > 0;
+  return ["down", ...(back ? ["up"] : [])].map((value) => ({ do: "scroll", value, source }));
+}
+
+/** Gestures on a whole document, and the scrolling that brings observed elements into view. @returns {[Element, Action][]} */
+function pageActions() {
+  /** @type {[Element, Action][]} */
+  const found = [];
+  /** @type {Map<Element, Set<string>>} */
+  const scrollers = new Map();
+  for (const [element, callback] of layout.observed) {
+    const scroller = scrollerOf(element);
+    scrollers.set(scroller, (scrollers.get(scroller) ?? new Set()).add(sourceOf(callback) + buildOf(element)));
+  }
+  for (const root of roots) {
+    const doc = /** @type {Document} */ (root);
+    if (root.nodeType !== 9 || !doc.defaultView || !doc.body) continue;
+    const listeners = [doc.defaultView, doc, doc.documentElement, doc.body].map(handlersOf);
+    /** @param {string[]} types */
+    const source = (types) => listeners.map((handlers) => sourceFor(handlers, types)).join("");
+    const [keys, scroll, click] = [source(KEYS), source(["scroll", "wheel"]), source(["click", "dblclick", "contextmenu"])];
+    for (const value of keys ? keysFor(keys, ["ArrowRight", "ArrowLeft", "ArrowDown", "Enter"]) : []) {
+      found.push([doc.body, { do: "press", value, source: keys }]);
+    }
+    if (click) found.push([doc.body, { do: "click", source: click }]);
+    if (scroll) scrollers.set(doc.documentElement, (scrollers.get(doc.documentElement) ?? new Set()).add(scroll));
+  }
+  for (const [scroller, watchers] of scrollers) {
+    for (const action of scrollActions(scroller, [...watchers].sort().join())) found.push([scroller, action]);
+  }
+  return found;
+}

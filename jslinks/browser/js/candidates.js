@@ -1,0 +1,162 @@
+// Finds the elements that may react to a person, with those that only an ancestor listens for.
+
+/** @typedef {{handlers: Handlers, doubtful: boolean}} Candidate doubtful: nothing marks it out as a control */
+
+const CLICKS = ["click", "mousedown", "mouseup", "pointerdown", "pointerup", "touchstart", "touchend"];
+const HOVERS = ["mouseover", "mouseenter", "pointerover", "pointerenter", "mousemove", "pointermove"];
+const KEYS = ["keydown", "keyup", "keypress"];
+
+const FIELDS = "select,input,textarea";
+const BUTTON_LIKE = `button,summary,input[type=button],input[type=image],a:not([href]),a[href=''],a[href='#'],a[href='#!'],
+  [role=button],[role=tab],[role^=menuitem],[role=option],[role=treeitem],[role=link]:not(a),[role=switch],[aria-haspopup],
+  [aria-expanded],[aria-controls],[tabindex='0']:not(a,pre,input,select,textarea),[jsaction],[style*=pointer],
+  :is([data-action],[data-toggle],[data-bs-toggle],[data-target],[data-href],[data-url],[data-link],[data-route],
+  [data-page],[data-tab],[data-remote],[data-to]):not(html,body)`;
+/** These do something with no listener at all. */
+const ACTIVE_BY_NATURE = "a[href^='javascript:' i],area[href^='javascript:' i],form,summary,[popovertarget],[commandfor]";
+const MOST_LEAVES = 400;
+const MOST_WALKED = 3000;
+
+/** Selectors that the page's handlers have tested an event's target against. @type {Set<string>} */
+const testedSelectors = new Set();
+/** @type {Map<string, string>} */
+const selectorsBySource = new Map();
+
+/** @param {string} selector */
+function isSelector(selector) {
+  return CSS.supports(`selector(:is(${selector}))`) && !/^\s*(\*|html|body|div|span|a|a\[href\])\s*$/i.test(selector);
+}
+
+/** The targets that a delegating handler's own code names. @param {string} source */
+function selectorsIn(source) {
+  let joined = selectorsBySource.get(source);
+  if (joined !== undefined) return joined;
+  /** @type {[RegExp, (name: string) => string][]} */
+  const clues = [
+    [/\.(?:closest|matches|is)(?:\?\.)?\(\s*(["'`])(.+?)\1/g, (selector) => selector],
+    [/(?:classList\.contains\(|hasClass\(|className\s*[!=]==?)\s*(["'`])([\w-]+)\1/g, (name) => "." + name],
+    [/\.id\s*[!=]==?\s*(["'`])([\w-]+)\1/g, (name) => "#" + name],
+    [/(?:tagName|nodeName|localName)[^"'`;]{0,24}(["'`])(\w+)\1/g, (name) => name.toLowerCase()],
+    [/(["'`])(data-[\w-]+)\1/g, (name) => `[${name}]`],
+    [/(dataset)\??\.(\w+)/g, (name) => `[data-${name.replace(/[A-Z]/g, (capital) => "-" + capital.toLowerCase())}]`],
+  ];
+  const found = clues.flatMap(([pattern, toSelector]) => [...source.matchAll(pattern)].map((match) => toSelector(match[2])));
+  joined = found.filter(isSelector).join();
+  selectorsBySource.set(source, joined);
+  return joined;
+}
+
+/** Finds the candidates of one part of the page. */
+class Search {
+  /** @type {Map<Element, Candidate>} */
+  found = new Map();
+
+  /** @param {Element} element */
+  candidate(element, doubtful = false) {
+    let candidate = this.found.get(element);
+    if (!candidate) this.found.set(element, (candidate = { handlers: handlersOf(element), doubtful }));
+    candidate.doubtful &&= doubtful;
+    return candidate;
+  }
+
+  /** @param {ParentNode} root a document, a shadow root, or an element that has changed */
+  cover(root) {
+    const size = /** @type {Element} */ (root).getElementsByTagName?.("*").length ?? 0;
+    /** @type {EventTarget[]} */
+    let hosts;
+    if (size < MOST_WALKED || [...listening.byTarget.keys()].some(isReactRoot)) {
+      hosts = within(root, "*").filter((element) => listening.byTarget.has(element) || ownKeys(element).length);
+    } else {
+      hosts = [...listening.byTarget.keys()].filter((target) => isElement(target) && root.contains(target));
+    }
+    hosts.push(...within(root, INLINE_HANDLERS));
+    for (const element of within(root, ACTIVE_BY_NATURE)) this.candidate(element);
+    for (const element of routing.router ? within(root, "a[href*='#']") : []) {
+      if (leadsToUnknownFragment(element)) this.candidate(element).handlers.set("click", routing.router);
+    }
+    for (const host of new Set(hosts)) {
+      const { handlers } = this.candidate(/** @type {Element} */ (host));
+      if (/** @type {Element} */ (host).firstElementChild) this.delegate(host, new Map(handlers), /** @type {Element} */ (host));
+    }
+    for (const host of listenersAbove(root)) this.delegate(host, handlersOf(host), root);
+  }
+
+  /** Adds what in `scope` the listeners of `host` may be meant for. @param {any} host @param {Handlers} handlers @param {ParentNode} scope */
+  delegate(host, handlers, scope) {
+    /** @param {Iterable<Element>} elements @param {string} type @param {string} source */
+    const add = (elements, type, source, doubtful = false) => {
+      for (const element of elements) {
+        if (element === host) continue;
+        const candidate = this.candidate(element, doubtful);
+        if (!candidate.handlers.get(type)?.includes(source)) addHandler(candidate.handlers, type, source);
+      }
+    };
+    for (const [type, entries] of Object.entries(listening.byTarget.has(host) ? jqueryEvents(host) : {})) {
+      for (const { selector, handler } of INPUT_EVENTS.has(type) ? entries : []) {
+        const plain = selector?.replace(/^\s*>|:(visible|first|last)\b(?!-)/g, "");
+        if (plain && CSS.supports(`selector(:is(${plain}))`)) add(within(scope, `:is(${plain})`), type, sourceOf(handler));
+      }
+    }
+    if (isElement(host) && fits(host, "a[href],button,select")) return;
+    for (const [type, source] of handlers) {
+      const readsTarget = /target|srcElement|composedPath/.test(source);
+      const named = readsTarget ? selectorsIn(source) : "";
+      if (named) add(within(scope, `:is(${named})`), type, source);
+      if (type === "change" || type === "input") add(within(scope, FIELDS), type, source);
+      else if (type === "submit") add(within(scope, "form"), type, source);
+      else if (CLICKS.includes(type)) add(within(scope, [BUTTON_LIKE, ...testedSelectors].join()), type, source);
+      if (named || (type !== "click" && type !== "mouseover") || (isElement(host) && host !== document.body && !readsTarget)) continue;
+      const pointed = type === "click" ? pointerSelector() : "";
+      if (pointed) add(within(scope, pointed), type, source, true);
+      if (readsTarget) add(leavesOf(host, scope), type, source, true);
+    }
+  }
+}
+
+/** @param {any} host @param {ParentNode} scope */
+function leavesOf(host, scope) {
+  const size = (host.document ?? host).getElementsByTagName?.("*").length ?? 0;
+  if (size > MOST_LEAVES) return [];
+  return within(scope, "*:not(:has(*), head *, script, style, br, hr, option, a[href], a[href] *, button *, svg *, input)");
+}
+
+/** The targets around a part of the page whose listeners hear its events. @param {ParentNode} root */
+function listenersAbove(root) {
+  /** @type {EventTarget[]} */
+  const above = [];
+  /** @type {any} */
+  let node = isElement(root) ? root.parentNode : root;
+  for (; node; node = node.nodeType === 11 ? node.host : node.parentNode) above.push(node);
+  return [...above, windowOf(root)].filter((target) => listening.byTarget.has(target) || (isElement(target) && fits(target, INLINE_HANDLERS)));
+}
+
+/** A link to a fragment of this page that names no element is there for a script to act on. @param {any} link */
+function leadsToUnknownFragment(link) {
+  if (typeof link.hash !== "string" || link.hash.length < 2 || ROUTE_FRAGMENT.test(link.hash.slice(0, 2))) return false;
+  return link.href.startsWith(location.href.split("#")[0] + "#") && !hasFragmentTarget(link.hash);
+}
+
+/** @param {string} hash */
+function hasFragmentTarget(hash) {
+  const name = new URLSearchParams("=" + hash.slice(1).replaceAll("+", "%2B")).get("") ?? "";
+  return name === "top" || document.getElementById(name) !== null || document.getElementsByName(name).length > 0;
+}
+
+/** @type {EventTarget | null} */
+let gestureTarget = null;
+/** Set when a handler has named targets that the last search did not know of. */
+let searchAgain = false;
+
+installers.window.push((win) => {
+  for (const name of ["closest", "matches"]) {
+    wrap(win.Element.prototype, name, (original, self, args) => {
+      const result = apply(original, self, args);
+      const selector = String(args[0]);
+      if (self === gestureTarget && /[.#[]|^t[rd]$|^li$/.test(selector) && !testedSelectors.has(selector) && isSelector(selector)) {
+        testedSelectors.add(selector);
+        searchAgain = true;
+      }
+      return result;
+    });
+  }
+});

@@ -1,0 +1,198 @@
+// Watches every document and shadow root, and notes each URL that shows up, if only for a moment.
+// Elements go to the host as markup, where the reader of static pages finds their links.
+
+/**
+ * What the page did since it was last asked.
+ * @typedef {object} Effect
+ * @property {Map<string, Set<string>>} markup tags that hold URLs, by the base they resolve against
+ * @property {Map<string, [string, string, string]>} urls URL, role and method of requests and navigations
+ * @property {[string, string][]} replies URL and text of JSON replies
+ */
+
+const URL_ATTRIBUTES = ["href", "src", "srcset", "action", "formaction", "data", "poster", "cite", "xlink:href"];
+const URL_BEARING =
+  "[*|href],[src],[srcset],form,[formaction],object,[poster],[cite],[style*='url('],[data-href],[data-url],[data-src],meta[http-equiv]";
+const RESOURCES = "script[src],link[href],iframe,frame,img[onload],img[onerror]";
+const LABELLED = /^(a|button)$/;
+
+/** @returns {Effect} */
+const noEffect = () => ({ markup: new Map(), urls: new Map(), replies: [] });
+let effect = noEffect();
+
+/** How the DOM changed since controls were last looked for. */
+const changes = {
+  /** @type {Set<ParentNode>} */ added: new Set(),
+  /** @type {Set<Element>} */ reworded: new Set(),
+  /** @type {Set<Element>} */ restyled: new Set(),
+  /** The text that was added, to tell a new view from one seen before. */ text: "",
+  count: 0,
+  removals: 0,
+};
+
+/** @type {Set<Document | ShadowRoot>} */
+const roots = new Set();
+/** Closed ones too. @type {WeakMap<Element, ShadowRoot>} */
+const shadowRoots = new WeakMap();
+/** @type {WeakSet<Node>} */
+const ownElements = new WeakSet();
+/** URLs that the page shows without a gesture: a gesture that shows them again adds nothing. @type {Set<string>} */
+const knownUrls = new Set();
+/** Elements whose URLs wait until the host has said which it knows. @type {Element[] | null} */
+let heldBack = [];
+/** Set while the page draws a route that it was not allowed to enter: its URLs would resolve wrongly. */
+let blind = false;
+
+/** @param {string} url @param {string} role a link's kind, or `script` or `route` */
+function sight(url, role, method = "GET") {
+  if (url && !blind) effect.urls.set(`${method} ${url}`, [url, role, method]);
+}
+
+/** @param {string} text */
+function escaped(text) {
+  return text.replace(/[&"<]/g, (character) => `&#${character.charCodeAt(0)};`);
+}
+
+/** @param {Element} element */
+function markupOf(element) {
+  const name = /^[a-z][\w-]*$/.test(element.localName) ? element.localName : "span";
+  let tag = `<${name}`;
+  for (const attribute of element.getAttributeNames()) {
+    const value = element.getAttribute(attribute) ?? "";
+    const matters = attribute === "style" ? value.includes("url(") : !/^(on|class$|id$|srcdoc$)/.test(attribute);
+    if (matters && value.length < 8192 && /^[\w:.-]+$/.test(attribute)) tag += ` ${attribute}="${escaped(value)}"`;
+  }
+  tag += `>${LABELLED.test(name) ? escaped(textOf(element, 200)) : ""}</${name}>`;
+  if (element.namespaceURI?.endsWith("svg")) return `<svg>${tag}</svg>`;
+  const { form } = /** @type {HTMLButtonElement} */ (element);
+  if (form && element.hasAttribute("formaction")) return markupOf(form).replace("</form>", () => `${tag}</form>`);
+  // The host parses this as a body, which takes no frames and no table parts.
+  return tag.replace(/^<frame\b(.*)frame>$/s, "<iframe$1iframe>").replace(/^<(t[rdh]|tbody|body|html)\b(.*)\1>$/s, "<div$2div>");
+}
+
+/** @param {any} element */
+function captureElement(element) {
+  if (heldBack) return void heldBack.push(element);
+  if (blind || ownElements.has(element) || element.localName === "base") return;
+  const address = element.srcset || element.poster ? null : (element.href ?? element.src);
+  if (typeof address === "string" && !element.hasAttribute("data-href")) {
+    const hash = address.indexOf("#");
+    const url = hash < 0 || /[/!]/.test(address[hash + 1] ?? "") ? address : address.slice(0, hash);
+    if (knownUrls.has(url) || url.startsWith("javascript:")) return;
+    if (!armed && element.localName === "a" && element.firstChild && element.attributes.length < 2) knownUrls.add(url);
+  }
+  const base = element.baseURI.split("#")[0];
+  const tags = effect.markup.get(base) ?? new Set();
+  effect.markup.set(base, tags.add(markupOf(element)));
+}
+
+/** @param {ParentNode} root */
+function captureTree(root) {
+  for (const element of within(root, URL_BEARING)) captureElement(element);
+}
+
+/** @param {Element} element one that a script has added */
+function noteAdded(element) {
+  captureTree(element);
+  for (const resource of element.isConnected ? within(element, RESOURCES) : []) {
+    if (resource.localName === "img") answerImage(/** @type {HTMLImageElement} */ (resource));
+    else awaitResource(resource);
+    if (resource.localName.endsWith("frame")) noteFrame(/** @type {HTMLIFrameElement} */ (resource));
+  }
+  changes.added.add(element);
+}
+
+/** A frame of another origin cannot ask this one for the layout that gives it a size. @param {HTMLIFrameElement} frame */
+function noteFrame(frame) {
+  if (frame.src.startsWith("http") && !frame.src.startsWith(location.origin + "/")) showLayout();
+}
+
+/** @param {MutationRecord} record */
+function noteAttribute({ target, attributeName, oldValue }) {
+  const element = /** @type {Element} */ (target);
+  const name = attributeName ?? "";
+  const value = element.getAttribute(name);
+  if (value === oldValue) return;
+  changes.count++;
+  if (URL_ATTRIBUTES.includes(name) || name.startsWith("data-") || (name === "style" && value?.includes("url("))) {
+    if (fits(element, URL_BEARING)) captureElement(element);
+    if (name === "src" && fits(element, RESOURCES)) noteAdded(element);
+    if (name === "href") changes.text += value;
+  }
+  if (name.startsWith("on")) changes.added.add(element);
+  changes.restyled.add(element);
+}
+
+/** @param {MutationRecord[]} records */
+function noteMutations(records) {
+  for (const record of records) {
+    const target = /** @type {any} */ (record.target);
+    if (record.type === "attributes") {
+      noteAttribute(record);
+      continue;
+    }
+    const added = record.type === "characterData" ? [target] : record.addedNodes;
+    if (ownElements.has(added[0] ?? record.removedNodes[0])) continue;
+    changes.count++;
+    for (const node of record.removedNodes) {
+      if (!isElement(node)) continue;
+      changes.removals++;
+      if (!armed) captureTree(node);
+    }
+    for (const node of added) {
+      if (isElement(node)) noteAdded(node);
+      else if (node.nodeType === 3 && node.parentElement) changes.reworded.add(node.parentElement);
+      if (armed && changes.text.length < 2000) changes.text += textOf(node, 200);
+    }
+  }
+  layout.stale ||= records.length > 0;
+}
+
+const observer = new MutationObserver(noteMutations);
+
+/** @param {Document | ShadowRoot} root */
+function watchRoot(root) {
+  roots.add(root);
+  observer.observe(root, { subtree: true, childList: true, characterData: true, attributeOldValue: true });
+  for (const child of root.children) noteAdded(child);
+  // Shadow roots written in the markup are made without a call that could be seen.
+  if (root.nodeType === 9 && hasDeclarativeShadows) {
+    for (const element of root.querySelectorAll("*")) if (element.shadowRoot) adoptShadow(element.shadowRoot);
+  }
+}
+
+let hasDeclarativeShadows = false;
+
+/** @param {ShadowRoot} root */
+function adoptShadow(root) {
+  shadowRoots.set(root.host, root);
+  if (!roots.has(root)) watchRoot(root);
+  return root;
+}
+
+/** @param {string[]} urls those that the host found in the markup */
+function releaseCaptures(urls) {
+  for (const url of urls) knownUrls.add(url);
+  const elements = heldBack ?? [];
+  heldBack = null;
+  for (const element of elements) captureElement(element);
+}
+
+installers.window.push((win) => {
+  wrap(win.Element.prototype, "attachShadow", (original, self, args) => adoptShadow(apply(original, self, args)));
+});
+
+installers.document.push((doc) => {
+  if (doc.readyState !== "loading") return watchRoot(doc);
+  // A record for each node that the parser makes would cost more than the parsing. Until it has ended,
+  // only links that scripts set are noted, as they may be gone by then.
+  roots.add(doc);
+  const early = new MutationObserver((records) => {
+    for (const { target } of records) captureElement(target);
+  });
+  early.observe(doc, { subtree: true, attributeFilter: ["href"] });
+  listen(doc, "readystatechange", () => {
+    if (doc.readyState !== "interactive") return;
+    early.disconnect();
+    watchRoot(doc);
+  });
+});

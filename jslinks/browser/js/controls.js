@@ -1,0 +1,198 @@
+// Keeps the page's controls by key, and tells the host of each as it becomes reachable.
+
+/**
+ * One gesture on one element.
+ * @typedef {object} Control
+ * @property {string} key its `look`, and which of the look-alikes it is
+ * @property {string} look
+ * @property {string} group shared by controls that come from the same code
+ * @property {Element} element
+ * @property {Action} action
+ * @property {string} label
+ * @property {boolean} doubtful
+ * @property {string} revealer the key of the control whose gesture brought it
+ */
+
+/** A gesture that redraws this few controls may have moved on to a new state that looks the same. */
+const MOST_ECHOES = 8;
+/** How many are described of a group that other pages have found barren. */
+const BARREN_SAMPLE = 10;
+const CONSENT_BOX = `dialog,[role*=dialog],${["cookie", "consent", "gdpr", "onetrust", "cmp"].map((word) => `[id*=${word} i],[class*=${word} i]`).join()}`;
+
+const board = {
+  /** @type {Map<string, Control>} */ byKey: new Map(),
+  /** @type {Map<string, Control[]>} */ byLook: new Map(),
+  /** @type {WeakMap<Element, Map<string, Control>>} by gesture */ byElement: new WeakMap(),
+  /** @type {Set<Control>} hidden or disabled so far */ dormant: new Set(),
+  /** @type {Set<string>} */ barren: new Set(),
+  /** Controls of barren groups that were only counted. */ passedOver: 0,
+};
+
+/** One look at the page for controls that are new. */
+class Survey {
+  /** @type {Control[]} */ fresh = [];
+  /** Those that stand where a vanished look-alike stood. @type {[Control, Control][]} */ redrawn = [];
+  /** @type {Map<string, number>} */ groupSizes = new Map();
+  /** How far each look's list has been searched for a vanished control. @type {Map<string, number>} */ cursors = new Map();
+
+  /** @param {Control | null} cause */
+  constructor(cause) {
+    this.cause = cause;
+  }
+
+  /** @param {Element} element @param {Action[]} actions */
+  consider(element, actions, doubtful = false) {
+    if (!actions.length || (settings.avoid && isAvoided(element))) return;
+    const build = buildOf(element);
+    const known = board.byElement.get(element) ?? new Map();
+    let label, particulars;
+    for (const action of actions) {
+      const gesture = action.do + (action.value ?? "");
+      const code = action.source.replace(/\d+|(["'`]).*?\1/g, "");
+      const group = digest(build + (action.do === "select" ? "select" : gesture) + code);
+      const size = (this.groupSizes.get(group) ?? 0) + 1;
+      this.groupSizes.set(group, size);
+      if (size > BARREN_SAMPLE && board.barren.has(group)) {
+        if (!known.has(gesture)) board.passedOver++;
+        continue;
+      }
+      const whole = action.do === "scroll" || fits(element, "html,body");
+      label ??= fits(element, "html,body") ? "" : labelOf(element);
+      particulars ??= particularsOf(element, label);
+      const look = digest(group + gesture + (whole ? "" : particulars) + action.source);
+      const before = known.get(gesture);
+      if (before && (before.look === look || element === this.cause?.element)) continue;
+      if (before) forget(before);
+      const control = { key: "", look, group, element, action, label: whole ? "" : label, doubtful, revealer: this.cause?.key ?? "" };
+      board.byElement.set(element, known.set(gesture, control));
+      this.place(control);
+    }
+  }
+
+  /** @param {Control} control */
+  place(control) {
+    const alike = board.byLook.get(control.look) ?? [];
+    board.byLook.set(control.look, alike);
+    let index = this.cursors.get(control.look) ?? 0;
+    while (index < alike.length && isCurrent(alike[index])) index++;
+    this.cursors.set(control.look, index + 1);
+    control.key = index ? `${control.look}#${index}` : control.look;
+    if (index < alike.length) this.redrawn.push([control, alike[index]]);
+    alike[index] = control;
+    this.fresh.push(control);
+  }
+
+  /** @param {boolean} echoes whether a redrawn control may count as a new one */
+  finish(echoes) {
+    for (const [control, old] of this.redrawn) {
+      const isEcho = echoes && this.redrawn.length <= MOST_ECHOES && this.cause && (old.revealer !== control.revealer || old === this.cause);
+      control.key = isEcho ? `${control.key}~${digest(control.revealer)}` : old.key;
+      if (!isEcho) control.revealer = old.revealer;
+    }
+    for (const control of this.fresh) board.byKey.set(control.key, control);
+  }
+}
+
+/** @param {Control} control */
+function forget(control) {
+  board.dormant.delete(control);
+  if (board.byKey.get(control.key) === control) board.byKey.delete(control.key);
+}
+
+/** @param {Control} control */
+function isCurrent({ element, action, key }) {
+  return isAttached(element) && board.byElement.get(element)?.get(action.do + (action.value ?? ""))?.key === key;
+}
+
+/** @param {Element | null} element */
+function isAvoided(element) {
+  for (; element; element = parentOf(element)) if (fits(element, settings.avoid)) return true;
+  return false;
+}
+
+/** What a person points at to work the control: a hidden check box has its label. @param {Control} control @param {Visibility} visibility */
+function handleOf({ element }, visibility) {
+  if (fits(element, ":disabled,[aria-disabled=true]")) return null;
+  if (fits(element, "html,body") || visibility.reaches(element)) return element;
+  const labels = fits(element, "[type=checkbox],[type=radio]") ? /** @type {HTMLInputElement} */ (element).labels : null;
+  return [...(labels ?? [])].find((label) => visibility.reaches(label)) ?? null;
+}
+
+/** @param {Control} control @param {Element | null} handle @param {Selectors} selectors */
+function describe(control, handle, selectors) {
+  const { key, look, group, element, action, label } = control;
+  const link = /** @type {any} */ (nearest(element, "a[href]"));
+  const isLink = /^http/.test(link?.href) && !/^#[^/]*$|^$/.test(link.getAttribute("href"));
+  /** @type {Record<string, unknown>} */
+  const traits = {
+    hidden: !handle,
+    minor: action.minor || control.doubtful || (isLink && action.do !== "hover"),
+    link: isLink,
+    acts: !/^(hover|scroll|focus)$/.test(action.do) && plainlyActs(action.do === "submit" ? (submitterOf(element) ?? element) : element, action.do === "select" ? (action.value ?? "") : label),
+    opens: fits(element, "[aria-haspopup],[aria-expanded=false],[role=tab],summary"),
+    trusted: action.source.includes("isTrusted"),
+    consent: action.do === "click" && label !== "" && nearest(element, CONSENT_BOX) !== null && !fits(/** @type {Element} */ (nearest(element, CONSENT_BOX)), "html,body"),
+  };
+  const on = selectors.of(handle ?? element);
+  return [key, look, group, action.do, action.value ?? "", on, label, Object.keys(traits).filter((name) => traits[name])];
+}
+
+/** The parts of the page where the latest changes may have put controls. */
+function changedParts() {
+  /** @type {Set<ParentNode>} */
+  const parts = new Set([...changes.added].filter((node) => node.isConnected));
+  for (const element of changes.reworded) {
+    let row = element;
+    for (let level = 0; level < 3 && row.parentElement && row.parentElement.childElementCount <= 12; level++) row = row.parentElement;
+    if (row.isConnected) parts.add(row.getElementsByTagName("*").length < 200 ? row : element);
+  }
+  for (const element of listening.fresh) if (element.isConnected) parts.add(element);
+  for (const root of roots) {
+    const host = /** @type {ShadowRoot} */ (root).host;
+    if (root.nodeType === 11 && host.isConnected && hasAncestorIn(host, parts)) parts.add(root);
+  }
+  return [...parts].filter((part) => !isElement(part) || !hasAncestorIn(part.parentElement, parts, (element) => element.parentElement));
+}
+
+/** @param {Element | null} element @param {Set<unknown>} set */
+function hasAncestorIn(element, set, above = parentOf) {
+  for (; element; element = above(element)) if (set.has(element)) return true;
+  return false;
+}
+
+/**
+ * Describes the controls that have become reachable, and new ones that are hidden.
+ * @param {Control | null} cause the control just worked
+ */
+function newControls(cause, { everywhere = false, echoes = true } = {}) {
+  everywhere ||= searchAgain;
+  const survey = new Survey(cause);
+  const search = new Search();
+  const parts = everywhere ? [...roots].filter((root) => root.isConnected) : changedParts();
+  for (const part of parts) search.cover(part);
+  for (const [element, candidate] of search.found) survey.consider(element, actionsFor(element, candidate), candidate.doubtful);
+  if (parts.length) for (const [element, action] of pageActions()) survey.consider(element, [action]);
+  survey.finish(echoes);
+
+  const stirred = new Set([...changes.restyled].map((element) => parentOf(element) ?? element));
+  if (cause && fits(cause.element, "input,[popovertarget],[commandfor]")) stirred.add(document.documentElement);
+  const visibility = new Visibility();
+  const selectors = new Selectors(cause ? changes.added : new Set());
+  const described = [];
+  for (const control of stirred.size || everywhere || changes.removals ? board.dormant : []) {
+    if (!isAttached(control.element)) board.dormant.delete(control);
+    else if (everywhere || changes.removals || hasAncestorIn(control.element, stirred)) {
+      const handle = handleOf(control, visibility);
+      if (handle && board.dormant.delete(control)) described.push(describe(control, handle, selectors));
+    }
+  }
+  for (const control of survey.fresh) {
+    const handle = handleOf(control, visibility);
+    if (!handle) board.dormant.add(control);
+    if (handle || !fits(control.element, ":disabled")) described.push(describe(control, handle, selectors));
+  }
+  for (const set of [changes.added, changes.reworded, changes.restyled, listening.fresh]) set.clear();
+  changes.removals = 0;
+  searchAgain = false;
+  return described;
+}

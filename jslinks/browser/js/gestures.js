@@ -1,0 +1,119 @@
+// Sends the events that a person's mouse and keyboard would.
+
+const KEY_CODES = new Map(Object.entries({
+  Enter: 13, PageUp: 33, PageDown: 34, End: 35, Home: 36, ArrowLeft: 37, ArrowUp: 38, ArrowRight: 39, ArrowDown: 40, "/": 191, "?": 191,
+}));
+const BUBBLING = { bubbles: true, cancelable: true, composed: true };
+
+/** The element under the pointer, and its ancestors. @type {Element[]} */
+let hovered = [];
+
+/** @param {Element} element @param {string} type @param {PointerEventInit} details */
+function sendMouse(element, type, details = {}) {
+  const view = windowOf(element);
+  const bubbles = !/enter|leave/.test(type);
+  const Kind = /^pointer|^click/.test(type) ? view.PointerEvent : view.MouseEvent;
+  const pointer = { pointerId: 1, pointerType: "mouse", isPrimary: true, clientX: 5, clientY: 5, screenX: 5, screenY: 5 };
+  return emit(element, new Kind(type, { ...BUBBLING, ...pointer, bubbles, view, ...details }));
+}
+
+/** @param {Element} element @param {string} suffix @param {PointerEventInit} details */
+function sendBoth(element, suffix, details = {}) {
+  sendMouse(element, "pointer" + suffix, details);
+  return sendMouse(element, "mouse" + suffix, details);
+}
+
+/** @param {Element} element */
+function hover(element) {
+  /** @type {Element[]} */
+  const chain = [];
+  for (let link = /** @type {Element | null} */ (element); link; link = parentOf(link)) chain.push(link);
+  const previous = hovered[0]?.isConnected && hovered[0].ownerDocument === element.ownerDocument ? hovered[0] : null;
+  if (previous === element) return;
+  if (previous) sendBoth(previous, "out", { relatedTarget: element });
+  for (const left of hovered) if (!chain.includes(left) && isHeard(left)) sendBoth(left, "leave", { relatedTarget: element });
+  sendBoth(element, "over", { relatedTarget: previous });
+  for (const entered of chain.toReversed()) {
+    if (!hovered.includes(entered) && isHeard(entered)) sendBoth(entered, "enter", { relatedTarget: previous });
+  }
+  sendBoth(element, "move");
+  hovered = chain;
+}
+
+/** Events that do not bubble are sent only where something may hear them. @param {Element} element */
+function isHeard(element) {
+  return listening.byTarget.has(element) || fits(element, "[onmouseenter],[onpointerenter],[onmouseleave]");
+}
+
+/** @param {any} element */
+function giveFocus(element) {
+  if (layout.shown) element.focus?.({ preventScroll: true });
+  if (element.getRootNode().activeElement === element) return;
+  emit(element, new FocusEvent("focus", { composed: true }));
+  emit(element, new FocusEvent("focusin", BUBBLING));
+}
+
+/** @param {Element} element */
+function click(element, detail = 1, button = 0) {
+  hover(element);
+  const mayFocus = sendBoth(element, "down", { button, buttons: button ? 2 : 1, detail, pressure: 0.5 });
+  if (mayFocus && /focus/.test([...handlersOf(element).keys()].join())) giveFocus(element);
+  sendBoth(element, "up", { button, detail });
+  const handlers = handlersOf(element);
+  if (!handlers.has("click") && !handlers.has("mousedown")) {
+    for (const type of ["touchstart", "touchend"]) if (handlers.has(type)) emit(element, new TouchEvent(type, BUBBLING));
+  }
+  sendMouse(element, button ? "contextmenu" : "click", { button, detail });
+}
+
+/** @param {Element} element @param {string} chord @param {() => void} [between] what the key itself does */
+function press(element, chord, between) {
+  const key = chord.replace("Control+", "");
+  const keyCode = KEY_CODES.get(key) ?? key.toUpperCase().charCodeAt(0);
+  const code = /^[a-z]$/.test(key) ? "Key" + key.toUpperCase() : key;
+  /** @param {string} type */
+  const send = (type) => emit(element, new KeyboardEvent(type, { ...BUBBLING, key, code, keyCode, which: keyCode, ctrlKey: key !== chord }));
+  if (send("keydown") && (key.length > 1 && key !== "Enter" ? true : send("keypress"))) between?.();
+  send("keyup");
+}
+
+/** Sets a value past the copy that React keeps, so that the change is noticed. @param {any} field @param {string} value */
+function enter(field, value) {
+  const setter = getOwnPropertyDescriptor(Object.getPrototypeOf(field), "value")?.set;
+  if (setter) apply(setter, field, [value]);
+  emit(field, new InputEvent("input", { ...BUBBLING, data: value, inputType: "insertText" }));
+}
+
+/** @param {Element} form @returns {any} */
+function submitterOf(form) {
+  return form.querySelector("button:not([type=button],[type=reset]),input[type=submit],input[type=image]");
+}
+
+/** @type {Record<string, (element: any, value: string) => void>} */
+const GESTURES = {
+  hover,
+  click: (element) => click(element),
+  contextmenu: (element) => click(element, 1, 2),
+  focus: giveFocus,
+  dblclick(element) {
+    click(element);
+    click(element, 2);
+    sendMouse(element, "dblclick", { detail: 2 });
+  },
+  press(element, chord) {
+    if (element.localName !== "body") giveFocus(element);
+    press(element, chord);
+  },
+  select(field, value) {
+    enter(field, value);
+    emit(field, new Event("change", BUBBLING));
+  },
+  type(field, value) {
+    giveFocus(field);
+    press(field, value.slice(-1), () => enter(field, value));
+  },
+  submit(form) {
+    const submitter = submitterOf(form);
+    if (emit(form, new SubmitEvent("submit", { ...BUBBLING, submitter })) && !form.isConnected) sightForm(form);
+  },
+};

@@ -1,0 +1,148 @@
+// The calls that the host makes, and the agent's start in each document.
+
+/** A visitor may stay this long without doing anything: POSTs up to then belong to the load. */
+const LOAD_HORIZON = 3000;
+const IDLE_HORIZON = 60000;
+
+/** @type {WeakSet<object>} */
+const instrumented = new WeakSet();
+
+/** Takes in a window of this origin. The agents of such frames leave everything to this one. @param {Win} win */
+function adopt(win) {
+  // A frame's first document may hand its window on to the next.
+  if (!instrumented.has(win.EventTarget)) {
+    instrumented.add(win.EventTarget);
+    defineProperty(win, settings.key, { value: calls });
+    for (const install of installers.window) install(win);
+    for (const name of ["log", "debug", "info", "warn", "error", "trace", "table", "dir"]) wrap(win.console, name, () => {});
+  }
+  for (const install of installers.document) install(win.document, win);
+}
+
+/** @param {object} more */
+function answer(more) {
+  const report = { limits: [...news.limits], stalled: news.stalled.splice(0), outcomes: outcomes.splice(0), ...more };
+  const onLeaving = listening.onLeaving || window.length > 0 || waiting.work.size > 0 || document.querySelector("[onunload]") !== null;
+  return encode({ ...report, passedOver: board.passedOver, databases: [...databaseOrigins], onLeaving });
+}
+
+/** @param {string} kind */
+function storageOf(kind) {
+  try {
+    return Object.entries(/** @type {any} */ (window)[kind]);
+  } catch {
+    return []; // a sandboxed document has none
+  }
+}
+
+function documentSource() {
+  const doctype = document.doctype ? new XMLSerializer().serializeToString(document.doctype) : "";
+  return doctype + (document.documentElement?.outerHTML ?? "");
+}
+
+/** @type {Record<string, (options: any) => unknown>} */
+const calls = {
+  adopt,
+  /** Whether this frame's agent is the one that runs its origin's frames. @param {Win} win */
+  leads: (win) => win === window,
+
+  /** Runs the page as far as any visitor would. */
+  async load({ known, patience, hopeless, shadows, route, wait, html }) {
+    waiting.call++;
+    for (const work of waiting.work) work.giveUpAt = Math.min(work.giveUpAt, native.now() + patience);
+    Object.assign(waiting, { patience, hopeless: new Set(hopeless) });
+    hasDeclarativeShadows = shadows;
+    releaseCaptures(known.split("\n"));
+    await settle(Math.max(LOAD_HORIZON, wait));
+    for (const root of roots) if (root.nodeType === 9 && (shadows || /** @type {Document} */ (root).readyState === "loading")) watchRoot(root);
+    const before = route && textOf(document.body ?? document, 5000);
+    if (route) {
+      effect = noEffect();
+      knownUrls.clear();
+      showRoute(route);
+      await settle(LOAD_HORIZON);
+    }
+    const text = textOf(document.body ?? document, 5000);
+    return answer({
+      effect: takeEffect(),
+      title: document.title,
+      text,
+      routed: text !== before,
+      router: routing.router && digest(routing.router),
+      password: [...roots].some((root) => root.querySelector("input[type=password]")),
+      storage: storageOf("localStorage"),
+      html: html ? documentSource() : null,
+    });
+  },
+
+  /** From here on nothing counts as loading. Runs the slow timers, then lists the controls. */
+  async arm({ explore, barren, word }) {
+    waiting.call++;
+    armed = true;
+    searchWord = word;
+    board.barren = new Set(barren);
+    routing.stay = true;
+    await settle(IDLE_HORIZON);
+    blind = false;
+    homeRoute = currentRoute();
+    const controls = explore ? newControls(null, { everywhere: true }) : [];
+    const foreign = hasForeignFrame(window);
+    return answer({ effect: takeEffect(), controls, at: homeRoute, responsive: layout.responsive, foreign });
+  },
+
+  /** @param {Order[]} orders */
+  async run(orders) {
+    waiting.call++;
+    await performAll(orders);
+    return answer({});
+  },
+
+  /** @param {Order} order */
+  async aim(order) {
+    waiting.call++;
+    return answer({ point: await aimAt(order) });
+  },
+
+  /** Ends a move that the host has made with real input, or that it had to break off. */
+  async finish() {
+    waiting.call++;
+    await settle(SHORT_HORIZON);
+    outcomes.push(current.control ? await endMove({ before: [], after: [] }) : { missing: true });
+    return answer({});
+  },
+
+  /** A group taken for barren has given something: describes the rest of it. @param {string} group */
+  revive(group) {
+    board.barren.delete(group);
+    board.passedOver = 0;
+    return answer({ controls: newControls(null, { everywhere: true }) });
+  },
+
+  /** What has been seen so far, while another call is still at work. */
+  peek() {
+    if (!armed && !heldBack) for (const root of roots) captureTree(root);
+    return answer({ effect: armed && clock.era ? null : takeEffect() });
+  },
+};
+
+/** @param {Window} win @returns {boolean} */
+function hasForeignFrame(win) {
+  for (let index = 0; index < win.length; index++) {
+    if (!agentOf(win[index]) || hasForeignFrame(win[index])) return true;
+  }
+  return false;
+}
+
+/** @param {any} win @returns {typeof calls | undefined} */
+function agentOf(win) {
+  try {
+    return win[settings.key];
+  } catch {
+    return undefined; // it is of another origin
+  }
+}
+
+const leader = agentOf(window) ?? (window === parent ? undefined : agentOf(parent));
+(leader ?? calls).adopt(window);
+// The host comes to a frame of another origin late, but the page around it may be waiting for it.
+if (!leader && window !== top) void settle(LOAD_HORIZON);

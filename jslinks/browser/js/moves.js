@@ -1,0 +1,202 @@
+// Carries out the host's moves, and reports what each one did.
+
+/**
+ * @typedef {{key: string, look: string, at: string}} Target a control, and the route on which it was found
+ * @typedef {object} Order
+ * @property {Target} target
+ * @property {Target[]} trail what revealed it, to repeat if it is out of reach
+ * @property {boolean} replay the page is freshly loaded, so all of the trail is needed
+ * @property {boolean} stay only record a route
+ * @property {boolean} force work it even though it is hidden
+ * @property {boolean} familiar other pages have shown that it needs no layout of ours
+ */
+
+/** Most of what a gesture starts comes this soon; later timers often take it away again. */
+const SHORT_HORIZON = 1200;
+const LONG_HORIZON = 10000;
+const BATCH_MILLISECONDS = 500;
+const RESIZE_KEY = "resize";
+
+/** Outcomes that the host has not fetched yet. @type {object[]} */
+const outcomes = [];
+/** @type {{control: Control | null, started: number, route: string, mutations: number, removals: number}} */
+let current = { control: null, started: 0, route: "", mutations: 0, removals: 0 };
+
+function takeEffect() {
+  const { markup, urls, replies } = effect;
+  effect = noEffect();
+  return { markup: [...markup].map(([base, tags]) => [base, [...tags]]), urls: [...urls.values()], replies };
+}
+
+/** @param {Target} target @param {boolean} justRevealed any look-alike will do then, as keys count redraws */
+function findControl({ key, look, at }, justRevealed, force = false) {
+  if (at !== currentRoute()) return null;
+  const visibility = new Visibility();
+  const twin = justRevealed ? board.byLook.get(look)?.[Number(/#(\d+)/.exec(key)?.[1] ?? 0)] : undefined;
+  return [board.byKey.get(key), twin].find((control) => control && isCurrent(control) && (force || handleOf(control, visibility))) ?? null;
+}
+
+/** @param {Control | null} control @param {boolean} stay */
+function beginMove(control, stay) {
+  clock.era++;
+  clock.cause = null;
+  changes.text = "";
+  Object.assign(routing, { stay, taken: "", fragment: "" });
+  current = { control, started: native.now(), route: currentRoute(), mutations: changes.count, removals: changes.removals };
+}
+
+/** @param {Control} control @returns {Promise<{position?: string, moved?: boolean}>} */
+async function work({ element, action }) {
+  if (action.do === "scroll") return scrollOn(element, action.value ?? "");
+  gestureTarget = element;
+  GESTURES[action.do](element, action.value ?? "");
+  gestureTarget = null;
+  await settle(SHORT_HORIZON);
+  return {};
+}
+
+/** A choice often takes effect only through a button beside it. @param {Control} control @returns {Element | null} */
+function confirmerOf({ element, action }) {
+  if (action.do !== "select" && !fits(element, "[type=radio]")) return null;
+  const { form } = /** @type {HTMLSelectElement} */ (element);
+  const box = form ?? [element.parentElement, element.parentElement?.parentElement].find((parent) => parent?.querySelector("button,[type=button]"));
+  if (!box || box.querySelectorAll(FIELDS).length > 8 || (form?.getAttribute("method") ?? "").toLowerCase() === "post") return null;
+  const button = box.querySelector("select ~ button,select ~ [type=button]") ?? box.querySelector("button,[type=button],[type=submit]");
+  return button && !plainlyActs(button, labelOf(button)) && !(settings.avoid && isAvoided(button)) ? button : null;
+}
+
+/** Second gestures that complete the first. @param {Control} control @returns {Promise<string[][]>} their steps */
+async function followUp(control) {
+  const { element, action } = control;
+  const selectors = new Selectors(new Set());
+  if (effect.urls.size || effect.markup.size || changes.added.size || !element.isConnected) return [];
+  const button = confirmerOf(control);
+  const step = button ? ["click", "", selectors.of(button), labelOf(button)] : ["press", "Enter", selectors.of(element), control.label];
+  if (button) click(button);
+  else if (action.do === "type" && action.value === searchWord) press(element, "Enter", () => emit(element, new Event("change", BUBBLING)));
+  else return [];
+  await settle(SHORT_HORIZON);
+  return [step];
+}
+
+/** Runs what the gesture has left to do, and describes all that it did. @param {object} extras */
+async function endMove(extras) {
+  const { control } = current;
+  let changed = changes.count > current.mutations;
+  for (let round = 0; round < (changed ? 3 : 1); round++) {
+    const loops = standingLoops();
+    if (!loops.length) break;
+    clock.now += 300;
+    loops.forEach(runTimer);
+    clock.cause = null;
+    await settle(0);
+  }
+  const refused = routing.taken === "refused";
+  const drewAnyway = refused && changes.removals > current.removals;
+  if (drewAnyway) {
+    blind = true;
+    showRoute(location.href);
+    await settle(SHORT_HORIZON);
+  }
+  let controls = newControls(control, { echoes: routing.taken !== "entered" && !refused, everywhere: !control });
+  if (!controls.length && nextTimer(clock.now + LONG_HORIZON)) {
+    await settle(LONG_HORIZON);
+    changed ||= changes.added.size > 0;
+    controls = newControls(control);
+  }
+  blind = false;
+  const { fragment } = routing;
+  if (fragment && routing.router && changed && !hasFragmentTarget(new URL(fragment).hash)) sight(fragment, "fragment");
+  const remains = control && !refused && isCurrent(control) && !fits(control.element, "summary,[aria-expanded=true],input,select");
+  return {
+    ...takeEffect(),
+    controls: refused ? [] : controls,
+    at: currentRoute(),
+    route: routing.taken,
+    changed,
+    view: changes.text && digest(changes.text),
+    remains: Boolean(remains && handleOf(control, new Visibility())),
+    cost: native.now() - current.started,
+    ...extras,
+  };
+}
+
+/** Repeats as much of the trail as it takes to bring the target within reach. @param {Order} order */
+async function reach({ target, trail, replay, force }) {
+  const path = [...trail.filter((step) => step.key !== RESIZE_KEY), target];
+  const start = () => (replay ? 0 : path.findLastIndex((step) => findControl(step, false, force && step === target)));
+  let index = start();
+  if (index < 0 && path[0].at !== currentRoute() && (trail.length || target.at === homeRoute)) {
+    beginMove(null, false);
+    blind = true;
+    showRoute(path[0].at);
+    await settle(SHORT_HORIZON);
+    blind = false;
+    newControls(null, { echoes: false });
+    index = start();
+  }
+  for (let revealed = Boolean(replay); index >= 0; revealed = true) {
+    const control = findControl(path[index], revealed, force);
+    if (!control || ++index === path.length) return control;
+    beginMove(control, false);
+    await work(control);
+    await endMove({ after: await followUp(control) });
+  }
+  return null;
+}
+
+/** The route on which exploring began. */
+let homeRoute = "";
+
+/** @param {Order} order */
+async function perform(order) {
+  if (order.target.key === RESIZE_KEY) {
+    beginMove(null, order.stay);
+    waiting.frameWanted = true;
+    await settle(SHORT_HORIZON);
+    return endMove({});
+  }
+  const control = await reach(order);
+  if (!control) return { missing: true };
+  if (!order.familiar) showLayout();
+  const selectors = new Selectors(new Set());
+  const before = order.force ? (hoversThatShow(control.element)?.map((element) => ["hover", "", selectors.of(element), textOf(element.firstChild ?? element)]) ?? null) : [];
+  beginMove(control, order.stay);
+  const scrolled = await work(control);
+  return endMove({ ...scrolled, before, after: await followUp(control) });
+}
+
+/** Stops at the first move that reveals controls, since those come next. @param {Order[]} orders */
+async function performAll(orders) {
+  const end = native.now() + BATCH_MILLISECONDS;
+  for (const order of orders) {
+    /** @type {any} */
+    const outcome = await perform(order);
+    outcomes.push(outcome);
+    if (outcome.controls?.length || outcome.route === "entered" || native.now() > end) break;
+  }
+}
+
+/** Readies a control for the host's real input. @param {Order} order @returns {Promise<number[] | null>} where to point */
+async function aimAt(order) {
+  const control = await reach(order);
+  beginMove(control, order.stay);
+  const handle = control && handleOf(control, new Visibility());
+  if (!handle) return null;
+  showLayout();
+  handle.scrollIntoView({ block: "center", behavior: "instant" });
+  waiting.frameWanted = true;
+  await settle(0);
+  const box = handle.getClientRects()[0];
+  if (!box) return null;
+  let [x, y] = [box.left + box.width / 2, box.top + box.height / 2];
+  // Real input goes to whatever is on top, which may be a control that must not be pressed.
+  const hit = /** @type {Document} */ (handle.getRootNode()).elementFromPoint(x, y);
+  if (!hit || !handle.contains(hit) || (hit !== handle && nearest(hit, `a[href],${BUTTON_LIKE}`) !== nearest(handle, `a[href],${BUTTON_LIKE}`))) return null;
+  for (let frame = windowOf(handle).frameElement; frame; frame = windowOf(frame).frameElement) {
+    const { left, top } = frame.getBoundingClientRect();
+    [x, y] = [x + left + frame.clientLeft, y + top + frame.clientTop];
+  }
+  if (control.action.do === "press") giveFocus(handle);
+  return [x, y];
+}

@@ -1,0 +1,116 @@
+// Names controls: for a person (label, selector), and for the search, the same on every load and page.
+
+const STATE_WORDS = /active|selected|open|current|focus|hover|expand|collaps|checked|disabled|visible|show|hid|odd|even|first|last|enter|leave|ng-|\d/i;
+const GENERATED_ID = /\d{3}|[:«_]r|^[^a-z]|[^\w-]|^(ember|mat-|cdk-|mui-|radix-|rc[-_]|headlessui-|el-id|react-|v-\d|ui-id|ext-|yui)/i;
+
+/** @param {any} element */
+function labelOf(element) {
+  const written = element.localName === "input" && /^(button|submit)$/.test(element.type) ? element.value : "";
+  const isField = fits(element, FIELDS);
+  return String(
+    written ||
+      (isField ? textOf(element.labels?.[0] ?? document.createComment("")) : textOf(element)) ||
+      element.getAttribute("aria-label") ||
+      element.getAttribute("title") ||
+      element.getAttribute("placeholder") ||
+      element.querySelector("[alt]")?.getAttribute("alt") ||
+      "",
+  ).slice(0, 80);
+}
+
+const actingLabel = new RegExp(settings.actingLabel, "i");
+const ACTING_ICON = /(^|[\s_-])(trash|delete|logout|log-out|sign-?out)(icon)?([\s_-]|$)/i;
+
+/** Whether its words, its icon or its markup say that the control changes something. @param {Element} element @param {string} label */
+function plainlyActs(element, label) {
+  if (element.childElementCount > 4) return false;
+  if ([label, element.getAttribute("aria-label"), element.getAttribute("title")].some((text) => text && actingLabel.test(text))) return true;
+  if (fits(element, "[data-method]:not([data-method=get i]),[data-turbo-method],[data-confirm],[hx-confirm]")) return true;
+  const icon = element.firstElementChild;
+  return ACTING_ICON.test(`${element.getAttribute("class")} ${icon?.getAttribute("class")} ${icon?.getAttribute("data-testid")}`);
+}
+
+/** @param {Element} element */
+function stableId(element) {
+  const id = element.getAttribute("id") ?? "";
+  return GENERATED_ID.test(id) ? "" : id;
+}
+
+/** What controls that come from the same code have in common. @param {Element} element */
+function buildOf(element) {
+  const classes = [...element.classList].filter((name) => !STATE_WORDS.test(name));
+  return `${element.parentElement?.localName}>${element.localName}.${classes.join(".")}[${element.getAttribute("role") ?? element.getAttribute("type")}]`;
+}
+
+/** What tells a control from the others of its build: its own data, and the row that it stands in. @param {Element} element @param {string} label */
+function particularsOf(element, label) {
+  let particulars = label + stableId(element);
+  for (const name of element.getAttributeNames()) {
+    if (/^(name|value|href|on.*|data-(?!state|active|focus|hover|highlight|selected|v-|.*-id$).*)$/.test(name) && !fits(element, "input:not([type=radio],[type=checkbox])")) {
+      particulars += element.getAttribute(name);
+    }
+  }
+  if (label.length > 24) return particulars;
+  let row = element.parentElement;
+  for (let level = 0; row && level < 3 && row.childElementCount <= 12 && row !== element.ownerDocument.body; level++) {
+    const text = textOf(row, 60);
+    if (text.length > label.length) {
+      const link = /** @type {HTMLAnchorElement | null} */ (row.querySelector("a[href]:not([href^='javascript:'],[href^='#'])"));
+      // Beside its equals, a control with words of its own needs no row to be told apart.
+      return /\p{L}{3}/u.test(label) && row.childElementCount > 1 && !link && isBar(row) ? particulars : particulars + text + link?.href;
+    }
+    row = row.parentElement;
+  }
+  return particulars;
+}
+
+/** @param {Element} row */
+function isBar(row) {
+  return row.firstElementChild?.localName === row.lastElementChild?.localName && row.localName !== "tr";
+}
+
+/** Writes CSS selectors for one state of the page, counting the children of each parent once. */
+class Selectors {
+  /** @type {Map<Element, string>} */
+  written = new Map();
+  /** @type {Map<Element, number>} */
+  positions = new Map();
+
+  /** @param {Set<ParentNode>} added what the latest gesture put into the page */
+  constructor(added) {
+    this.added = added;
+  }
+
+  /** `>>` enters a shadow root and `>>>` a frame. @param {Element} element @returns {string} */
+  of(element) {
+    let selector = this.written.get(element);
+    if (selector !== undefined) return selector;
+    const root = /** @type {any} */ (element.getRootNode());
+    const id = stableId(element);
+    const isTop = (id && root.getElementById?.(id) === element) || fits(element, "html,body");
+    if (element.parentElement && !isTop) {
+      selector = `${this.of(element.parentElement)} > ${this.position(element)}`;
+    } else {
+      const host = root.nodeType === 11 ? root.host : root === document ? null : root.defaultView?.frameElement;
+      const entry = host ? this.of(host) + (root.nodeType === 11 ? " >> " : " >>> ") : "";
+      selector = entry + (isTop ? (fits(element, "html,body") ? element.localName : "#" + id) : this.position(element));
+    }
+    this.written.set(element, selector);
+    return selector;
+  }
+
+  /** @param {Element} element */
+  position(element) {
+    const name = CSS.escape(element.localName);
+    const parent = /** @type {ParentNode} */ (element.parentNode);
+    if (!element.previousElementSibling && !element.nextElementSibling) return name + ":first-child";
+    if (!this.positions.has(element)) {
+      let count = 0;
+      for (let child = parent.firstElementChild; child; child = child.nextElementSibling) this.positions.set(child, ++count);
+    }
+    const position = this.positions.get(element) ?? 0;
+    // Earlier gestures may have left things before a new element, which a fresh load will not have.
+    if (!this.added.has(element)) return `${name}:nth-child(${position})`;
+    return `${name}:nth-last-child(${(this.positions.get(/** @type {Element} */ (parent.lastElementChild)) ?? 0) - position + 1})`;
+  }
+}

@@ -1,0 +1,151 @@
+// Records where the page tries to go, and keeps it where it is. Only a route may be entered.
+
+const ROUTE_FRAGMENT = /#[/!]/;
+
+const routing = {
+  /** The source of the page's history listeners; empty if it has none. */ router: "",
+  /** A route is only recorded, as it will be explored as a page of its own. */ stay: false,
+  /** @type {"" | "entered" | "refused" | "mirrored"} what the latest gesture did with a route; `mirrored`: the URL only follows the view */ taken: "",
+  /** A plain fragment that the latest gesture went to. */ fragment: "",
+  /** The agent itself is moving through history. */ returning: false,
+  /** @type {Map<string, unknown>} the history state of each URL that was left */ states: new Map(),
+  /** @type {WeakSet<Event>} */ intercepted: new WeakSet(),
+  dialogs: 0,
+};
+
+/** The page's URL, with a fragment only if that is a route. */
+function currentRoute() {
+  return ROUTE_FRAGMENT.test(location.hash.slice(0, 2)) ? location.href : location.href.split("#")[0];
+}
+
+/** @param {any} event a NavigateEvent */
+function onNavigate(event) {
+  if (routing.returning) return;
+  const { url, sameDocument } = event.destination;
+  const from = event.target === /** @type {any} */ (window).navigation ? location.href : "";
+  if (!sameDocument && !routing.intercepted.has(event)) {
+    if (event.navigationType !== "reload") sight(url, event.formData ? "form" : "page", event.formData ? "POST" : "GET");
+    if (url.startsWith("http") && (from || armed)) event.preventDefault();
+    return;
+  }
+  const samePath = url.split("#")[0] === from.split("#")[0];
+  if (samePath && !ROUTE_FRAGMENT.test(url)) {
+    if (url !== from) routing.fragment = url;
+    return;
+  }
+  if (url === from) return;
+  sight(url, "route");
+  if (!from || !armed) return;
+  routing.states.set(currentRoute(), history.state);
+  const isPage = routing.router !== "" && event.navigationType === "push";
+  const refused = routing.stay && isPage;
+  routing.taken = refused ? "refused" : isPage ? "entered" : routing.taken || "mirrored";
+  if (!refused) return;
+  event.preventDefault();
+  blind = !samePath;
+}
+
+/** Shows another route, as the back button would. @param {string} url */
+function showRoute(url) {
+  const oldURL = location.href;
+  const state = routing.states.get(url) ?? (url === currentRoute() ? history.state : null);
+  routing.returning = true;
+  apply(native.replaceState, history, [state, "", url]);
+  routing.returning = false;
+  emit(window, new PopStateEvent("popstate", { state }));
+  if (url.includes("#") || oldURL.includes("#")) emit(window, new HashChangeEvent("hashchange", { oldURL, newURL: url }));
+}
+
+/** Records where a form would go. @param {HTMLFormElement} form @param {any} submitter */
+function sightForm(form, submitter = null) {
+  /** @param {string} name */
+  const setting = (name) => submitter?.getAttribute("form" + name) ?? form.getAttribute(name) ?? "";
+  const method = setting("method").toUpperCase();
+  const action = absolute(setting("action") || form.ownerDocument.URL, form.baseURI);
+  if (method === "DIALOG" || !action.startsWith("http")) return false;
+  if (method === "POST") {
+    sight(action, "form", method);
+  } else if (!form.querySelector("[type=password]")) {
+    const url = new URL(action);
+    url.search = new URLSearchParams(/** @type {any} */ (new FormData(form, submitter))).toString();
+    sight(url.href, "page");
+  }
+  return true;
+}
+
+/** What `window.open` returns: it takes down where it is sent. @param {Win} opener */
+function fakeWindow(opener) {
+  /** @param {unknown} target */
+  const go = (target) => sight(absolute(target, opener.document.baseURI), "page");
+  const place = { assign: go, replace: go, reload() {}, get href() { return "about:blank"; }, set href(target) { go(target); } };
+  const blank = opener.document.implementation.createHTMLDocument();
+  const written = { set location(/** @type {unknown} */ target) { go(target); }, get location() { return place; } };
+  const noop = () => {};
+  /** @type {any} */
+  const popup = { closed: false, opener, focus: noop, blur: noop, close: noop, postMessage: noop, addEventListener: noop, print: noop };
+  popup.document = new Proxy(blank, {
+    get: (_, name) => {
+      const value = name === "location" ? place : /** @type {any} */ (blank)[name];
+      return typeof value === "function" ? value.bind(blank) : value;
+    },
+    set: (_, name, value) => (name === "location" && go(value), true),
+  });
+  return Object.defineProperties(popup, Object.getOwnPropertyDescriptors(written));
+}
+
+/** A click that opens another window fires no navigate event here. @param {MouseEvent} event */
+function onLinkClick(event) {
+  const link = /** @type {any} */ (event.composedPath().find((node) => isElement(node) && fits(node, "a[href],area[href]")));
+  if (!link || event.defaultPrevented || !/^(?!javascript:)/.test(link.href)) return;
+  captureElement(link);
+  if (link.hasAttribute("download") || !/^http/.test(link.href) || /^_(blank|new)$/i.test(link.target)) event.preventDefault();
+}
+
+/** @param {Win} win */
+function keepNavigateListenerLast(win) {
+  const { navigation } = /** @type {any} */ (win);
+  if (!navigation) return;
+  apply(native.removeEventListener, navigation, ["navigate", onNavigate]);
+  listen(navigation, "navigate", onNavigate);
+}
+
+installers.window.push((win) => {
+  wrap(win, "open", (_, _self, [target]) => {
+    if (target) sight(absolute(target, win.document.baseURI), "page");
+    return fakeWindow(win);
+  });
+  wrap(win.HTMLFormElement.prototype, "submit", (_, form) => void sightForm(form));
+  wrap(/** @type {any} */ (win).NavigateEvent?.prototype, "intercept", (original, self, args) => {
+    routing.intercepted.add(self);
+    return apply(original, self, args);
+  });
+  // A link that is in no document is clicked only to go where it leads.
+  /** @type {Around} */
+  const detachedLink = (original, self, args) => {
+    if (self?.localName !== "a" || self.isConnected || (args[0] && args[0].type !== "click")) return apply(original, self, args);
+    captureElement(self);
+    return true;
+  };
+  wrap(win.HTMLElement.prototype, "click", detachedLink);
+  defineProperty(win.HTMLAnchorElement.prototype, "dispatchEvent", {
+    value: new Proxy(native.dispatchEvent, { apply: detachedLink }), writable: true, configurable: true,
+  });
+  for (const name of ["back", "forward", "go"]) wrap(win.History.prototype, name, () => {});
+  for (const name of ["close", "print", "stop"]) wrap(win, name, () => {});
+  for (const [name, answer] of Object.entries({ alert: undefined, confirm: false, prompt: null })) {
+    wrap(win, name, () => {
+      if (++routing.dialogs > 1000) throw new Error("Too many dialogs");
+      return answer;
+    });
+  }
+});
+
+installers.document.push((_, win) => {
+  keepNavigateListenerLast(win);
+  listen(win, "click", onLinkClick);
+  listen(win, "submit", (event) => {
+    if (!event.defaultPrevented && sightForm(event.target, event.submitter)) event.preventDefault();
+  });
+  // What a page does as it leaves would pass for part of the next page's load.
+  listen(win, "beforeunload pagehide visibilitychange", (event) => event.stopImmediatePropagation(), true);
+});

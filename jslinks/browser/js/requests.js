@@ -1,0 +1,158 @@
+// Sees the page's requests, as links and as work to wait for. The host's guard decides which are sent.
+
+const LONGEST_REPLY = 2_000_000;
+
+/** Origins whose databases the page has opened: the host clears them after it. @type {Set<string>} */
+const databaseOrigins = new Set();
+/** @type {Set<string>} */
+const repliesRead = new Set();
+
+/** @param {Win} win @param {unknown} reference @param {unknown} method @returns {string} its URL */
+function noteRequest(win, reference, method = "GET") {
+  const url = absolute(reference, win.document.baseURI);
+  sight(url, "api", String(method).toUpperCase());
+  countPoll(url);
+  return url;
+}
+
+/** @param {string} url @param {number} status */
+function noteStatus(url, status) {
+  if ((status === 429 || status > 501) && url.startsWith(location.origin + "/")) news.limits.add("request_failed");
+}
+
+/** @param {string} url @param {string} text */
+function noteReply(url, text) {
+  if (text.length > LONGEST_REPLY || !/\/|\.html?"/.test(text)) return;
+  const name = url + digest(text);
+  if (!repliesRead.has(name)) effect.replies.push([url, text]);
+  repliesRead.add(name);
+}
+
+/** @param {string} url @param {Response} response */
+async function readReply(url, response) {
+  noteStatus(url, response.status);
+  const isJson = /[/+]json\b/.test(response.headers.get("content-type") ?? "");
+  if (!isJson || !response.ok || Number(response.headers.get("content-length")) > LONGEST_REPLY) return;
+  noteReply(response.url || url, await response.clone().text());
+}
+
+/** @param {Win} win */
+function watchFetch(win) {
+  wrap(win, "fetch", (original, self, args) => {
+    const [input, options] = args;
+    const url = noteRequest(win, input?.url ?? input, options?.method ?? input?.method);
+    const done = beginWork(url);
+    const reply = until(apply(original, self, args), done);
+    apply(native.then, reply, [(/** @type {Response} */ response) => readReply(url, response).catch(() => {}), () => {}]);
+    return reply;
+  });
+  for (const name of ["json", "text", "blob", "arrayBuffer", "formData"]) {
+    wrap(win.Response.prototype, name, (original, self, args) => until(apply(original, self, args), beginWork(self.url)));
+  }
+  wrap(win.Navigator.prototype, "sendBeacon", (original, self, args) => {
+    noteRequest(win, args[0], "POST");
+    return apply(original, self, args);
+  });
+}
+
+/** @param {Win} win */
+function watchXhr(win) {
+  /** @type {WeakMap<XMLHttpRequest, any[]>} */
+  const opened = new WeakMap();
+  wrap(win.XMLHttpRequest.prototype, "open", (original, self, args) => {
+    opened.set(self, args);
+    return apply(original, self, args);
+  });
+  wrap(win.XMLHttpRequest.prototype, "send", (original, xhr, args) => {
+    const [method, reference] = opened.get(xhr) ?? [];
+    const url = method && noteRequest(win, reference, method);
+    const done = beginWork(url);
+    listen(xhr, "loadend", () => {
+      noteStatus(url, xhr.status);
+      if (xhr.status === 200 && /[/+]json\b/.test(xhr.getResponseHeader("content-type") ?? "")) {
+        const body = xhr.response;
+        noteReply(xhr.responseURL, typeof body === "string" ? body : (native.stringify(body) ?? ""));
+      }
+      done();
+    });
+    try {
+      return apply(original, xhr, args);
+    } catch (error) {
+      done();
+      throw error;
+    }
+  });
+}
+
+/** @type {WeakMap<EventTarget, () => void>} */
+const awaitedAnswers = new WeakMap();
+
+/** Waits a little for a socket or a worker to say something. @param {EventTarget} peer */
+function awaitAnswer(peer, patience = SHORT_PATIENCE) {
+  if (!awaitedAnswers.has(peer)) listen(peer, "message error close", () => awaitedAnswers.get(peer)?.());
+  awaitedAnswers.get(peer)?.();
+  awaitedAnswers.set(peer, beginWork("", patience));
+}
+
+/** @param {Win} win */
+function watchChannels(win) {
+  for (const name of ["WebSocket", "EventSource", "Worker"]) {
+    wrapConstructor(win, name, (original, args, subclass) => {
+      const peer = construct(original, args, subclass);
+      if (name === "Worker") sight(absolute(args[0], win.document.baseURI), "script");
+      else sight(peer.url, "api");
+      awaitAnswer(peer, name === "Worker" ? 2 * SHORT_PATIENCE : SHORT_PATIENCE);
+      return peer;
+    });
+  }
+  wrap(win.Worker.prototype, "postMessage", (original, self, args) => {
+    awaitAnswer(self);
+    return apply(original, self, args);
+  });
+  // The network guard never sees a socket's messages.
+  wrap(win.WebSocket.prototype, "send", (original, self, args) => {
+    if (armed) return;
+    awaitAnswer(self);
+    apply(original, self, args);
+  });
+  // It would answer for the site on later pages, past the guard.
+  wrap(win.ServiceWorkerContainer?.prototype, "register", (_, _self, [script]) => {
+    sight(absolute(script, win.document.baseURI), "script");
+    return Promise.reject(new win.DOMException("Service workers are off", "SecurityError"));
+  });
+  // More ways to send that the guard cannot see. Pages expect that a browser may lack them.
+  for (const name of ["SharedWorker", "WebSocketStream", "WebTransport", "RTCPeerConnection", "webkitRTCPeerConnection", "fetchLater"]) {
+    delete (/** @type {any} */ (win)[name]);
+  }
+}
+
+/** Work that involves no request. @param {Win} win */
+function watchLocalWork(win) {
+  /** @type {[any, string][]} */
+  const promising = [
+    [win.Blob.prototype, "text arrayBuffer"],
+    [win.ReadableStreamDefaultReader.prototype, "read"],
+    [win.SubtleCrypto?.prototype, "digest decrypt encrypt importKey deriveKey generateKey sign verify"],
+    [win.WebAssembly, "compile instantiate compileStreaming instantiateStreaming"],
+  ];
+  for (const [owner, names] of promising) {
+    for (const name of names.split(" ")) {
+      wrap(owner, name, (original, self, args) => until(apply(original, self, args), beginWork()));
+    }
+  }
+  /** @param {string} endings @returns {Around} */
+  const database = (endings) => (original, self, args) => {
+    const job = apply(original, self, args);
+    databaseOrigins.add(win.origin);
+    listen(job, endings, beginWork("", waiting.patience));
+    return job;
+  };
+  wrap(win.IDBFactory.prototype, "open", database("success error blocked"));
+  wrap(win.IDBDatabase.prototype, "transaction", database("complete abort"));
+  wrap(win.CacheStorage?.prototype, "open", (original, self, args) => {
+    databaseOrigins.add(win.origin);
+    return until(apply(original, self, args), beginWork());
+  });
+}
+
+installers.window.push(watchFetch, watchXhr, watchChannels, watchLocalWork);

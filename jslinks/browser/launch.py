@@ -1,0 +1,77 @@
+"""How Chromium is started."""
+
+import os
+from collections.abc import Mapping
+from typing import Any
+
+from jslinks.browser.locate import find_chromium
+
+_FLAGS = (
+    "--blink-settings=imagesEnabled=false",
+    "--disable-remote-fonts",
+    "--disable-gpu",
+    "--disable-software-rasterizer",
+    "--autoplay-policy=user-gesture-required",
+    "--dns-prefetch-disable",
+    # Frames of all sites in the tab's one process, which holds no secret that its pages may not have.
+    "--disable-site-isolation-trials",
+    "--js-flags=--max-old-space-size=1024",
+)
+_FEATURES = {
+    "--disable-features": (
+        # A new frame or process for each page costs more than most pages do.
+        "RenderDocument",
+        "BackForwardCache",
+        "ProactivelySwapBrowsingInstance",
+        "IsolateSandboxedIframes",
+        "SpareRendererForSitePerProcess",
+        "OriginAgentClusterDefaultEnable",
+        "PaintHolding",
+        # These would send requests of their own.
+        "Prerender2",
+        "Reporting",
+        "NetworkErrorLogging",
+        "HttpsUpgrades",
+        "MediaRouter",
+        "OptimizationHints",
+        "NetworkTimeServiceQuerying",
+        "Translate",
+    ),
+    # Lets the cookies that a user gives be kept from other ports of their host.
+    "--enable-features": ("EnablePortBoundCookies",),
+}
+
+
+def launch_options(given: Mapping[str, Any]) -> dict[str, Any]:
+    """Playwright's launch options: the user's, over ours."""
+    own_flags = list(given.get("args", ()))
+    # Chromium heeds only the last list of features, so the user's are joined to ours.
+    features = [
+        f"{switch}={','.join([*names, *(flag.partition('=')[2] for flag in own_flags if flag.startswith(switch))])}"
+        for switch, names in _FEATURES.items()
+    ]
+    found = (
+        {}
+        if "channel" in given
+        else {"executable_path": find_chromium(windowed=not given.get("headless", True))}
+    )
+    return {
+        **found,
+        "chromium_sandbox": not (hasattr(os, "geteuid") and os.geteuid() == 0),
+        "handle_sigint": False,
+        **given,
+        "args": [*_FLAGS, *own_flags, *features],
+    }
+
+
+def explain_failure(error: Exception) -> str:
+    """One line on why the browser did not start, and what to do."""
+    message = str(error)
+    if "doesn't exist" in message:
+        return "no Chromium found; install one, for example with: python -m playwright install chromium-headless-shell"
+    if "sandbox" in message.replace("--no-sandbox", "").lower():
+        return (
+            "Chromium's sandbox cannot start here; allow user namespaces, or run without it: "
+            """-s PLAYWRIGHT_LAUNCH_OPTIONS='{"chromium_sandbox": false}'"""
+        )
+    return f"the browser did not start: {message.splitlines()[0] if message else type(error).__name__}"

@@ -1,0 +1,138 @@
+"""Lends warm tabs, and replaces tabs and browsers that are worn, swollen or dead."""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass, field
+
+import psutil
+
+from jslinks.browser.cdp import BrowserError, Session
+from jslinks.browser.guard import Guard
+from jslinks.browser.job import Profile
+from jslinks.browser.tab import Tab
+from jslinks.config import Config
+
+PAGES_PER_TAB = 250
+PAGES_PER_BROWSER = 10_000
+MEGABYTES_PER_TAB = 450
+"""Past this much for each tab, on average, the tabs are replaced as they come back."""
+MEGABYTES_PER_PAGE = 2000
+"""A page that takes more is ended."""
+MEGABYTES_PER_BROWSER = 700
+
+_MEMORY_CHECK_SECONDS = 1
+_CLEAR_SECONDS = 3
+_OPEN_SECONDS = 60
+
+
+@dataclass
+class Connection:
+    """A running browser."""
+
+    session: Session
+    close: Callable[[], Awaitable[None]]
+    shared: bool
+    """It runs elsewhere, or for other clients too."""
+
+
+@dataclass
+class _Browser:
+    connection: Connection
+    guard: Guard
+    idle: list[Tab] = field(default_factory=list)
+    busy: set[Tab] = field(default_factory=set)
+    swollen: set[Tab] = field(default_factory=set)
+    pages: int = 0
+    retired: bool = False
+
+
+class Pool:
+    def __init__(self, connect: Callable[[], Awaitable[Connection]], config: Config) -> None:
+        self._connect = connect
+        self._config = config
+        self._free = asyncio.Semaphore(config.tabs)
+        self._launching = asyncio.Lock()
+        self._browsers: list[_Browser] = []
+
+    @asynccontextmanager
+    async def tab(self, profile: Profile) -> AsyncIterator[Tab]:
+        """A tab that leaves this block by an exception is not used again."""
+        async with self._free:
+            browser = await self._browser()
+            browser.pages += 1
+            # The tab used last has the warmest caches.
+            warm = next(
+                (tab for tab in reversed(browser.idle) if tab.profile == profile and not tab.session.lost),
+                None,
+            )
+            tab = warm or Tab(browser.connection.session, browser.guard, profile, self._config.avoid)
+            browser.busy.add(tab)
+            reusable = False
+            try:
+                if warm:
+                    browser.idle.remove(warm)
+                else:
+                    if browser.idle:
+                        await browser.idle.pop(0).close()
+                    await asyncio.wait_for(tab.open(), _OPEN_SECONDS)
+                yield tab
+                with suppress(BrowserError, TimeoutError):
+                    await asyncio.wait_for(tab.clear(), _CLEAR_SECONDS)
+                    reusable = tab.pages < PAGES_PER_TAB and tab not in browser.swollen
+            finally:
+                await self._take_back(browser, tab, reusable)
+
+    async def _take_back(self, browser: _Browser, tab: Tab, reusable: bool) -> None:
+        browser.busy.discard(tab)
+        browser.swollen.discard(tab)
+        if reusable:
+            browser.idle.append(tab)
+        else:
+            await tab.close()
+        if browser.retired and not browser.busy:
+            await self._close(browser)
+
+    async def _browser(self) -> _Browser:
+        async with self._launching:
+            for browser in self._browsers.copy():
+                browser.retired |= browser.pages >= PAGES_PER_BROWSER or bool(browser.connection.session.lost)
+                if not browser.retired:
+                    return browser
+                if not browser.busy:
+                    await self._close(browser)
+            connection = await self._connect()
+            browser = _Browser(connection, Guard(connection.session, self._config, shared=connection.shared))
+            self._browsers.append(browser)
+            if not connection.shared:
+                connection.session.spawn(self._watch_memory(browser))
+            return browser
+
+    async def _watch_memory(self, browser: _Browser) -> None:
+        while True:
+            await asyncio.sleep(_MEMORY_CHECK_SECONDS)
+            if not browser.busy:
+                continue
+            pages = rest = 0.0
+            for entry in (await browser.connection.session.send("SystemInfo.getProcessInfo"))["processInfo"]:
+                with suppress(psutil.Error):
+                    process = psutil.Process(entry["id"])
+                    usage = process.memory_info()
+                    megabytes = (usage.rss - getattr(usage, "shared", 0)) / 2**20
+                    if entry["type"] != "renderer":
+                        rest += megabytes
+                    elif megabytes <= MEGABYTES_PER_PAGE:
+                        pages += megabytes
+                    elif psutil.Process() in process.parents():
+                        process.kill()
+            browser.retired |= rest > MEGABYTES_PER_BROWSER
+            if pages > MEGABYTES_PER_TAB * (len(browser.busy) + len(browser.idle)):
+                browser.swollen = {*browser.busy, *browser.idle}
+
+    async def _close(self, browser: _Browser) -> None:
+        if browser in self._browsers:
+            self._browsers.remove(browser)
+            await browser.connection.close()
+
+    async def close(self) -> None:
+        await asyncio.gather(*map(self._close, self._browsers.copy()))

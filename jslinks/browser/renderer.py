@@ -1,0 +1,72 @@
+"""Renders a job within its time, whatever the page or the browser does."""
+
+import asyncio
+import logging
+from collections import OrderedDict
+
+from jslinks.browser.cdp import BrowserError, BrowserLostError, TargetLostError
+from jslinks.browser.explore.memory import Memory
+from jslinks.browser.findings import Findings
+from jslinks.browser.job import Job
+from jslinks.browser.pool import Pool
+from jslinks.browser.rendering import NoBrowserError, Rendering
+from jslinks.browser.visit import Visit
+from jslinks.urls import origin
+
+logger = logging.getLogger(__name__)
+
+_ATTEMPTS = 3
+_MOST_ORIGINS = 100
+
+
+class Renderer:
+    def __init__(self, pool: Pool) -> None:
+        self._pool = pool
+        self._memories: OrderedDict[str, Memory] = OrderedDict()
+        self._has_worked = False
+
+    async def render(self, job: Job) -> Rendering:
+        """A page whose tab or browser dies may be a bystander, so it gets another. Its own crashes use up its time."""
+        loop = asyncio.get_running_loop()
+        seconds, best = job.timeout, Rendering()
+        for attempt in range(1, _ATTEMPTS + 1):
+            findings, started = Findings(job), None
+            try:
+                async with self._pool.tab(job.profile) as tab:
+                    started = loop.time()
+                    self._has_worked = True
+                    async with asyncio.timeout(seconds):
+                        await Visit(tab, job, self._memory(job), findings).run()
+                return findings.rendering
+            except TimeoutError:
+                _fail(findings, "timeout", "the page did not finish loading in the browser in time")
+            except BrowserError as error:
+                logger.debug("Rendering %s failed: %s", job.url, error)
+                _fail(
+                    findings, "crash" if isinstance(error, TargetLostError) else "browser_error", str(error)
+                )
+                if started and not isinstance(error, BrowserLostError):
+                    seconds -= loop.time() - started
+                if isinstance(error, BrowserLostError) or (
+                    isinstance(error, TargetLostError) and attempt == 1
+                ):
+                    started = None
+            best = max(findings.rendering, best, key=lambda rendering: len(rendering.sightings))
+            if started:
+                return best
+        if not self._has_worked:
+            raise NoBrowserError(f"the browser starts but cannot open a page: {best.error}")
+        return best
+
+    def _memory(self, job: Job) -> Memory:
+        home = origin(job.url)
+        self._memories[home] = memory = self._memories.pop(home, None) or Memory()
+        if len(self._memories) > _MOST_ORIGINS:
+            self._memories.popitem(last=False)
+        return memory
+
+
+def _fail(findings: Findings, limit: str, cause: str) -> None:
+    findings.limit(limit)
+    if not findings.rendering.rendered:
+        findings.rendering.error = f"not rendered: {cause.splitlines()[0]}"

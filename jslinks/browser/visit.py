@@ -1,0 +1,161 @@
+"""One page's time in a tab: it loads as for any visitor, its session is read back, and it is explored."""
+
+import re
+from contextlib import suppress
+from urllib.parse import urlsplit
+
+from jslinks.browser.agent import Agent, ScriptHungError
+from jslinks.browser.cdp import BrowserError, Message, TargetLostError
+from jslinks.browser.explore.explorer import Explorer
+from jslinks.browser.explore.memory import Memory
+from jslinks.browser.explore.plan import Plan
+from jslinks.browser.findings import Findings
+from jslinks.browser.job import Job
+from jslinks.browser.tab import Tab
+from jslinks.items import Controls
+from jslinks.urls import origin
+
+# Shares of a page's time.
+_REQUEST_PATIENCE = 0.35
+_SCRIPT_PATIENCE = 0.3
+
+_MOST_REMEMBERED = 1000
+_MOST_FOREIGN_FRAMES = 20
+_WORD = re.compile(r"[^\W\d_]{4,12}")
+
+
+class Visit:
+    def __init__(self, tab: Tab, job: Job, memory: Memory, findings: Findings) -> None:
+        self._tab, self._job, self._memory, self._findings = tab, job, memory, findings
+        self._rendering = findings.rendering
+        self._agent = Agent(tab.session, job.timeout * _SCRIPT_PATIENCE, self._take_answer)
+        self._outcomes: list[Message] = []
+        self._plans: list[Plan] = []
+        self._passed_over = 0
+        self._replaying = False
+
+    async def run(self) -> None:
+        try:
+            await self._tab.load(self._job)
+            loaded = await self._load(self._agent, self._job.route)
+            if self._job.route and not loaded["routed"]:
+                self._rendering.sightings.clear()
+                return
+            await self._take_page(loaded)
+            await self._tab.end_loading()
+            start = await self._arm(self._agent)
+            frames = await self._foreign_frames() if start["foreign"] else []
+            for agent, frame_start in frames:
+                with suppress(BrowserError):  # a frame may go at any time
+                    await self._explore(agent, frame_start, "")
+            await self._explore(self._agent, start, loaded["router"])
+        finally:
+            counts = [plan.counts() for plan in self._plans]
+            self._rendering.controls = Controls(
+                found=self._passed_over + sum(count["found"] for count in counts),
+                tried=self._passed_over + sum(count["tried"] for count in counts),
+            )
+            if len(self._memory.routes) > _MOST_REMEMBERED:
+                self._memory.routes.clear()
+            self._memory.routes |= self._findings.routes - {self._job.url}
+
+    async def _persist(self, agent: Agent, name: str, argument: Message) -> Message:
+        """The page goes on after a script that never returns has been stopped."""
+        while True:
+            try:
+                return await agent.call(name, argument)
+            except ScriptHungError:
+                self._findings.limit("script_hung")
+
+    async def _load(self, agent: Agent, route: str | None) -> Message:
+        job = self._job
+        options = {
+            "known": "\n".join(job.known),
+            "patience": job.timeout * _REQUEST_PATIENCE * 1000,
+            "hopeless": list(self._memory.stalled),
+            "shadows": b"shadowrootmode" in job.document.body,
+            "route": route,
+            "wait": job.wait * 1000,
+            "html": job.wants_html and agent is self._agent and not self._replaying,
+        }
+        return await self._persist(agent, "load", options)
+
+    async def _arm(self, agent: Agent) -> Message:
+        options = {
+            "explore": self._job.explore,
+            "barren": self._memory.barren_groups(),
+            "word": self._memory.search_word,
+        }
+        return await self._persist(agent, "arm", options)
+
+    async def _take_page(self, loaded: Message) -> None:
+        job, memory, rendering = self._job, self._memory, self._rendering
+        rendering.rendered = True
+        rendering.title, rendering.text, rendering.html = (
+            loaded["title"] or None,
+            loaded["text"],
+            loaded["html"],
+        )
+        rendering.has_router, rendering.asks_password = bool(loaded["router"]), loaded["password"]
+        if loaded["router"] and job.url in memory.routes:
+            memory.routers.add(loaded["router"])
+        # One word for the whole site, or each page's search would lead to another page of results.
+        words = _WORD.findall(f"{loaded['title']} {loaded['text'][:500]}")
+        memory.search_word = memory.search_word or (words[0].lower() if words else "test")
+        await self._tab.read_cookies(job)
+        # A view with parameters may store them as preferences, which would change what other URLs show.
+        if job.is_start or not (urlsplit(job.url).query or "?" in urlsplit(job.url).fragment):
+            self._take_storage(dict(loaded["storage"]))
+
+    def _take_storage(self, stored: dict[str, str]) -> None:
+        session = self._job.access.local_storage
+        home = origin(self._job.url)
+        written = self._tab.written_storage.get(home, {})
+        kept = {
+            name: value
+            for name, value in session.get(home, {}).items()
+            if name in stored or name not in written
+        }
+        if merged := kept | {name: value for name, value in stored.items() if written.get(name) != value}:
+            session[home] = merged
+        else:
+            session.pop(home, None)
+
+    async def _foreign_frames(self) -> list[tuple[Agent, Message]]:
+        """The frames of other origins, each with its own agent and that agent's answer to `arm`."""
+        frames = []
+        for session, context in (await self._tab.frame_contexts())[:_MOST_FOREIGN_FRAMES]:
+            agent = Agent(session, self._job.timeout * _SCRIPT_PATIENCE, self._take_answer, context)
+            with suppress(BrowserError):
+                if await agent.leads():
+                    await self._load(agent, None)
+                    frames.append((agent, await self._arm(agent)))
+        if self._tab.session.lost:
+            raise TargetLostError(self._tab.session.lost)
+        return frames
+
+    async def _explore(self, agent: Agent, start: Message, router: str) -> None:
+        if self._job.explore:
+            self._plans.append(plan := Plan(self._memory, self._findings, start, router))
+            reload = self._reload if agent is self._agent else None
+            await Explorer(self._tab, agent, plan, self._findings, self._outcomes, reload).run()
+
+    async def _reload(self) -> None:
+        self._replaying = True
+        await self._tab.load(self._job, replay=True)
+        await self._load(self._agent, self._job.route)
+        await self._tab.end_loading()
+        await self._arm(self._agent)
+
+    def _take_answer(self, answer: Message) -> None:
+        self._outcomes += answer["outcomes"]
+        self._findings.limit(*answer["limits"])
+        self._tab.lingers |= answer["onLeaving"]
+        self._tab.databases.update(answer["databases"])
+        self._passed_over = answer["passedOver"]
+        if len(self._memory.stalled) < _MOST_REMEMBERED:
+            self._memory.stalled.update(answer["stalled"])
+        if answer.get("effect"):
+            requests = self._tab.watch.take_requests()
+            if not self._replaying:
+                self._findings.add(self._findings.read(answer["effect"], requests), "script")

@@ -1,0 +1,193 @@
+"""Routes pages with script through the browser. The response stays Scrapy's own; its meta gains a `Rendering`."""
+
+import asyncio
+from base64 import b64decode
+from functools import cached_property
+from http.cookiejar import CookieJar
+from typing import Self, TypeVar
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.downloadermiddlewares.cookies import CookiesMiddleware
+from scrapy.downloadermiddlewares.robotstxt import RobotsTxtMiddleware
+from scrapy.exceptions import CloseSpider, IgnoreRequest, NotConfigured
+from scrapy.http import Response
+from scrapy.http.request import NO_CALLBACK
+
+from jslinks import signals
+from jslinks.browser.adaptive import Sampler
+from jslinks.browser.job import JOB_KEY, Document, Job, Profile
+from jslinks.browser.rendering import META_KEY, NoBrowserError, Rendering
+from jslinks.browser.session import Cookies
+from jslinks.config import Config
+from jslinks.extract import Extraction
+from jslinks.policy.access import Access
+from jslinks.policy.addresses import is_private
+from jslinks.policy.scope import host
+from jslinks.responses import extraction_of, media_type
+from jslinks.urls import origin
+
+T = TypeVar("T")
+
+HANDLER = "jslinks"
+
+_STOP_CHECK_SECONDS = 0.25
+_MOST_SHELLS = 20
+
+
+class RenderMiddleware:
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+        self._config = Config.from_settings(crawler.settings)
+        if self._config.render == "never":
+            raise NotConfigured
+        self._sampler = Sampler() if self._config.render == "adaptive" else None
+        self._shells: dict[str, tuple[Document, Extraction]] = {}
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    async def process_response(self, request: Request, response: Response) -> Response:
+        meta = request.meta
+        meta.pop(META_KEY, None)
+        if not meta.get("jslinks_render", request.callback is not NO_CALLBACK) or meta.get("playwright"):
+            return response
+        if (
+            response.status == 404
+            and (shell := meta.get("jslinks_shell"))
+            and (found := await self._shell(shell))
+        ):
+            meta[META_KEY] = await self._render(request, *found, route=request.url)
+        elif response.status == 200 or response.status >= 400:
+            extraction = extraction_of(response, request)
+            if extraction.scripted and (rendering := await self._sample(request, response, extraction)):
+                meta[META_KEY] = rendering
+        return response
+
+    async def _sample(self, request: Request, response: Response, extraction: Extraction) -> Rendering | None:
+        # Routes share their document, so a template says nothing about them.
+        sampler = None if "#" in request.url else self._sampler
+        template = f"{origin(request.url)} {extraction.template}" if sampler else ""
+        if sampler and not await sampler.wants(template, [sighting.url for sighting in extraction.sightings]):
+            return None
+        rendering = None
+        try:
+            rendering = await self._render(request, _document(request.url, response, extraction), extraction)
+        finally:
+            if sampler:
+                sampler.learn(template, rendering)
+        return rendering
+
+    async def _shell(self, url: str) -> tuple[Document, Extraction] | None:
+        """The page whose router may show a path that the server does not know."""
+        if url not in self._shells:
+            request = Request(url, NO_CALLBACK, meta={"verbatim_url": True, "dont_redirect": True})
+            try:
+                response = await self._crawler.engine.download_async(request)
+            except Exception:  # the path then stays what the server said it is
+                return None
+            if response.status != 200:
+                return None
+            if len(self._shells) >= _MOST_SHELLS:
+                self._shells.clear()
+            extraction = extraction_of(response, request)
+            self._shells[url] = (_document(url, response, extraction), extraction)
+        return self._shells[url]
+
+    async def _render(
+        self, request: Request, document: Document, extraction: Extraction, route: str | None = None
+    ) -> Rendering:
+        errand = Request(
+            request.url,
+            meta={"download_handler": HANDLER, JOB_KEY: self._job(request, document, extraction, route)},
+        )
+        # Straight to the handler: slots, retries, the cache and page counts are for what Scrapy fetches.
+        task = asyncio.ensure_future(self._crawler.engine.downloader.handlers.download_request_async(errand))
+        try:
+            while not (await asyncio.wait([task], timeout=_STOP_CHECK_SECONDS))[0]:
+                if not self._crawler.crawling:
+                    return Rendering(limits=["interrupted"])
+            task.result()
+        except NoBrowserError as error:
+            raise CloseSpider(str(error), error=True) from None
+        finally:
+            task.cancel()
+        self._crawler.stats.inc_value("jslinks/rendered")
+        rendering: Rendering = errand.meta[META_KEY]
+        return rendering
+
+    def _job(self, request: Request, document: Document, extraction: Extraction, route: str | None) -> Job:
+        meta, spider = request.meta, self._crawler.spider
+        access = getattr(spider, "access", None)
+        access = access if isinstance(access, Access) else self._plain_access
+        cookies = None if meta.get("dont_merge_cookies") else self._middleware(CookiesMiddleware)
+        jar = cookies.jars[meta.get("cookiejar")].jar if cookies else CookieJar()
+        shown = () if route else extraction.sightings
+        return Job(
+            document,
+            self._profile(request, private=access.private or is_private(host(request.url))),
+            access,
+            Cookies(jar, getattr(spider, "cookies", None), access.origins),
+            self._robots_allow,
+            self._count_request,
+            timeout=self._config.page_timeout,
+            explore=meta.get("jslinks_explore", self._config.explore),
+            known={
+                link.url: None
+                for link in shown
+                if link.found_by != "source" and link.method == "GET" and link.kind != "form"
+            },
+            route=route,
+            is_start=b"Referer" not in request.headers,
+            wants_html=meta.get("jslinks_html", not hasattr(spider, "access")),
+        )
+
+    @cached_property
+    def _plain_access(self) -> Access:
+        """For a spider that knows nothing of jslinks."""
+        return Access()
+
+    def _profile(self, request: Request, *, private: bool) -> Profile:
+        def header(name: str) -> str:
+            return (request.headers.get(name) or b"").decode("latin-1")
+
+        user, _, password = (
+            b64decode(header("Proxy-Authorization").removeprefix("Basic ")).decode("latin-1").partition(":")
+        )
+        return Profile(
+            user_agent=header("User-Agent") or self._crawler.settings["USER_AGENT"],
+            language=header("Accept-Language") or "en",
+            proxy=request.meta.get("proxy"),
+            proxy_login=(user, password) if user else None,
+            private=private,
+            verify_certificates=self._crawler.settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES"),
+        )
+
+    async def _robots_allow(self, url: str) -> bool:
+        robots = self._middleware(RobotsTxtMiddleware)
+        try:
+            if robots:
+                await robots.process_request(Request(url))
+        except IgnoreRequest:
+            return False
+        return True
+
+    def _count_request(self, url: str) -> None:
+        self._crawler.signals.send_catch_log(signals.browser_requested, url=url)
+
+    def _middleware(self, kind: type[T]) -> T | None:
+        return self._crawler.get_downloader_middleware(kind)
+
+
+def _document(url: str, response: Response, extraction: Extraction) -> Document:
+    headers = [
+        (name.decode("latin-1"), value.decode("latin-1"))
+        for name, values in response.headers.items()
+        for value in values
+    ]
+    declared = media_type(response) or ""
+    content_type = declared if declared.endswith("+xml") else "text/html"
+    return Document(
+        url, response.status, headers, response.body, f"{content_type}; charset={extraction.encoding}"
+    )
