@@ -1,0 +1,82 @@
+"""Scrapy's `crawl` command, with one-line errors and an exit code that tells an interrupted crawl."""
+
+import argparse
+import asyncio
+import sys
+from typing import NoReturn
+
+from scrapy.commands import crawl
+from scrapy.exceptions import UsageError
+
+from jslinks.errors import InputError
+
+BAD_INPUT = 2
+INTERRUPTED = 130
+
+HELP = """\
+arguments of the links spider (-a NAME=VALUE):
+  url, url_file   where to start: one URL, or a text or CSV file of them
+  scope           page, prefix, host (default) or domain
+  allow, deny     regular expressions on the URLs to follow
+  depth, order    most hops from a start URL; bfs (default) or dfs
+  headers         a JSON object, sent only to the start URLs' origins
+  check           none (default), internal or all: also fetch the status of
+                  assets, and of other hosts' links
+
+settings (-s NAME=VALUE), besides Scrapy's own:
+  JOBDIR                keep the crawl in this folder; the same command resumes it
+  JSLINKS_RENDER        auto (default), never or adaptive
+  JSLINKS_EXPLORE       false: load pages, but do not click, hover or scroll
+  JSLINKS_AVOID         CSS selectors of controls to leave alone
+  JSLINKS_PAGE_TIMEOUT  seconds of browser time for a page (60)
+  JSLINKS_TABS          pages in the browser at once
+  JSLINKS_ALLOW_WRITES  regular expressions of URLs that may be changed
+  JSLINKS_REDIS_URL, JSLINKS_CRAWL  share the crawl of that name among workers
+
+formats, by the extension of -O FILE: .json .jsonl .csv .txt .graphml .html,
+and FILE:sitemap
+"""
+
+
+class Command(crawl.Command):
+    def short_desc(self) -> str:
+        return "Run a spider: links, or services"
+
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        parser.formatter_class = argparse.RawDescriptionHelpFormatter
+        parser.epilog = HELP
+
+    def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
+        try:
+            super().process_options(args, opts)
+        except UsageError as error:
+            _refuse(str(error))
+        except OSError as error:
+            _refuse(f"cannot write {error.filename}: {error.strerror}")
+
+    def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        process = self.crawler_process
+        assert process is not None
+        spiders = process.spider_loader.list()
+        if len(args) > 1:
+            _refuse(f"unexpected {args[1].partition('=')[0]!r}; give arguments as -a NAME=VALUE")
+        if not args or args[0] not in spiders:
+            _refuse(f"name a spider: {' or '.join(sorted(spiders))}")
+        crawler = self._create_crawler(args[0])
+        crawling = process.crawl(crawler, **opts.spargs)
+        process.start()
+        assert isinstance(crawling, asyncio.Task)
+        if crawling.done() and not crawling.cancelled() and (error := crawling.exception()):
+            if isinstance(error, InputError):
+                _refuse(str(error))
+            raise error
+        if crawler.stats.get_value("finish_reason_error"):
+            self.exitcode = 1
+        elif crawler.stats.get_value("finish_reason") in ("shutdown", None):
+            self.exitcode = INTERRUPTED
+
+
+def _refuse(message: str) -> NoReturn:
+    print(f"jslinks: {message}", file=sys.stderr)
+    sys.exit(BAD_INPUT)

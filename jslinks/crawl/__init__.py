@@ -1,0 +1,1 @@
+"""The parts of the `links` spider: its arguments, its set-up and what it knows of each visit."""

@@ -1,0 +1,65 @@
+"""Makes sure, before a crawl starts, that its results will have somewhere to go."""
+
+import os
+import re
+from itertools import count
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from scrapy.settings import BaseSettings
+from w3lib.url import file_uri_to_path
+
+from jslinks.errors import InputError
+from jslinks.exporters.appending import check_appendable
+
+
+def prepare_feeds(settings: BaseSettings, default_name: str | None) -> None:
+    """Check the feeds that the user named. With none, add a new JSON file named after `default_name`."""
+    feeds = {str(uri): dict(options) for uri, options in settings.getdict("FEEDS").items()}
+    if not feeds and not settings["FEED_URI"] and default_name:
+        # A job writes its feed again on each resume, so that keeps its name.
+        job = settings["JOBDIR"]
+        path = Path(job, "results.json") if job else _unused_path(default_name)
+        feeds[str(path).replace("%", "%%")] = {"format": "json", "mode": "overwrite"}
+    for uri, options in feeds.items():
+        is_local = urlsplit(uri).scheme in ("", "file")
+        if not is_local:
+            continue
+        if "mode" not in options and "overwrite" not in options:
+            options["mode"] = "overwrite" if settings["FEED_MODE"] == "overwrite" else "append"
+        if "%(" not in uri:
+            path = Path(file_uri_to_path(uri) if uri.startswith("file:") else uri)
+            _check_writable(path)
+            if options.get("mode") == "append" and not settings["JOBDIR"]:
+                _check_appendable(path, options.get("format") or path.suffix[1:])
+    settings.set("FEEDS", feeds, settings.getpriority("FEEDS") or 0)
+    if not settings["FEED_MODE"] and all(uri.startswith("stdout:") or "mode" in feeds[uri] for uri in feeds):
+        settings.set("FEED_MODE", "append", priority="addon")
+
+
+def _unused_path(name: str) -> Path:
+    stem = re.sub(r"[^\w.]+", "-", name).strip("-")
+    paths = (Path(f"{stem}{f'-{number}' * (number > 1)}.json") for number in count(1))
+    return next(path for path in paths if not path.exists())
+
+
+def _check_writable(path: Path) -> None:
+    nearest = next(place for place in (path, *path.absolute().parents) if os.path.lexists(place))
+    try:
+        if nearest == path:
+            if not path.is_fifo():
+                path.open("ab").close()
+        else:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.touch()
+            path.unlink()
+    except OSError as error:
+        cause = error.strerror if nearest == path or nearest.is_dir() else f"{nearest} is not a folder"
+        raise InputError(f"cannot write the feed {path}: {cause}") from None
+
+
+def _check_appendable(path: Path, form: str) -> None:
+    try:
+        check_appendable(path, form)
+    except FileExistsError as error:
+        raise InputError(str(error)) from None

@@ -1,0 +1,135 @@
+"""What is known about one queued URL, on its way from the spider through the pipelines."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+from scrapy.http import Response
+
+from jslinks.browser.rendering import META_KEY, Rendering
+from jslinks.extract import Extraction
+from jslinks.extract.headers import REDIRECTS
+from jslinks.frontier import Task
+from jslinks.items import Record
+from jslinks.merge import Merged
+from jslinks.responses import extraction_of, media_type
+from jslinks.sighting import Sighting
+
+TASK = "jslinks_task"
+"""Request meta: the task that the request is for."""
+VISIT = "visit"
+"""The item's key for its `Visit`, until the follow pipeline takes it out."""
+
+
+class Hint(StrEnum):
+    """The keys of `Task.hints`. They are stored with the task, so they hold after a resume and on any worker."""
+
+    START = "start"
+    """It is a start URL, or where one redirects to."""
+    FALLBACK = "fallback"
+    """If it does not answer, its http twin is tried."""
+    ROOT = "root"
+    """The URL that its start URL redirected to, which widens the scope."""
+    READ = "read"
+    """It is a `script`, a `style` sheet or `data`."""
+    PAGE = "page"
+    """The page that loads it."""
+    CHECK = "check"
+    """Only its status is wanted."""
+    GUESSED = "guessed"
+    SHELL = "shell"
+    """A page whose router may show it, if the server does not know it."""
+    VIA = "via"
+    """The redirects that led to it, separated by spaces."""
+    COOKIE = "cookie"
+    """One of those redirects set a cookie."""
+    LOST = "lost"
+    """It was found on an error page."""
+
+
+@dataclass
+class Visit:
+    task: Task
+    record: Record
+    response: Response | None = None
+    """None when the download failed or was refused."""
+    extraction: Extraction = field(default_factory=Extraction)
+    rendering: Rendering = field(default_factory=Rendering)
+    sightings: list[Sighting] = field(default_factory=list)
+    merged: list[Merged] = field(default_factory=list)
+    """Filled by the merge pipeline."""
+    tasks: list[Task] = field(default_factory=list)
+    """URLs to queue besides the links that are followed."""
+
+    @classmethod
+    def failed(cls, task: Task, error: str) -> "Visit":
+        visit = cls(task, _blank_record(task))
+        visit.record.update({"error": error, "complete": False})
+        return visit
+
+    @classmethod
+    def of(cls, response: Response) -> "Visit":
+        assert response.request is not None
+        task, extraction = response.meta[TASK], extraction_of(response, response.request)
+        rendering = response.meta.get(META_KEY) or Rendering()
+        record = _blank_record(task)
+        record.update(
+            {
+                "status": response.status,
+                "content_type": media_type(response),
+                "title": rendering.title or extraction.title,
+                "noindex": extraction.noindex,
+                "rendered": rendering.rendered,
+                "complete": rendering.error is None,
+                "error": rendering.error,
+                "controls": rendering.controls,
+            }
+        )
+        visit = cls(task, record, response, extraction, rendering, extraction.sightings + rendering.sightings)
+        record["not_found"] = response.status in (404, 410) and not rendering.has_router
+        for reason in (*extraction.limits, *rendering.limits, *["cut_off"] * ("dataloss" in response.flags)):
+            visit.limit(reason)
+        return visit
+
+    @property
+    def redirect(self) -> str | None:
+        """Where an HTTP redirect leads."""
+        if self.response and self.response.status in REDIRECTS and b"Location" in self.response.headers:
+            return next((sighting.url for sighting in self.extraction.sightings), None)
+        return None
+
+    @property
+    def is_error_page(self) -> bool:
+        """It stands in for a page that is not there. A router may show a page that its server does not know."""
+        status = self.record["status"] or 0
+        return self.record["not_found"] or (
+            status >= 400 and not (status == 404 and self.rendering.has_router)
+        )
+
+    def limit(self, reason: str) -> None:
+        """Say that links may have been left unfound."""
+        self.record["complete"] = False
+        if reason not in self.record["limits"]:
+            self.record["limits"].append(reason)
+
+    def item(self) -> dict[str, Any]:
+        return {**self.record, VISIT: self}
+
+
+def _blank_record(task: Task) -> Record:
+    return {
+        "url": task.url,
+        "status": None,
+        "content_type": None,
+        "depth": task.depth,
+        "referrer": task.referrer,
+        "title": None,
+        "noindex": False,
+        "not_found": False,
+        "rendered": False,
+        "complete": True,
+        "limits": [],
+        "error": None,
+        "controls": {"found": 0, "tried": 0},
+        "links": [],
+    }

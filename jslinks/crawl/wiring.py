@@ -1,0 +1,91 @@
+"""The Scrapy settings of a crawl."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
+
+from jslinks import __version__
+from jslinks.config import Config
+from jslinks.exporters import FEED_EXPORTERS
+from jslinks.extract.limits import MAX_DOCUMENT_BYTES
+
+# A project's settings, a subclass's and the command line all override these.
+_DEFAULTS = {
+    "USER_AGENT": f"Mozilla/5.0 (compatible; jslinks/{__version__})",
+    "ROBOTSTXT_OBEY": True,
+    "DOWNLOAD_VERIFY_CERTIFICATES": True,
+    "DOWNLOAD_MAXSIZE": MAX_DOCUMENT_BYTES,
+    "DOWNLOAD_WARNSIZE": 0,
+    # Scrapy stops downloading while the responses in hand pass this size, and pages wait long for a tab.
+    "RESPONSE_MAX_ACTIVE_SIZE": MAX_DOCUMENT_BYTES,
+    "RETRY_GIVE_UP_LOG_LEVEL": "INFO",
+    "METAREFRESH_ENABLED": False,
+    "TELNETCONSOLE_ENABLED": False,
+    "REMOTE_CONTROL_ENABLED": False,
+    "DOWNLOAD_DELAY_JITTER": 0,
+    "CONCURRENT_ITEMS": 1,
+    "FEED_EXPORT_ENCODING": "utf-8",
+}
+_COMPONENTS: dict[str, dict[str, int | None]] = {
+    "ADDONS": {"jslinks.addon.Addon": 500},
+    "DOWNLOADER_MIDDLEWARES": {
+        "jslinks.middlewares.reuse.ReuseMiddleware": 585,
+        "jslinks.middlewares.bodies.BodyMiddleware": 595,
+        "scrapy.downloadermiddlewares.cookies.CookiesMiddleware": None,
+        "jslinks.middlewares.credentials.SessionCookiesMiddleware": 700,
+        "jslinks.middlewares.private.PrivateAddressMiddleware": 920,
+        "jslinks.middlewares.credentials.HeadersMiddleware": 950,
+    },
+    "SPIDER_MIDDLEWARES": {
+        "scrapy.spidermiddlewares.depth.DepthMiddleware": None,
+        "scrapy.spidermiddlewares.urllength.UrlLengthMiddleware": None,
+    },
+    "ITEM_PIPELINES": {
+        "jslinks.pipelines.merge.MergePipeline": 10,
+        "jslinks.pipelines.follow.FollowPipeline": 20,
+        "jslinks.pipelines.frontier.FrontierPipeline": 10_000,
+    },
+    "EXTENSIONS": {
+        "scrapy.extensions.feedexport.FeedExporter": None,
+        "scrapy.extensions.spiderstate.SpiderState": None,
+        "jslinks.frontier.feeds.JobFeedExporter": 0,
+        "jslinks.extensions.pace.Pace": 0,
+        "jslinks.extensions.progress.Progress": 100,
+        "jslinks.extensions.interrupt.FastInterrupt": 100,
+        # Both open a port, and cost start-up time even when they are turned off.
+        "scrapy.extensions.remote_control.RemoteControl": None,
+        "scrapy.extensions.telnet.TelnetConsole": None,
+    },
+}
+# Records say what these would log.
+_NOISY_LOGGERS = (
+    "scrapy.downloadermiddlewares.robotstxt",
+    "scrapy.downloadermiddlewares.httpcompression",
+    "scrapy.core.downloader.handlers.http11",
+    "scrapy.extensions.event_loop_lag",
+)
+
+
+def wire(settings: BaseSettings) -> None:
+    settings.setdict(_DEFAULTS, priority="addon")
+    settings.set("SCHEDULER", "jslinks.frontier.scheduler.LeasingScheduler", priority="spider")
+    for name, components in _COMPONENTS.items():
+        add_components(settings, name, components)
+    add_components(settings, "FEED_EXPORTERS", FEED_EXPORTERS)
+    add_components(settings, "DOWNLOAD_HANDLERS", dict.fromkeys(("file", "ftp", "s3", "data")))
+    if settings.getpriority("LOG_LEVEL") == SETTINGS_PRIORITIES["default"]:
+        settings.set("LOG_LEVEL", "INFO" if settings["LOG_FILE"] else "WARNING", priority="addon")
+        add_components(settings, "LOG_LEVELS", dict.fromkeys(_NOISY_LOGGERS, "CRITICAL"))
+
+
+def fit(settings: BaseSettings, config: Config) -> None:
+    """The defaults that depend on JSLINKS_* settings."""
+    settings.set("DOWNLOAD_TIMEOUT", max(config.page_timeout, 10), priority="addon")
+    settings.set("CONCURRENT_REQUESTS", max(32, 4 * config.tabs), priority="addon")
+
+
+def add_components(settings: BaseSettings, name: str, entries: Mapping[str, Any]) -> None:
+    """Add to a dictionary setting, under the user's own entries."""
+    # Scrapy copies the process's settings over the crawler's once more, and they win at an equal priority.
+    settings.set(name, {**entries, **settings.getdict(name)}, (settings.getpriority(name) or 0) + 1)

@@ -1,0 +1,1 @@
+"""Scrapy extensions of the `links` spider."""

@@ -1,0 +1,65 @@
+"""Counts the records and distinct links of a crawl, in bounded memory."""
+
+from jslinks.crawl.failures import FORBIDDEN
+from jslinks.items import Record
+
+MOST_EXACT = 500_000
+
+_GUESSED, _RUN, _PLAIN = range(3)
+_ANSWERED = {*range(400), 404}  # `not_found` says whether a router shows a 404
+_PAGE_TYPES = ("text/html", "application/xhtml+xml")
+
+
+class Tally:
+    """Past `MOST_EXACT` distinct links, it keeps an even sample of them and scales their counts up."""
+
+    def __init__(self) -> None:
+        self.pages = self.files = self.errors = self.forbidden = self.incomplete = self.trapped = 0
+        self._evidence: dict[int, int] = {}
+        self._counts = [0, 0, 0]
+        self._one_in = 1
+
+    @property
+    def links(self) -> int:
+        return sum(self._counts) * self._one_in
+
+    @property
+    def hidden(self) -> int:
+        """Links that are hidden wherever they occur."""
+        return (self._counts[_GUESSED] + self._counts[_RUN]) * self._one_in
+
+    @property
+    def guessed(self) -> int:
+        return self._counts[_GUESSED] * self._one_in
+
+    def add(self, record: Record) -> None:
+        is_page = record["content_type"] in _PAGE_TYPES
+        self.pages += is_page
+        self.files += not is_page and record["status"] is not None
+        if record["error"] == FORBIDDEN:
+            self.forbidden += 1
+        elif record["status"] is None or record["not_found"] or record["status"] not in _ANSWERED:
+            self.errors += 1
+        else:
+            self.incomplete += not record["complete"]
+        evidence, counts = self._evidence, self._counts
+        for link in record["links"]:
+            key = hash((link["url"], link["method"]))
+            strength = 2 - link["hidden"] - link["guessed"]
+            if key % self._one_in == 0 and strength > (known := evidence.get(key, -1)):
+                evidence[key] = strength
+                counts[strength] += 1
+                if known >= 0:
+                    counts[known] -= 1
+                else:
+                    self.trapped += self._one_in * (link["skipped"] == "trap")
+        if len(evidence) > MOST_EXACT:
+            self._thin()
+
+    def _thin(self) -> None:
+        self._one_in *= 2
+        self._evidence = {
+            key: strength for key, strength in self._evidence.items() if key % self._one_in == 0
+        }
+        strengths = list(self._evidence.values())
+        self._counts = [strengths.count(strength) for strength in (_GUESSED, _RUN, _PLAIN)]

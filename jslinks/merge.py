@@ -1,0 +1,75 @@
+"""Merges a page's sightings into its links."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple, get_args
+
+from jslinks.items import FoundBy, Kind, Link
+from jslinks.sighting import Readable, Sighting
+
+_EVIDENCE: tuple[FoundBy, ...] = get_args(FoundBy)
+_PLAIN = frozenset({"markup", "header", "sitemap"})
+_KIND_IF_SEEN: tuple[Kind, ...] = ("page", "form", "asset", "api", "other")
+# A guess that may be an endpoint must not be requested as a page.
+_KIND_IF_GUESSED: tuple[Kind, ...] = ("api", "form", "asset", "page", "other")
+
+
+class Merged(NamedTuple):
+    """A link, with what its sightings say about following it."""
+
+    link: Link
+    acts: bool
+    readable: Readable | None
+
+
+def merge(sightings: Iterable[Sighting], is_internal: Callable[[str], bool]) -> list[Merged]:
+    """One link for each (method, url): those of plain HTML in its order, then the hidden ones by URL.
+
+    The order in which a browser sights links varies from run to run, and does not show in the result.
+    """
+    groups: dict[tuple[str, str], list[Sighting]] = {}
+    for sighting in sightings:
+        groups.setdefault((sighting.url, sighting.method), []).append(sighting)
+    plain: list[Merged] = []
+    hidden: list[Merged] = []
+    for (url, method), group in groups.items():
+        best, found_by = (group[0], [group[0].found_by]) if len(group) == 1 else _combined(group)
+        link: Link = {
+            "url": url,
+            "method": method,
+            "kind": best.kind,
+            "text": best.text,
+            "internal": is_internal(url),
+            "nofollow": best.nofollow,
+            "found_by": found_by,
+            "hidden": found_by[0] not in _PLAIN,
+            "guessed": found_by[0] == "source",
+            "skipped": None,
+            "steps": list(best.steps),
+        }
+        (hidden if link["hidden"] else plain).append(Merged(link, best.acts, best.readable))
+    return plain + sorted(hidden, key=lambda merged: (merged.link["url"], merged.link["method"]))
+
+
+def _combined(group: Sequence[Sighting]) -> tuple[Sighting, list[FoundBy]]:
+    ranked = sorted(group, key=_rank)
+    seen = [sighting for sighting in ranked if sighting.found_by != "source"]
+    trusted = seen or ranked
+    kinds = {sighting.kind for sighting in trusted}
+    kind = next(kind for kind in (_KIND_IF_SEEN if seen else _KIND_IF_GUESSED) if kind in kinds)
+    best = Sighting(
+        ranked[0].url,
+        ranked[0].found_by,
+        kind,
+        text=next((sighting.text for sighting in ranked if sighting.text), ""),
+        nofollow=all(sighting.nofollow for sighting in trusted if sighting.found_by == trusted[0].found_by),
+        acts=any(sighting.acts for sighting in trusted),
+        readable=next((sighting.readable for sighting in ranked if sighting.readable), None),
+        steps=next((sighting.steps for sighting in ranked if sighting.steps), ()),
+    )
+    return best, list(dict.fromkeys(sighting.found_by for sighting in ranked))
+
+
+def _rank(sighting: Sighting) -> tuple[int, int, str]:
+    """The strongest evidence first, then the fewest steps. Plain HTML keeps its own order."""
+    tie = "" if sighting.found_by in _PLAIN else f"{sighting.steps}{sighting.text}"
+    return _EVIDENCE.index(sighting.found_by), len(sighting.steps), tie

@@ -1,0 +1,59 @@
+"""Sends a crawl's headers and cookies to the start URLs' origins, and nowhere else."""
+
+from typing import Self, cast
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.downloadermiddlewares.cookies import CookiesMiddleware
+from scrapy.http import Response
+
+from jslinks.policy.access import Access
+from jslinks.spiders.links import LinksSpider
+from jslinks.urls import origin
+
+
+class HeadersMiddleware:
+    """A request holds the headers only while it is downloaded, so no redirect copies them and no cache stores them."""
+
+    def __init__(self, access: Access) -> None:
+        self._access = access
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(cast(LinksSpider, crawler.spider).access)
+
+    def process_request(self, request: Request) -> None:
+        if self._access.headers and origin(request.url) in self._access.origins:
+            request.headers.update(self._access.headers)
+
+    def process_response(self, request: Request, response: Response) -> Response:
+        self._strip(request)
+        return response
+
+    def process_exception(self, request: Request, exception: Exception) -> None:
+        self._strip(request)
+
+    def _strip(self, request: Request) -> None:
+        for name in (*self._access.headers, "Cookie"):
+            request.headers.pop(name, None)
+
+
+class SessionCookiesMiddleware(CookiesMiddleware):
+    """Starts the jar with the `Cookie` of `headers`. A jar knows no ports, so this keeps those cookies home."""
+
+    def __init__(self, debug: bool = False) -> None:
+        super().__init__(debug)
+        self._seeded: set[str] = set()
+
+    def process_request(self, request: Request) -> None:  # type: ignore[override]
+        spider = cast(LinksSpider, self.crawler.spider)
+        home = origin(request.url)
+        if spider.cookies and home in spider.access.origins and home not in self._seeded:
+            self._seeded.add(home)
+            given = [{"name": name, "value": value, "path": "/"} for name, value in spider.cookies.items()]
+            super().process_request(Request(f"{home}/", cookies=given))  # type: ignore[arg-type]
+        super().process_request(request)
+        if spider.cookies and home not in spider.access.origins and (sent := request.headers.get(b"Cookie")):
+            secret = {f"{name}={value}".encode() for name, value in spider.cookies.items()}
+            others = [pair for pair in sent.split(b"; ") if pair not in secret]
+            request.headers.setlist(b"Cookie", [b"; ".join(others)] if others else [])

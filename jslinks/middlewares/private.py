@@ -1,0 +1,99 @@
+"""Keeps a crawl that starts on a public address away from loopback, private and link-local ones.
+
+The addresses are taken out of the answer that the connection is made from, so a name cannot resolve to one
+address when it is checked and to another when it is used.
+"""
+
+import asyncio
+from collections.abc import Callable
+from typing import Any, Self, cast
+
+from scrapy import Request, signals
+from scrapy.crawler import Crawler
+from scrapy.exceptions import CannotResolveHostError, IgnoreRequest
+from twisted.internet.interfaces import IHostnameResolver, IResolutionReceiver
+from zope.interface import implementer
+
+from jslinks.policy.addresses import is_private
+from jslinks.policy.scope import host
+from jslinks.spiders.links import LinksSpider
+
+REFUSED = "refused: a private address, in a crawl that started on a public one"
+
+
+@implementer(IResolutionReceiver)
+class _Receiver:
+    """Twisted's way to hear a resolver's answer, as two functions."""
+
+    def __init__(self, on_address: Callable[[Any], None], on_end: Callable[[], None]) -> None:
+        self.addressResolved = on_address
+        self.resolutionComplete = on_end
+
+    def resolutionBegan(self, resolution: object) -> None:
+        pass
+
+
+@implementer(IHostnameResolver)
+class PrivateAddressMiddleware:
+    def __init__(self, crawler: Crawler) -> None:
+        from twisted.internet import reactor
+
+        spider = cast(LinksSpider, crawler.spider)
+        self._access = spider.access
+        self._first_host = host(spider.starts[0].url) if spider.starts else None
+        self._reactor: Any = reactor
+        self._resolver = self._reactor.nameResolver
+        self._guarded: set[str] = set()
+        self._refused: set[str] = set()
+        crawler.signals.connect(self._open, signals.spider_opened)
+        crawler.signals.connect(self._close, signals.spider_closed)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    async def _open(self) -> None:
+        if self._first_host and not self._access.private:
+            addresses = await self._addresses(self._first_host)
+            self._access.private = bool(addresses) and all(map(is_private, addresses))
+        if not self._access.private:
+            self._resolver = self._reactor.installNameResolver(self)
+
+    def _close(self) -> None:
+        self._guarded.clear()
+        if self._reactor.nameResolver is self:
+            self._reactor.installNameResolver(self._resolver)
+
+    async def process_request(self, request: Request) -> None:
+        if self._access.private or "download_handler" in request.meta:
+            return
+        name = host(request.url)
+        # A proxy resolves the name itself, so the most that can be done is to look it up here as well.
+        if is_private(name) or (
+            request.meta.get("proxy") and any(map(is_private, await self._addresses(name)))
+        ):
+            raise IgnoreRequest(REFUSED)
+        if not request.meta.get("proxy"):
+            self._guarded.add(name)
+
+    def process_exception(self, request: Request, exception: Exception) -> None:
+        if isinstance(exception, CannotResolveHostError) and host(request.url) in self._refused:
+            raise IgnoreRequest(REFUSED)
+
+    def resolveHostName(self, receiver: Any, name: str, *args: Any, **kwargs: Any) -> Any:
+        def pass_public(address: Any) -> None:
+            if name in self._guarded and is_private(address.host):
+                self._refused.add(name)
+            else:
+                receiver.addressResolved(address)
+
+        return self._resolver.resolveHostName(
+            _Receiver(pass_public, receiver.resolutionComplete), name, *args, **kwargs
+        )
+
+    async def _addresses(self, name: str) -> list[str]:
+        found: list[str] = []
+        done = asyncio.Event()
+        self._resolver.resolveHostName(_Receiver(lambda address: found.append(address.host), done.set), name)
+        await done.wait()
+        return found

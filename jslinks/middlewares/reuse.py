@@ -1,0 +1,63 @@
+"""Answers from memory where a crawl would fetch the same document again: hash routes, robots.txt, sitemaps."""
+
+from collections import OrderedDict
+from typing import NamedTuple
+
+from scrapy import Request
+from scrapy.http import Headers, Response
+
+from jslinks.responses import extraction_of
+from jslinks.urls import without_fragment
+
+KEEP = "jslinks_keep"
+"""Request meta: the same URL will be requested again."""
+
+_MOST_BYTES = 16 * 2**20
+_ENTRY_BYTES = 4096
+
+
+class _Kept(NamedTuple):
+    """Not the response itself, which would count as in use and hold back the downloader."""
+
+    kind: type[Response]
+    status: int
+    headers: Headers
+    body: bytes
+
+
+class ReuseMiddleware:
+    def __init__(self) -> None:
+        self._kept: OrderedDict[str, _Kept] = OrderedDict()
+        self._size = 0
+
+    def process_request(self, request: Request) -> Response | None:
+        url = without_fragment(request.url)
+        if request.method != "GET" or "download_handler" in request.meta or url not in self._kept:
+            return None
+        self._kept.move_to_end(url)
+        kept = self._kept[url]
+        return kept.kind(url, status=kept.status, headers=kept.headers, body=kept.body, flags=["reused"])
+
+    def process_response(self, request: Request, response: Response) -> Response:
+        url = without_fragment(request.url)
+        if url not in self._kept and _is_wanted_again(request, response):
+            headers = response.headers.copy()
+            headers.pop(b"Set-Cookie", None)
+            self._kept[url] = _Kept(type(response), response.status, headers, response.body)
+            self._size += len(response.body) + _ENTRY_BYTES
+            while self._size > _MOST_BYTES:
+                self._size -= len(self._kept.popitem(last=False)[1].body) + _ENTRY_BYTES
+        return response
+
+
+def _is_wanted_again(request: Request, response: Response) -> bool:
+    meta = request.meta
+    if request.method != "GET" or "download_handler" in meta or "dataloss" in response.flags:
+        return False
+    if meta.get(KEEP) or meta.get("is_robotstxt_request"):
+        return response.status in (200, 404)
+    if response.status != 200 or "jslinks_task" not in meta:
+        return False
+    # A start page may turn out to have hash routes.
+    is_start = meta["jslinks_task"].referrer is None
+    return ("#" in request.url or is_start) and extraction_of(response, request).scripted

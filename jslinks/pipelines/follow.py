@@ -1,0 +1,89 @@
+"""Marks the links that are not followed, and turns the others into tasks for the frontier."""
+
+from collections.abc import Iterator
+from typing import Any, Self, cast
+
+from scrapy.crawler import Crawler
+
+from jslinks.crawl.visit import VISIT, Hint, Visit
+from jslinks.frontier import Task
+from jslinks.merge import Merged
+from jslinks.spiders.links import LinksSpider
+from jslinks.urls import origin
+
+MAX_REDIRECTS = 20
+
+
+class FollowPipeline:
+    def __init__(self, spider: LinksSpider) -> None:
+        self._spider = spider
+        self._policy = spider.policy
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(cast(LinksSpider, crawler.spider))
+
+    async def process_item(self, item: Any) -> Any:
+        if isinstance(item, dict) and isinstance(visit := item.get(VISIT), Visit):
+            del item[VISIT]
+            for merged in visit.merged:
+                merged.link["skipped"] = self._spider.skip_reason(merged, visit)
+            if visit.redirect:
+                item["tasks"] = [*self._redirect_tasks(visit), *visit.tasks]
+            else:
+                item["tasks"] = [*self._link_tasks(visit), *visit.tasks]
+        return item
+
+    def _link_tasks(self, visit: Visit) -> Iterator[Task]:
+        source, hints = visit.task, visit.task.hints
+        inherited: dict[str, str] = {Hint.ROOT: hints[Hint.ROOT]} if Hint.ROOT in hints else {}
+        if visit.is_error_page:
+            inherited[Hint.LOST] = "1"
+        shell = hints.get(Hint.SHELL) if Hint.READ in hints else None
+        if visit.rendering.has_router:
+            shell = source.url if visit.record["status"] == 200 else hints.get(Hint.SHELL)
+        routed = {**inherited, Hint.SHELL: shell} if shell else inherited
+        shell_root = f"{origin(shell)}/" if shell else ""
+        for merged in visit.merged:
+            link, url = merged.link, merged.link["url"]
+            if link["skipped"]:
+                if self._policy.is_checked(merged):
+                    yield Task(url, source.depth, source.url, {**inherited, Hint.CHECK: "1"})
+            elif merged.readable and link["kind"] != "page":
+                read = {Hint.READ: merged.readable, Hint.PAGE: hints.get(Hint.PAGE, source.url)}
+                yield Task(url, source.depth, source.url, {**routed, **read})
+            else:
+                given = routed if url.startswith(shell_root) else inherited
+                guessed = {**given, Hint.GUESSED: "1"} if link["guessed"] else given
+                yield Task(url, source.depth + 1, source.url, guessed)
+
+    def _redirect_tasks(self, visit: Visit) -> Iterator[Task]:
+        """The target takes the place of the URL that redirects: it has its depth and its hints."""
+        source = visit.task
+        via = [*source.hints.get(Hint.VIA, "").split(), source.url]
+        hints = {**source.hints, Hint.VIA: " ".join(via)}
+        hints.pop(Hint.FALLBACK, None)
+        if visit.response and b"Set-Cookie" in visit.response.headers:
+            hints[Hint.COOKIE] = "1"
+        for merged in visit.merged:
+            link = merged.link
+            if link["url"] != visit.redirect:
+                link["skipped"] = link["skipped"] or "redirect"
+            elif link["url"] in via or len(via) > MAX_REDIRECTS:
+                link["skipped"] = "loop"
+            elif Hint.CHECK not in hints and self._takes_over(merged, visit):
+                link["skipped"] = None
+                yield Task(link["url"], source.depth, source.url, hints)
+            elif not link["skipped"]:
+                hints.pop(Hint.CHECK, None)
+                yield Task(link["url"], source.depth + 1, source.url, hints)
+            elif self._policy.is_checked(merged):
+                yield Task(
+                    link["url"], source.depth, source.url, {Hint.VIA: hints[Hint.VIA], Hint.CHECK: "1"}
+                )
+
+    def _takes_over(self, target: Merged, visit: Visit) -> bool:
+        skipped = target.link["skipped"]
+        return not skipped or (
+            Hint.START in visit.task.hints and skipped in ("scope", "allow", "asset", "api")
+        )

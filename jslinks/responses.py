@@ -1,0 +1,39 @@
+"""Gives Scrapy's responses to the extractors, which know nothing of Scrapy."""
+
+from weakref import WeakKeyDictionary
+
+from scrapy import Request
+from scrapy.http import Response
+
+from jslinks.extract import Extraction, extract
+
+EXPECTED = "jslinks_expected"
+"""Request meta: what the link to this file said it is (`script`, `style` or `data`)."""
+LOADED_BY = "jslinks_loaded_by"
+"""Request meta: the page that loads this script, against which its URLs resolve."""
+
+_extractions: WeakKeyDictionary[Response, Extraction] = WeakKeyDictionary()
+
+
+def extraction_of(response: Response, request: Request) -> Extraction:
+    """What the response itself holds. It is read once, however often this is called."""
+    if response not in _extractions:
+        headers = {
+            name.decode("latin-1").lower(): [value.decode(errors="replace") for value in values]
+            for name, values in response.headers.items()
+        }
+        _extractions[response] = extract(
+            request.url,
+            response.body,
+            headers,
+            status=response.status,
+            expected=request.meta.get(EXPECTED),
+            page_url=request.meta.get(LOADED_BY),
+        )
+    return _extractions[response]
+
+
+def media_type(response: Response) -> str | None:
+    """`text/html` for `Content-Type: Text/HTML; charset=utf-8`."""
+    content_type = (response.headers.get(b"Content-Type") or b"").decode("latin-1")
+    return content_type.partition(";")[0].strip().lower() or None

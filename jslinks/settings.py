@@ -1,0 +1,9 @@
+"""Project settings. Those of a crawl are in crawl/wiring.py, so that they hold in other projects too."""
+
+from jslinks.exporters import FEED_EXPORTERS
+
+BOT_NAME = "jslinks"
+SPIDER_MODULES = ["jslinks.spiders"]
+COMMANDS_MODULE = "jslinks.commands"
+
+__all__ = ["BOT_NAME", "COMMANDS_MODULE", "FEED_EXPORTERS", "SPIDER_MODULES"]

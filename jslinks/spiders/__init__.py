@@ -1,0 +1,1 @@
+"""Spiders. Scrapy imports every module here on each run."""

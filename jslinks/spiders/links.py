@@ -1,0 +1,225 @@
+"""The `links` spider: one record, with its links, for each URL that the frontier leases."""
+
+from collections.abc import AsyncIterator, Iterator, Mapping
+from dataclasses import replace
+from typing import Any, ClassVar, Self
+
+from scrapy import Request, Spider, signals
+from scrapy.crawler import Crawler
+from scrapy.exceptions import CloseSpider
+from scrapy.http import Response
+from scrapy.settings import BaseSettings
+from twisted.python.failure import Failure
+
+from jslinks.config import Config, pattern
+from jslinks.crawl import failures
+from jslinks.crawl.credentials import basic_authorization, parse_cookies, parse_headers
+from jslinks.crawl.feeds import prepare_feeds
+from jslinks.crawl.starts import Start, parse_start, read_starts
+from jslinks.crawl.visit import TASK, Hint, Visit
+from jslinks.crawl.wiring import fit, wire
+from jslinks.errors import InputError, choice, nearest
+from jslinks.extract.headers import REDIRECTS
+from jslinks.frontier import Task
+from jslinks.merge import Merged
+from jslinks.middlewares.bodies import BODY
+from jslinks.policy.access import Access
+from jslinks.policy.addresses import is_private
+from jslinks.policy.follow import CHECKS, FollowPolicy
+from jslinks.policy.scope import SCOPES, Scope, host, site
+from jslinks.responses import EXPECTED, LOADED_BY
+from jslinks.urls import origin, without_fragment
+
+ARGUMENTS = ("url", "url_file", "scope", "allow", "deny", "depth", "order", "headers", "check")
+
+
+class LinksSpider(Spider):
+    """docs/options.md explains the arguments, and docs/architecture.md the methods to override.
+
+    A subclass's class attribute gives an argument another default, or declares a further argument.
+    """
+
+    name = "links"
+    default_feed: ClassVar[bool] = True
+    """Whether a crawl that names no feed writes one all the same."""
+
+    url = ""
+    url_file = ""
+    scope = "host"
+    allow = ""
+    deny = ""
+    depth: str | int = ""
+    order = "bfs"
+    headers: str | Mapping[str, str] = ""
+    check = "none"
+
+    def __init__(self, name: str | None = None, **arguments: Any) -> None:
+        for key in arguments:
+            # Scrapyd adds `_job` and `_version`.
+            if not key.startswith("_") and not (hasattr(type(self), key) or key == "start_urls"):
+                meant = nearest(key.lower(), ARGUMENTS)
+                advice = f"did you mean {meant}?" if meant else f"the arguments are {', '.join(ARGUMENTS)}"
+                raise InputError(f"unknown argument {key!r}; {advice}")
+        super().__init__(name, **arguments)
+
+    @classmethod
+    def update_settings(cls, settings: BaseSettings) -> None:
+        super().update_settings(settings)
+        wire(settings)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
+        spider = super().from_crawler(crawler, *args, **kwargs)
+        spider._configure(crawler.settings)
+        return spider
+
+    def _configure(self, settings: BaseSettings) -> None:
+        fit(settings, Config.from_settings(settings))
+        self.order = choice("order", self.order, ("bfs", "dfs"))
+        self.max_depth = _max_depth(str(self.depth).strip() or settings.getint("DEPTH_LIMIT") or "")
+        self.starts = list({start.url: start for start in self.read_starts()}.values())
+        urls = [start.url for start in self.starts]
+        headers = basic_authorization(self.starts, settings) | parse_headers(self.headers or {})
+        self.cookies = parse_cookies(headers.pop("Cookie", "")) if settings.getbool("COOKIES_ENABLED") else {}
+        self.access = Access(
+            set(map(origin, urls)), headers, private=any(is_private(host(url)) for url in urls)
+        )
+        self.policy = FollowPolicy(
+            Scope(choice("scope", self.scope, SCOPES), urls),
+            self.access,
+            pattern("allow", self.allow) if self.allow else None,
+            pattern("deny", self.deny) if self.deny else None,
+            choice("check", self.check, CHECKS),
+        )
+        self._failed_starts = 0
+        feed_name = f"{self.name}-{site(origin(urls[0]))}" if urls else self.name
+        prepare_feeds(settings, feed_name if self.default_feed else None)
+
+    def read_starts(self) -> list[Start]:
+        """Where the crawl starts. These URLs set its scope, and get its credentials."""
+        typed = [self.url] if self.url.strip() else self.start_urls
+        starts = [*map(parse_start, typed), *(read_starts(self.url_file) if self.url_file else ())]
+        if not starts:
+            raise InputError("no start URL; give -a url=https://example.com or -a url_file=FILE")
+        return starts
+
+    async def start(self) -> AsyncIterator[Any]:
+        """Nothing: the scheduler seeds the frontier from `start_tasks`."""
+        return
+        yield
+
+    def start_tasks(self) -> Iterator[Task]:
+        for start in self.starts:
+            yield Task(
+                start.url, 0, None, dict.fromkeys([Hint.START, *[Hint.FALLBACK] * start.fallback], "1")
+            )
+
+    def request_for(self, task: Task) -> Request:
+        hints = task.hints
+        meta: dict[str, Any] = {
+            TASK: task,
+            "verbatim_url": True,
+            "dont_redirect": True,
+            "handle_httpstatus_all": True,
+            "download_fail_on_dataloss": False,
+            BODY: "none" if Hint.CHECK in hints else "document",
+            EXPECTED: hints.get(Hint.READ),
+            LOADED_BY: hints.get(Hint.PAGE),
+        }
+        if Hint.ROOT in hints:
+            self.policy.scope.add(hints[Hint.ROOT])
+        if Hint.ROOT in hints or Hint.START in hints:
+            self._trust_twin(hints.get(Hint.ROOT, task.url))
+        if Hint.CHECK in hints or Hint.READ in hints:
+            meta["jslinks_render"] = False
+        elif Hint.SHELL in hints:
+            meta["jslinks_shell"] = hints[Hint.SHELL]
+        headers = {"Accept": "*/*"} if Hint.READ in hints else {}
+        if task.referrer and origin(task.referrer) == origin(task.url):
+            headers["Referer"] = without_fragment(task.referrer)
+        return Request(
+            task.url, self.parse, headers=headers, meta=meta, dont_filter=True, errback=self.failed
+        )
+
+    async def parse(self, response: Response) -> AsyncIterator[Any]:
+        visit = Visit.of(response)
+        if again := self._second_try(visit):
+            yield again
+            return
+        if Hint.START in visit.task.hints:
+            self._arrive(visit)
+        await self.inspect(visit)
+        yield visit.item()
+
+    async def failed(self, failure: Failure) -> AsyncIterator[Any]:
+        assert failure.value is not None
+        if isinstance(failure.value, CloseSpider):
+            raise failure.value
+        task: Task = failure.request.meta[TASK]  # type: ignore[attr-defined]
+        visit = Visit.failed(task, error := failures.describe(failure.value))
+        if error == failures.TOO_LARGE:
+            visit.limit("size")
+        if Hint.FALLBACK in task.hints and error in failures.NO_HTTPS:
+            visit.tasks.append(Task(task.url.replace("https", "http", 1), 0, None, {Hint.START: "1"}))
+        elif Hint.START in task.hints:
+            self._start_failed(task, error)
+        await self.inspect(visit)
+        yield visit.item()
+
+    async def inspect(self, visit: Visit) -> None:
+        """Override this to see each visit, and to change its `record`, `sightings` or `tasks`."""
+
+    def skip_reason(self, merged: Merged, visit: Visit) -> str | None:
+        """Why a link is not followed, or None if it is."""
+        return self.policy.skip_reason(merged, visit.task.url)
+
+    def _second_try(self, visit: Visit) -> Request | None:
+        """Some sites set a cookie and send the visitor back. The frontier would take that for a loop."""
+        response, task, target = visit.response, visit.task, visit.redirect
+        if not response or not target or target not in (task.url, *task.hints.get(Hint.VIA, "").split()):
+            return None
+        has_cookie = Hint.COOKIE in task.hints or b"Set-Cookie" in response.headers
+        if not has_cookie or "jslinks_second_try" in response.meta:
+            return None
+        request = self.request_for(task)
+        return request.replace(url=target, meta={**request.meta, "jslinks_second_try": True})
+
+    def _arrive(self, visit: Visit) -> None:
+        """Take note of where a start URL led."""
+        task, status, scope = visit.task, visit.record["status"] or 0, self.policy.scope
+        via = task.hints.get(Hint.VIA, "").split()
+        if visit.redirect:
+            if visit.redirect in (task.url, *via):
+                self._start_failed(task, "it redirects in a loop")
+        elif visit.is_error_page or status in REDIRECTS:
+            self._start_failed(task, f"HTTP {status}")
+        elif via and not scope.is_internal(task.url) and visit.extraction.asks_password:
+            self._start_failed(task, f"it leads to a sign-in page on {host(task.url)}")
+        elif via and "jslinks_second_try" not in (visit.response.meta if visit.response else ()):
+            scope.add(task.url)
+            visit.task = replace(task, hints={**task.hints, Hint.ROOT: task.url})
+
+    def _trust_twin(self, url: str) -> None:
+        """Credentials follow a start URL to https and to or from `www.`, and nowhere else."""
+        scheme, name = url.partition(":")[0], site(origin(url))
+        twins = {f"{known}://{www}{name}" for known in ("http", scheme) for www in ("", "www.")}
+        if not twins.isdisjoint(self.access.origins):
+            self.access.origins.add(origin(url))
+
+    def _start_failed(self, task: Task, cause: str) -> None:
+        self._failed_starts += 1
+        if self._failed_starts == len(self.starts):
+            url = (task.hints.get(Hint.VIA) or task.url).split()[0]
+            others = " (nor any other start URL)" * (len(self.starts) > 1)
+            reason = CloseSpider(f"cannot fetch {url}{others}: {cause}", error=True)
+            self._failure = reason
+            self.crawler.signals.connect(self._fail, signals.spider_idle)
+
+    def _fail(self) -> None:
+        raise self._failure
+
+
+def _max_depth(given: str | int) -> int | None:
+    if given != "" and not str(given).isdecimal():
+        raise InputError(f"depth must be a whole number from 0 up, not {given!r}")
+    return None if given == "" else int(given)
