@@ -31,7 +31,7 @@ async function requestHandler({ page, request, response, enqueueLinksByClickingE
     try {
       await enqueueLinksByClickingElements({
         selector,
-        clickOptions: { timeout: 500 },
+        clickOptions: { force: true, timeout: 2000 }, // else each hidden control is waited for
         transformRequestFunction: ({ url }) => {
           links.push(url);
           return false;
