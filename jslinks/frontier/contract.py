@@ -7,6 +7,11 @@ from typing import Any, NamedTuple, Protocol
 FORMAT_VERSION = 1
 UNLIMITED_DEPTH = 2**31 - 1
 
+# A shorter path to a finished page is passed on to what it leads to, shallowest page first. Doing
+# it all at once would make a depth-first crawl quadratic, so each call of `lease` does a few pages,
+# and many only when no task is waiting.
+TRICKLE, RUSH = 1, 200
+
 
 class FrontierError(Exception):
     """A job cannot be opened, read or written. The message is one line, for the user."""
@@ -72,7 +77,7 @@ class Job(Protocol):
         """The processes at work now."""
 
     def is_done(self) -> bool:
-        """Whether every task within the depth limit has been finished."""
+        """Whether every task within the depth limit has been finished, and has its least depth."""
 
     def records(self) -> Iterator[dict[str, Any]]:
         """Every stored item once, each page's record with its least depth."""
@@ -96,7 +101,7 @@ class Frontier(Job, Protocol):
         """Add the start URLs."""
 
     def add(self, tasks: Iterable[Task]) -> None:
-        """Queue the unknown tasks. A known one takes a lesser depth, and so does what it leads to."""
+        """Queue the unknown tasks. A known one takes a lesser depth, and in time so does what it leads to."""
 
     def lease(self, count: int) -> Offer:
         """Hand out up to `count` tasks whose hosts are ready. Each takes a download slot of its host."""
@@ -124,6 +129,9 @@ class Frontier(Job, Protocol):
 
     def leave(self) -> None:
         """This worker will lease no more."""
+
+    def mark_failed(self) -> None:
+        """The crawl is done, but ended in an error: the same command must not now pass for a success."""
 
     def pace(self, host: str, delay: float, concurrency: int) -> None:
         """Give a host a longer delay than the rules', and a concurrency of its own. 0 means the rules'."""

@@ -7,7 +7,7 @@ local hosts = KEYS[3]    -- hash: host -> its downloads and pace
 local turns = KEYS[4]    -- sorted set: hosts with work and a free slot, by when they may start
 local leases = KEYS[5]   -- sorted set: URL keys, by when their leases lapse
 local slots = KEYS[6]    -- hash: URL key -> host, while it downloads
-local lowered = KEYS[7]  -- set: finished pages whose new depth has yet to be passed on
+local lowered = KEYS[7]  -- sorted set, by depth: finished pages with a new depth to pass on
 local items = KEYS[8]    -- stream of records
 local tally = KEYS[9]    -- hash of counters
 
@@ -143,7 +143,7 @@ local function lower(page, depth)
   page.depth = depth
   if page.state == WAITING then return enqueue(page) end
   save(page)
-  if page.state == DONE and #page.edges > 0 then redis.call("SADD", lowered, page.key) end
+  if page.state == DONE and #page.edges > 0 then redis.call("ZADD", lowered, depth, page.key) end
 end
 
 local operations = {free_slot = free_slot}
@@ -159,7 +159,6 @@ function operations.add()
                arrival = count("changes", 1)})
     end
   end
-  return redis.call("SCARD", lowered)
 end
 
 function operations.lower()
@@ -167,12 +166,11 @@ function operations.lower()
     local page = load(ARGV[i])
     if page then lower(page, tonumber(ARGV[i + 1])) end
   end
-  return redis.call("SCARD", lowered)
 end
 
-function operations.read_lowered()
+function operations.read_lowered(wanted)
   local found = {}
-  for i, key in ipairs(redis.call("SRANDMEMBER", lowered, 100)) do
+  for i, key in ipairs(redis.call("ZRANGE", lowered, 0, wanted - 1)) do
     local page = load(key)
     found[i] = {key, page.depth, page.edges}
   end
@@ -181,9 +179,8 @@ end
 
 function operations.passed_on()
   for i = FIRST, #ARGV, 2 do
-    if load(ARGV[i]).depth == tonumber(ARGV[i + 1]) then redis.call("SREM", lowered, ARGV[i]) end
+    if load(ARGV[i]).depth == tonumber(ARGV[i + 1]) then redis.call("ZREM", lowered, ARGV[i]) end
   end
-  return redis.call("SCARD", lowered)
 end
 
 function operations.lease(wanted, duration, order, may_reclaim)
@@ -209,7 +206,7 @@ function operations.lease(wanted, duration, order, may_reclaim)
     start_download(page.key, load_host(page.host))
     granted[#granted + 1] = {page.task, page.depth, page.deaths}
   end
-  return {granted, wait, redis.call("SCARD", lowered)}
+  return {granted, wait, redis.call("ZCARD", lowered)}
 end
 
 function operations.take_slot(key)
@@ -233,7 +230,7 @@ function operations.finish(key, depth, worker, edges, data, failed)
   end_lease(key)
   page.state, page.worker, page.edges = DONE, worker, edges
   save(page)
-  if page.depth < depth and #edges > 0 then redis.call("SADD", lowered, key) end
+  if page.depth < depth and #edges > 0 then redis.call("ZADD", lowered, page.depth, key) end
   count("changes", 1)
   count("done", 1)
   count("failed", failed)
@@ -265,7 +262,7 @@ function operations.pause(name, duration)
 end
 
 function operations.counts()
-  local counts = {redis.call("ZCARD", queue), redis.call("ZCARD", leases), redis.call("SCARD", lowered)}
+  local counts = {redis.call("ZCARD", queue), redis.call("ZCARD", leases), redis.call("ZCARD", lowered)}
   for _, value in ipairs(redis.call("HMGET", tally, "done", "failed", "too_deep", "changes")) do
     counts[#counts + 1] = tonumber(value) or 0
   end

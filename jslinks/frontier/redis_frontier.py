@@ -11,6 +11,8 @@ from typing import Any
 
 from jslinks.frontier.contract import (
     FORMAT_VERSION,
+    RUSH,
+    TRICKLE,
     FrontierError,
     Lease,
     Offer,
@@ -49,6 +51,7 @@ class RedisFrontier(RedisJob):
         self._pages = 0
         self._recent = RecentUrls()
         self._polls: dict[int, Poll] = {}
+        self._lowered: set[int] = set()
         self._look_around_at = self._reclaim_from = 0.0
         self._outages = 0
 
@@ -65,6 +68,11 @@ class RedisFrontier(RedisJob):
         for field, what in (("start", "other start URLs"), ("max_depth", "another depth")):
             if theirs[field] != ours[field]:
                 raise FrontierError(f"{self._name} has {what}: give the same, or another JSLINKS_CRAWL")
+        with self._store.explained():
+            if self._store.client.exists(self._store.key("failed")):
+                raise FrontierError(
+                    f"{self._name} ended in an error: give another JSLINKS_CRAWL to try again"
+                )
         self._partitions = theirs["partitions"]
         return not self._is_seeded()
 
@@ -89,7 +97,7 @@ class RedisFrontier(RedisJob):
                 dump_task(task),
             )
         self._use(args)
-        self._pass_on_depths(self._store.run_each("add", args))
+        self._store.run_each("add", args)
         return edges
 
     def _notice_outage(self) -> None:
@@ -112,21 +120,20 @@ class RedisFrontier(RedisJob):
                     self._store.client.sadd(self._store.key("partitions"), partition)
             self._polls[partition] = Poll()
 
-    def _pass_on_depths(self, lowered: dict[int, int]) -> None:
-        """Carry shorter paths across partitions. What a dead worker leaves half done, `lease` finds."""
-        partitions = {partition for partition, count in lowered.items() if count}
-        while partitions:
-            partition = partitions.pop()
-            children: defaultdict[int, list[Any]] = defaultdict(list)
-            parents: list[Any] = []
-            for key, depth, edges in self._store.run("read_lowered", partition):
-                parents += (key, depth)
+    def _pass_on_depths(self, partitions: Iterable[int], most: int) -> None:
+        """A page stays marked until its children have its new depth, so a death midway loses nothing."""
+        parents: defaultdict[int, list[Any]] = defaultdict(list)
+        children: defaultdict[int, list[Any]] = defaultdict(list)
+        for partition, pages in self._store.run_each(
+            "read_lowered", dict.fromkeys(partitions, (most,))
+        ).items():
+            for key, depth, edges in pages:
+                parents[partition] += (key, depth)
                 for child, child_depth in follow_edges(edges, depth):
                     children[self._partition(child.shard)] += (_packed(child), child_depth)
-            self._use(children)
-            left = self._store.run_each("lower", children)
-            left[partition] = self._store.run("passed_on", partition, *parents)
-            partitions.update(partition for partition, count in left.items() if count)
+        self._store.run_each("lower", children)
+        self._store.run_each("passed_on", parents)
+        self._use(children)
 
     def lease(self, count: int) -> Offer:
         self._notice_outage()
@@ -134,18 +141,29 @@ class RedisFrontier(RedisJob):
         if now >= self._look_around_at:
             self._polls = {partition: Poll() for partition in self._partitions_in_use()} | self._polls
             self._look_around_at = now + _LONGEST_POLL
+        if self._lowered:
+            self._pass_on_depths([self._lowered.pop()], TRICKLE)
         leases: list[Lease] = []
-        while len(leases) < count and (
-            due := [number for number, poll in self._polls.items() if poll.at <= now]
-        ):
+        while len(leases) < count and (due := [key for key, poll in self._polls.items() if poll.at <= now]):
             try:
                 leases += self._lease_from(due[0], math.ceil((count - len(leases)) / len(due)))
             except FrontierError:
                 if not leases:
                     raise
                 break
+        if not leases and self._lowered and self._rush_depths():
+            return Offer([], 0)
         soonest = min((poll.at for poll in self._polls.values()), default=self._look_around_at)
         return Offer(leases, max(0, soonest - time.monotonic()))
+
+    def _rush_depths(self) -> bool:
+        counts = self._counts()
+        if any(partition.waiting for partition in counts.values()):
+            return False
+        self._lowered = {partition for partition in counts if counts[partition].lowered}
+        if self._lowered:
+            self._pass_on_depths(self._lowered, math.ceil(RUSH / len(self._lowered)))
+        return True
 
     def _lease_from(self, partition: int, count: int) -> list[Lease]:
         may_reclaim = int(time.monotonic() >= self._reclaim_from)
@@ -158,8 +176,8 @@ class RedisFrontier(RedisJob):
         if len(granted) < count:
             wait = poll.interval if wait_ms == NEVER else min(wait_ms / 1000, _LONGEST_POLL)
             poll.at = time.monotonic() + wait
-        if not granted:
-            self._pass_on_depths({partition: lowered})
+        if lowered:
+            self._lowered.add(partition)
         return [Lease(load_task(task, depth), deaths) for task, depth, deaths in granted]
 
     def _run_on_page(self, operation: str, url: str, *args: Any) -> Any:
@@ -186,8 +204,6 @@ class RedisFrontier(RedisJob):
         depth: int = self._run_on_page("finish", task.url, task.depth, self._id, edges, data, int(failed))
         if depth == NEVER:
             return None
-        if depth < task.depth:
-            self._pass_on_depths({self._partition(address_of(task.url).shard): 1})
         self._pages += 1
         return depth
 
@@ -210,6 +226,10 @@ class RedisFrontier(RedisJob):
                 self._report_key, json.dumps([worker_name(), self._pages]), px=self._lease_ms
             )
             self._store.client.sadd(self._store.key("workers"), self._report_key)
+
+    def mark_failed(self) -> None:
+        with self._store.explained():
+            self._store.client.set(self._store.key("failed"), 1)
 
     def pace(self, host: str, delay: float, concurrency: int) -> None:
         self._run_on_host("pace", host, delay * 1000, concurrency)

@@ -9,13 +9,23 @@ from jslinks.frontier.contract import FORMAT_VERSION, FrontierError
 FILE_NAME = "frontier.sqlite"
 LOCK_NAME = "frontier.lock"
 
-WAITING, LEASED, DONE, FAILED = range(4)
+WAITING, LEASED, DONE, FAILED, TOO_DEEP = range(5)
+
+
+def _tallied(page: str) -> str:
+    """TOO_DEEP is a state only in the tally: the limit may change between runs."""
+    limit = "(SELECT CAST(value AS INTEGER) FROM notes WHERE name = 'max_depth')"
+    return f"iif({page}.state = {WAITING} AND {page}.depth > {limit}, {TOO_DEEP}, {page}.state)"
+
+
+RECOUNT = f"INSERT INTO tally SELECT {_tallied('pages')}, count(*) FROM pages GROUP BY 1"
 
 SCHEMA = f"""
 BEGIN;
 CREATE TABLE notes (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
 
--- The index on `key` is the visited set. A finished page keeps its edges in place of its task.
+-- The index on `key` is the visited set. A finished page keeps its edges in place of its task,
+-- and is `lowered` while it has a new depth to pass on along them.
 CREATE TABLE pages (
     id INTEGER PRIMARY KEY,
     key INTEGER NOT NULL UNIQUE,
@@ -23,10 +33,12 @@ CREATE TABLE pages (
     depth INTEGER NOT NULL,
     state INTEGER NOT NULL DEFAULT {WAITING},
     deaths INTEGER NOT NULL DEFAULT 0,
+    lowered INTEGER NOT NULL DEFAULT 0,
     task TEXT,
     edges BLOB
 );
 CREATE INDEX queue ON pages (host, depth) WHERE state = {WAITING};
+CREATE INDEX lowered ON pages (depth) WHERE lowered;
 CREATE INDEX leases ON pages (state) WHERE state = {LEASED};
 
 -- `due` is when the next download may start. `has_work` is cleared when a look finds none.
@@ -45,13 +57,13 @@ CREATE INDEX turns ON hosts (due) WHERE has_work;
 CREATE TABLE items (id INTEGER PRIMARY KEY, page INTEGER, data BLOB NOT NULL);
 
 -- Kept by triggers, so that progress never needs a scan of `pages`.
-CREATE TABLE tally (state INTEGER, depth INTEGER, pages INTEGER, PRIMARY KEY (state, depth)) WITHOUT ROWID;
+CREATE TABLE tally (state INTEGER PRIMARY KEY, pages INTEGER NOT NULL);
 CREATE TRIGGER tally_new AFTER INSERT ON pages BEGIN
-    INSERT INTO tally VALUES (new.state, new.depth, 1) ON CONFLICT DO UPDATE SET pages = pages + 1;
+    INSERT INTO tally VALUES ({_tallied("new")}, 1) ON CONFLICT DO UPDATE SET pages = pages + 1;
 END;
 CREATE TRIGGER tally_change AFTER UPDATE OF state, depth ON pages BEGIN
-    UPDATE tally SET pages = pages - 1 WHERE state = old.state AND depth = old.depth;
-    INSERT INTO tally VALUES (new.state, new.depth, 1) ON CONFLICT DO UPDATE SET pages = pages + 1;
+    UPDATE tally SET pages = pages - 1 WHERE state = {_tallied("old")};
+    INSERT INTO tally VALUES ({_tallied("new")}, 1) ON CONFLICT DO UPDATE SET pages = pages + 1;
 END;
 
 PRAGMA user_version = {FORMAT_VERSION};

@@ -9,8 +9,28 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
-from jslinks.frontier.contract import UNLIMITED_DEPTH, FrontierError, Lease, Offer, Rules, Task, host_of
-from jslinks.frontier.schema import DONE, FAILED, FILE_NAME, LEASED, LOCK_NAME, SCHEMA, WAITING, explained
+from jslinks.frontier.contract import (
+    RUSH,
+    TRICKLE,
+    UNLIMITED_DEPTH,
+    FrontierError,
+    Lease,
+    Offer,
+    Rules,
+    Task,
+    host_of,
+)
+from jslinks.frontier.schema import (
+    DONE,
+    FAILED,
+    FILE_NAME,
+    LEASED,
+    LOCK_NAME,
+    RECOUNT,
+    SCHEMA,
+    WAITING,
+    explained,
+)
 from jslinks.frontier.sqlite_job import SqliteJob
 from jslinks.frontier.stored import dump_items, dump_task, load_task, worker_name
 from jslinks.frontier.visited import Address, RecentUrls, batches, follow_edges, key_of
@@ -66,21 +86,33 @@ class SqliteFrontier(SqliteJob):
 
     def set_note(self, name: str, value: Any) -> None:
         with self._transaction():
-            self._db.execute("REPLACE INTO notes VALUES (?, ?)", (name, json.dumps(value)))
+            self._set_notes({name: value})
+
+    def _set_notes(self, notes: dict[str, Any]) -> None:
+        rows = [(name, json.dumps(value)) for name, value in notes.items()]
+        self._db.executemany("REPLACE INTO notes VALUES (?, ?)", rows)
 
     def begin(self, fingerprint: str) -> bool:
         if self.note("start", fingerprint) != fingerprint:
             raise FrontierError(f"{self._name} has other start URLs: give those, or another JOBDIR")
         self.last_alive = self.note("alive")
-        self.set_note("alive", None)
-        self.set_note("start", fingerprint)
-        self.set_note("max_depth", self._rules.max_depth)
-        self.set_note("worker", [worker_name(), self.progress().done])
         with self._transaction():
+            if self.note("failed") and not self._rows("SELECT 1 FROM pages WHERE depth LIMIT 1"):
+                # It never got past its start URLs, so there is nothing to lose by trying them again.
+                for table in ("pages", "items", "tally"):
+                    self._db.execute(f"DELETE FROM {table}")
+                self._set_notes({"seeded": False, "failed": False})
+            if self.note("max_depth") != self._rules.max_depth:
+                self._set_notes({"max_depth": self._rules.max_depth})
+                self._db.execute("DELETE FROM tally")
+                self._db.execute(RECOUNT)
             self._db.execute(
                 f"UPDATE pages SET state = {WAITING}, deaths = deaths + 1 WHERE state = {LEASED}"
             )
             self._db.execute("UPDATE hosts SET has_work = 1")
+            self._set_notes(
+                {"start": fingerprint, "alive": None, "worker": [worker_name(), self.progress().done]}
+            )
         return not self.note("seeded")
 
     def seed(self, tasks: Iterable[Task]) -> None:
@@ -106,19 +138,27 @@ class SqliteFrontier(SqliteJob):
                 )
 
     def _lower(self, key: int, depth: int) -> bool:
-        """Apply a path of this length to a page and to all that it leads to. Return whether it is known."""
-        paths = [(key, depth)]
-        for key, depth in paths:
+        """Apply a path of this length to a page. Return whether the page is known."""
+        page = self._db.execute("SELECT id, depth, host FROM pages WHERE key = ?", (key,)).fetchone()
+        if page and depth < page[1]:
+            self._db.execute(
+                "UPDATE pages SET depth = ?, lowered = edges IS NOT NULL WHERE id = ?", (depth, page[0])
+            )
+            self._wake(page[2])
+        return page is not None
+
+    def _pass_on_depths(self, most: int) -> bool:
+        """Return whether there may be more to do."""
+        for _ in range(most):
             page = self._db.execute(
-                "SELECT id, depth, host, edges FROM pages WHERE key = ?", (key,)
+                "SELECT id, depth, edges FROM pages WHERE lowered ORDER BY depth LIMIT 1"
             ).fetchone()
             if page is None:
                 return False
-            page_id, known_depth, host, edges = page
-            if depth < known_depth:
-                self._db.execute("UPDATE pages SET depth = ? WHERE id = ?", (depth, page_id))
-                self._wake(host)
-                paths += ((child.key, to) for child, to in follow_edges(edges or b"", depth))
+            page_id, depth, edges = page
+            self._db.execute("UPDATE pages SET lowered = 0 WHERE id = ?", (page_id,))
+            for child, child_depth in follow_edges(edges, depth):
+                self._lower(child.key, child_depth)
         return True
 
     def _host_id(self, name: str) -> int:
@@ -131,9 +171,17 @@ class SqliteFrontier(SqliteJob):
     def lease(self, count: int) -> Offer:
         leases: list[Lease] = []
         with self._transaction():
+            more_depths = self._pass_on_depths(TRICKLE)
             while len(leases) < count:
                 host, wait = self._next_host()
                 if host is None:
+                    if (
+                        more_depths
+                        and not leases
+                        and not self._rows("SELECT 1 FROM hosts WHERE has_work LIMIT 1")
+                    ):
+                        self._pass_on_depths(RUSH)
+                        wait = 0
                     return Offer(leases, wait)
                 if page := self._db.execute(self._next_page, (host, self._rules.max_depth)).fetchone():
                     page_id, depth, deaths, text = page
@@ -195,12 +243,9 @@ class SqliteFrontier(SqliteJob):
             if state in (DONE, FAILED):
                 return None
             self._db.execute(
-                "UPDATE pages SET state = ?, task = NULL, edges = ? WHERE id = ?",
-                (FAILED if failed else DONE, edges, page_id),
+                "UPDATE pages SET state = ?, task = NULL, edges = ?, lowered = ? WHERE id = ?",
+                (FAILED if failed else DONE, edges or None, bool(edges) and depth < task.depth, page_id),
             )
-            if depth < task.depth:
-                for child, to in follow_edges(edges, depth):
-                    self._lower(child.key, to)
             self._store(items, page_id)
         return int(depth)
 
@@ -226,6 +271,9 @@ class SqliteFrontier(SqliteJob):
 
     def leave(self) -> None:
         self.set_note("alive", None)
+
+    def mark_failed(self) -> None:
+        self.set_note("failed", True)
 
     def pace(self, host: str, delay: float, concurrency: int) -> None:
         with self._transaction():

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from jslinks.frontier.contract import UNLIMITED_DEPTH, FrontierError, Progress, WorkerStatus, check_version
-from jslinks.frontier.schema import DONE, FAILED, FILE_NAME, LEASED, LOCK_NAME, WAITING, explained
+from jslinks.frontier.schema import DONE, FAILED, FILE_NAME, LEASED, LOCK_NAME, TOO_DEEP, WAITING, explained
 from jslinks.frontier.stored import load_items
 
 _ITEMS_AT_ONCE = 100
@@ -45,13 +45,9 @@ class SqliteJob:
         return json.loads(rows[0][0]) if rows else default
 
     def progress(self) -> Progress:
-        counts: Counter[int | None] = Counter()
-        max_depth = self.note("max_depth", UNLIMITED_DEPTH)
-        query = "SELECT state, depth > ?, sum(pages) FROM tally GROUP BY 1, 2"
-        for state, too_deep, pages in self._rows(query, max_depth):
-            counts[None if too_deep and state == WAITING else state] += pages
+        counts = Counter(dict(self._rows("SELECT state, pages FROM tally")))
         done = counts[DONE] + counts[FAILED]
-        return Progress(counts[WAITING], counts[LEASED], done, counts[FAILED], too_deep=counts[None])
+        return Progress(counts[WAITING], counts[LEASED], done, counts[FAILED], counts[TOO_DEEP])
 
     def workers(self) -> list[WorkerStatus]:
         from filelock import FileLock, Timeout
@@ -68,7 +64,8 @@ class SqliteJob:
 
     def is_done(self) -> bool:
         progress = self.progress()
-        return self.note("seeded", False) and not progress.waiting and not progress.leased
+        busy = progress.waiting or progress.leased or self._rows("SELECT 1 FROM pages WHERE lowered LIMIT 1")
+        return bool(self.note("seeded")) and not busy
 
     def records(self) -> Iterator[dict[str, Any]]:
         max_depth = self.note("max_depth", UNLIMITED_DEPTH)

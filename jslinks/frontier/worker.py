@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from hashlib import blake2b
 from typing import Any
@@ -84,6 +85,10 @@ class Worker:
         if self.failed:
             # A failure while the crawl was already closing still sets the exit status.
             self._crawler.stats.set_value("finish_reason_error", True)
+        elif self._crawler.stats.get_value("finish_reason_error"):
+            with suppress(FrontierError):
+                if self.frontier.is_done():
+                    self.frontier.mark_failed()
         self.channel.close()
         self.frontier.close()
 

@@ -1,7 +1,6 @@
 """What every back end does: SQLite, one Redis, and a cluster of three."""
 
 import math
-import time
 import uuid
 from collections import Counter, deque
 from contextlib import closing
@@ -17,6 +16,7 @@ from jslinks.frontier.redis_job import RedisJob
 from jslinks.frontier.sqlite_frontier import SqliteFrontier
 from jslinks.frontier.sqlite_job import SqliteJob
 from jslinks.frontier.stored import mark_too_deep
+from tests.frontier.redis_server import wait_until
 
 HOUR = 3600
 
@@ -169,7 +169,7 @@ def test_a_shortcut_queues_what_the_depth_limit_had_skipped(new_crawl):
 
     finish(frontier, Task(slow, 1), [Task(c, 2)])
 
-    assert [lease.task for lease in frontier.lease(9).leases] == [Task("http://last.test/", 4)]
+    assert wait_until(lambda: frontier.lease(9).leases) == [(Task("http://last.test/", 4), 0)]
 
 
 @pytest.mark.parametrize(("order", "expected"), [("bfs", "0 a b a1 b1"), ("dfs", "0 b b1 a a1")])
@@ -231,9 +231,7 @@ def test_a_pause_outlives_its_worker_and_a_shorter_one(new_crawl):
 def test_a_pause_ends(new_crawl):
     frontier = new_crawl(["http://a.test/"]).frontier
     frontier.pause("a.test", 0.05)
-    while not (offer := frontier.lease(1)).leases:
-        time.sleep(offer.wait)
-    assert urls(offer) == ["http://a.test/"]
+    assert wait_until(lambda: urls(frontier.lease(1))) == ["http://a.test/"]
 
 
 def test_a_retry_waits_for_a_slot(new_crawl):
