@@ -59,7 +59,8 @@ def generate(number: int, operation_count: int) -> bytes:
         abstract += f"""<operation name="{name}"><documentation>Works on one {choice(nouns)}.</documentation>
             <input message="t:{name}"/><output message="t:{name}Response"/></operation>"""
         bound += f"""<operation name="{name}"><soap:operation soapAction="urn:{name}"/>
-            <input><soap:body use="literal"/></input><output><soap:body use="literal"/></output></operation>"""
+            <input><soap:body use="literal"/></input>
+            <output><soap:body use="literal"/></output></operation>"""
     return f"""<definitions xmlns="http://schemas.xmlsoap.org/wsdl/" xmlns:t="urn:t" targetNamespace="urn:t"
         xmlns:soap="http://schemas.xmlsoap.org/wsdl/soap/" xmlns:xs="http://www.w3.org/2001/XMLSchema">
         <types><xs:schema targetNamespace="urn:t">{elements}</xs:schema></types>{messages}

@@ -3,7 +3,8 @@
 import secrets
 import socket
 from base64 import b64decode
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from ipaddress import ip_address
 from urllib.parse import urlsplit
@@ -119,8 +120,9 @@ def _refuse(status: int, reason: str, headers: dict[str, str] | None = None) -> 
     return JSONResponse({"detail": reason}, status, headers)
 
 
-def serve(app: ASGIApp, host: str, port: int, announce: Callable[[str], object]) -> None:
-    """Runs until interrupted. `announce` gets the server's URL once it listens; port 0 takes a free one."""
+@contextmanager
+def listening(host: str, port: int) -> Iterator[tuple[socket.socket, str]]:
+    """A listening socket and its URL. Port 0 takes a free one."""
     family, shown = (socket.AF_INET6, f"[{host}]") if ":" in host else (socket.AF_INET, host)
     try:
         listener = socket.create_server((host, port), family=family)
@@ -129,5 +131,11 @@ def serve(app: ASGIApp, host: str, port: int, announce: Callable[[str], object])
     with listener:
         # Connections inherit this. Without it, each response on a kept connection waits 40 ms for an ACK.
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        announce(f"http://{shown}:{listener.getsockname()[1]}/")
+        yield listener, f"http://{shown}:{listener.getsockname()[1]}/"
+
+
+def serve(app: ASGIApp, host: str, port: int, announce: Callable[[str], object]) -> None:
+    """Runs until interrupted. `announce` gets the server's URL once it listens."""
+    with listening(host, port) as (listener, url):
+        announce(url)
         uvicorn.Server(uvicorn.Config(app, log_level="warning", server_header=False)).run([listener])

@@ -20,14 +20,15 @@ Topics = dict[str, int]
 
 _MAX_TOPICS = 150
 _ENOUGH = 5  # A keyword in the name, or two in operations or documentation.
-_LEAD = 1.4
+_LEAD = 1.3
 _ALIKE, _RELATED = 0.6, 0.25
 _COMMON = frozenset(
     stem(word)
     for word in """a add all an and api are array as at async be binding by can create data delete do find for
     from get has http id if impl in info interface is it list new not of on operation or port post put query
     remove request response rest result return search service set soap that the this to type update use v web
-    will with ws wsdl xml you your 服务 接口 查询 获取 获得 返回 信息 数据""".split()  # noqa: SIM905
+    will with ws wsdl xml you your com example net org schema tempuri urn www
+    服务 接口 查询 获取 获得 返回 信息 数据""".split()  # noqa: SIM905
 )
 
 
@@ -55,10 +56,11 @@ def topics_of(description: Description) -> Topics:
     """A word counts where it tells most, and more if it recurs or is in half of the operations' names."""
     best: Topics = {}
     texts: Counter[str] = Counter()
-    for weight, text in weighted_texts(description):
+    hints = [(3, description["namespace"]), *((1, name) for name in description["types"])]
+    for weight, text in (*weighted_texts(description), *hints):
         for word in dict.fromkeys(map(stem, words(text))):
             if word not in _COMMON and not word.isdigit():
-                best.setdefault(word, weight)
+                best[word] = max(weight, best.get(word, 0))
                 texts[word] += 1
     weights = Counter({word: weight + int(math.log2(texts[word])) for word, weight in best.items()})
     names = operation_names(description)
@@ -98,18 +100,17 @@ class Keywords:
         )
         if likeness >= _ALIKE:
             return corrected
-        scores = Counter(
-            {
-                category: sum(
-                    min(topics[w] for w in each) for each in phrases if each and each <= topics.keys()
-                )
-                for category, phrases in self._phrases.items()
-            }
-        )
-        (best, score), (_, runner_up), *_ = [*scores.most_common(2), ("", 0), ("", 0)]
+        scores = [(_score(phrases, topics), category) for category, phrases in self._phrases.items()]
+        (score, best), (runner_up, _), *_ = sorted([*scores, (0, ""), (0, "")], reverse=True)
         if score >= max(_ENOUGH, runner_up * _LEAD):
             return best
         return corrected if likeness >= _RELATED else UNCATEGORISED
+
+
+def _score(phrases: set[frozenset[str]], topics: Topics) -> float:
+    """Each further keyword adds less, since a large service has a few from every category."""
+    found = (min(topics[word] for word in phrase) for phrase in phrases if phrase and phrase <= topics.keys())
+    return sum(weight / rank for rank, weight in enumerate(sorted(found, reverse=True), 1))
 
 
 def _likeness(ours: Topics, theirs: Topics) -> float:

@@ -49,10 +49,9 @@ def read(content, url=URL, imports=None):
     document = recognise(File(url, content.encode() if isinstance(content, str) else content))
     while isinstance(document, WsdlDocument) and (wanted := document.take_imports()):
         for each in wanted:
-            if each in (imports or {}):
-                document.add_import(File(each, imports[each].encode()))
-            else:
-                document.fail_import(each, "HTTP 404")
+            text = (imports or {}).get(each)
+            if reason := document.add_import(File(each, text.encode())) if text else "HTTP 404":
+                document.fail_import(each, reason)
     return document and document.read()
 
 

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 import yaml
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from jslinks.catalogue.changes import compare
@@ -14,7 +14,6 @@ from tests.catalogue.documents import URL, definitions, describe, read, schema, 
 
 PUBLIC = Path(__file__).parents[3] / "shared/wsdl"
 EXPECTED = json.loads((PUBLIC / "expected.json").read_text()) if PUBLIC.exists() else {}
-seeded = settings(derandomize=True, deadline=None, max_examples=150, database=None)
 
 ORDERS = definitions(f"""
 <documentation>All   about
@@ -23,7 +22,8 @@ ORDERS = definitions(f"""
     schema('''
   <xs:element name="Place" type="tns:Order"/>
   <xs:element name="Refused" type="xs:string"/>
-  <xs:complexType name="Base"><xs:sequence><xs:element name="id" type="xs:long"/></xs:sequence></xs:complexType>
+  <xs:complexType name="Base">
+    <xs:sequence><xs:element name="id" type="xs:long"/></xs:sequence></xs:complexType>
   <xs:group name="Payment"><xs:choice>
     <xs:element name="card" type="xs:string"/><xs:element ref="tns:Refused"/></xs:choice></xs:group>
   <xs:complexType name="Order"><xs:complexContent><xs:extension base="tns:Base">
@@ -42,11 +42,13 @@ ORDERS = definitions(f"""
 <message name="ByName"><part name="name" type="xs:string"/></message>
 <portType name="Orders">
   <operation name="Place"><documentation>Places <b>one</b>.</documentation>
-    <input message="tns:Place"/><output message="tns:ById"/><fault name="No" message="tns:Refused"/></operation>
+    <input message="tns:Place"/><output message="tns:ById"/>
+    <fault name="No" message="tns:Refused"/></operation>
   <operation name="Find"><input message="tns:ById"/></operation>
   <operation name="Find"><input message="tns:ByName"/></operation>
 </portType>
-<binding name="B" type="tns:Orders" xmlns:s12="http://schemas.xmlsoap.org/wsdl/soap12/"><s12:binding style="rpc"/>
+<binding name="B" type="tns:Orders" xmlns:s12="http://schemas.xmlsoap.org/wsdl/soap12/">
+  <s12:binding style="rpc"/>
   <operation name="Place"><s12:operation soapAction="urn:place"/></operation></binding>
 <service name="Shop"><port name="P" binding="tns:B"><soap:address location="/orders"/></port></service>""")
 
@@ -293,7 +295,6 @@ def test_references_cannot_multiply_a_document_without_bound(monkeypatch):
     assert "left out" in description["problems"][-1]
 
 
-@seeded
 @given(st.sampled_from([ORDERS, ROOMS, json.dumps(PETS), yaml.safe_dump(PETS)]), st.data())
 def test_a_damaged_document_still_reads(text, data):
     start = data.draw(st.integers(0, len(text)))
@@ -305,7 +306,6 @@ def test_a_damaged_document_still_reads(text, data):
         assert not any(compare(reading.description, reading.description).values())
 
 
-@seeded
 @given(*[st.sets(st.from_regex(r"[A-Za-zé天][a-z0-9_]{0,5}", fullmatch=True), max_size=5)] * 2)
 def test_changes_name_exactly_what_came_and_went(old, new):
     changes = compare(

@@ -110,7 +110,7 @@ def test_two_urls_that_change_in_turn_end_as_the_entry_that_they_were(any_databa
     assert kinds(after) == ["found", "found", "changed", "changed"]
 
 
-@settings(derandomize=True, deadline=None, max_examples=25, database=None)
+@settings(max_examples=25)
 @given(st.lists(st.tuples(st.sampled_from("abc"), st.sampled_from([None, "One", "Two", "Six"])), max_size=12))
 def test_entries_follow_their_locations_in_any_order(visits):
     with tempfile.TemporaryDirectory() as folder:
@@ -120,7 +120,7 @@ def test_entries_follow_their_locations_in_any_order(visits):
             url = f"http://{host}.test/?wsdl"
             if name:
                 store(database, wsdl(name), url)
-            else:
+            elif url in serving:
                 with database.write() as connection:
                     writer.mark_down(connection, url, "HTTP 404")
             if name or url in serving:

@@ -16,6 +16,7 @@ from jslinks.catalogue.reading.wsdl import describe_wsdl, import_locations, wsdl
 
 MAX_BYTES = 64 * 1024 * 1024
 MAX_IMPORTS = 1000
+_AT_ONCE = 8
 # Standard schemas, whose types every reader knows.
 _STANDARD_HOSTS = ("www.w3.org", "schemas.xmlsoap.org")
 
@@ -73,33 +74,35 @@ class OpenApiDocument(Document):
 class WsdlDocument(Document):
     """Give each URL of `take_imports` to `add_import` or `fail_import`, until none is left; then `read`."""
 
-    def __init__(self, file: File, format_: Format, root: xml.Element, error: str | None) -> None:
+    def __init__(
+        self, file: File, base_url: str, format_: Format, root: xml.Element, error: str | None
+    ) -> None:
         super().__init__(file, error and f"Malformed XML {error}")
         self._format = format_
         self._roots: list[xml.Element] = []
         self._seen = {file.url}
         self._wanted: list[str] = []
         self._size = len(file.body)
-        self._add_root(root, file.url)
+        self._add_root(root, base_url)
 
     def take_imports(self) -> list[str]:
-        wanted, self._wanted = self._wanted, []
-        return wanted
+        """A few at a time, which bounds the memory that their downloads take."""
+        wanted, self._wanted = self._wanted[:_AT_ONCE], self._wanted[_AT_ONCE:]
+        return wanted if self._size <= MAX_BYTES else []
 
-    def add_import(self, file: File, base_url: str | None = None) -> None:
-        """`base_url` is where a redirect led."""
+    def add_import(self, file: File, base_url: str | None = None) -> str | None:
+        """Returns why the file is of no use, if it is not. `base_url` is where a redirect led."""
         self._size += len(file.body)
         if self._size > MAX_BYTES:
-            self.fail_import(file.url, f"the document and its imports are larger than {MAX_BYTES:,} bytes")
-            return
+            return f"the document and its imports are larger than {MAX_BYTES >> 20} MB"
         root, error = xml.parse(xml.decode(file.body))
         if root is None or not (wsdl_format(root) or xml.split_tag(root)[1] == "schema"):
-            self.fail_import(file.url, "it is neither WSDL nor XML Schema")
-            return
+            return "it is neither WSDL nor XML Schema"
         if error:
             self._notes.problem(f"Malformed XML in the import {file.url} {error}")
         self._files.append(file)
         self._add_root(root, base_url or file.url)
+        return None
 
     def fail_import(self, url: str, reason: str) -> None:
         self._notes.problem(f"The import {url} failed: {reason}.")
@@ -122,7 +125,7 @@ class WsdlDocument(Document):
         return describe_wsdl(self._format, self._roots, self._notes)
 
 
-def recognise(file: File) -> Document | None:
+def recognise(file: File, base_url: str | None = None) -> Document | None:
     """The service description in this file, if it holds one. Its URL and content type play no part."""
     if len(file.body) > MAX_BYTES:
         return None
@@ -130,7 +133,7 @@ def recognise(file: File) -> Document | None:
     if xml.root_name(text) in ("definitions", "description"):
         root, error = xml.parse(text)
         if root is not None and (format_ := wsdl_format(root)):
-            return WsdlDocument(file, format_, root, error)
+            return WsdlDocument(file, base_url or file.url, format_, root, error)
         return None
     api, error = load_openapi(text)
     return None if api is None else OpenApiDocument(file, api, error)

@@ -34,7 +34,7 @@ class Schemas:
         definition = self._definition(element)
         if unwrap and definition is not None and _has_element_content(definition):
             return self._fields(definition, element.get("name", ""))
-        return [self._parameter(element, owner="")]
+        return [self._parameter(element, "element", owner="")]
 
     def type_name(self, at: Element, reference: str) -> str:
         definition = self._find("type", at, reference)
@@ -82,8 +82,7 @@ class Schemas:
             self._undescribed.append(definition)
         return self._labels[definition]
 
-    def _parameter(self, use: Element, owner: str) -> Parameter:
-        kind = split_tag(use)[1]
+    def _parameter(self, use: Element, kind: str, owner: str) -> Parameter:
         declaration: Element | None = use
         if reference := use.get("ref"):
             declaration, owner = self._find(kind, use, reference), ""
@@ -139,7 +138,7 @@ class Schemas:
                 name="item", type=self.type_name(node, item_type.partition("[")[0]), repeated=True
             )
         if kind in ("element", "attribute"):
-            return self._parameter(node, owner)
+            return self._parameter(node, kind, owner)
         return Parameter(name="any", type="anyType") if kind == "any" else None
 
     def _simple_type(self, definition: Element) -> DataType:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
 from lxml import etree
@@ -59,7 +60,12 @@ def _parser(recover: bool) -> etree.XMLParser:
 
 
 def split_tag(element: Element) -> QName:
-    namespace, _, name = str(element.tag).rpartition("}")
+    return _split(str(element.tag))
+
+
+@lru_cache(maxsize=256)
+def _split(tag: str) -> QName:
+    namespace, _, name = tag.rpartition("}")
     return namespace[1:], name.rpartition(":")[2]  # A prefix stays on the name when nothing declares it.
 
 

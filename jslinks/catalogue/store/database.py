@@ -5,7 +5,10 @@ import json
 import zlib
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
-from importlib.resources import as_file, files
+from importlib.resources import files
+from importlib.resources.abc import Traversable
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from alembic import command
 from alembic.config import Config
@@ -78,14 +81,25 @@ class Database:
         self._engine.dispose()
 
     def _migrate(self) -> None:
-        with as_file(files(__package__) / "migrations") as folder, self.write() as connection:
+        with TemporaryDirectory() as folder, self.write() as connection:
+            _copy_scripts(files(__package__) / "migrations", Path(folder))
             config = Config(attributes={"connection": connection})
-            config.set_main_option("script_location", str(folder).replace("%", "%%"))
+            config.set_main_option("script_location", folder.replace("%", "%%"))
             command.upgrade(config, "head")
         if self._engine.dialect.name == "sqlite":
             # So that readers never wait. Refused while another process writes; a later start does it.
             with self.read() as connection, suppress(OperationalError):
                 connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+
+
+def _copy_scripts(source: Traversable, target: Path) -> None:
+    """Alembic needs a real folder, and under Scrapyd this package is a zip file."""
+    for each in source.iterdir():
+        if each.is_dir():
+            (target / each.name).mkdir()
+            _copy_scripts(each, target / each.name)
+        elif each.name.endswith(".py"):
+            (target / each.name).write_bytes(each.read_bytes())
 
 
 def _parse_url(url: str) -> URL:

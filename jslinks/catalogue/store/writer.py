@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 from sqlalchemy import Connection, Row, delete, func, insert, select, update
 
 from jslinks.catalogue.changes import Changes, compare
-from jslinks.catalogue.model import File
+from jslinks.catalogue.model import Description, File
 from jslinks.catalogue.reading.document import Reading
 from jslinks.catalogue.store.database import digest_of, get_content, get_description, insert_row, put_content
 from jslinks.catalogue.store.entries import entry_for, summarise
@@ -19,6 +19,9 @@ Outcome = Literal["found", "changed", "unchanged", "down"]
 
 class Saved(NamedTuple):
     outcome: Outcome
+    description: Description
+    """Of a document that is down, the last one known, with the reason as its first problem."""
+    found_on: str | None
     changes: Changes | None = None
 
 
@@ -40,8 +43,7 @@ def save(connection: Connection, reading: Reading, found_on: str | None) -> Save
     old = _location(connection, url)
     if old and reading.malformed and not old.malformed:
         # Most often a cut-off response: its missing operations were not removed.
-        mark_down(connection, url, reading.malformed)
-        return Saved("down")
+        return mark_down(connection, url, reading.malformed)
     entry_id = entry_for(connection, reading.fingerprint, old and old.id, old and old.entry_id)
     values = {
         "entry_id": entry_id,
@@ -54,7 +56,7 @@ def save(connection: Connection, reading: Reading, found_on: str | None) -> Save
     if old is None:
         location_id = insert_row(connection, locations, key=_key(url), url=url, **values)
         _put_files(connection, _add_event(connection, location_id, "found"), reading.files)
-        saved = Saved("found")
+        saved = Saved("found", reading.description, found_on)
     else:
         connection.execute(update(locations).where(locations.c.id == old.id), values)
         saved = _record_visit(connection, old, reading)
@@ -64,14 +66,17 @@ def save(connection: Connection, reading: Reading, found_on: str | None) -> Save
     return saved
 
 
-def mark_down(connection: Connection, url: str, reason: str) -> None:
-    if location := _location(connection, url):
-        connection.execute(
-            update(locations).where(locations.c.id == location.id), {"error": reason, "checked_at": _now()}
-        )
-        if location.error is None:
-            _add_event(connection, location.id, "down", reason)
-            summarise(connection, location.entry_id)
+def mark_down(connection: Connection, url: str, reason: str) -> Saved:
+    location = _location(connection, url)
+    assert location is not None
+    values = {"error": reason, "checked_at": _now()}
+    connection.execute(update(locations).where(locations.c.id == location.id), values)
+    if location.error is None:
+        _add_event(connection, location.id, "down", reason)
+        summarise(connection, location.entry_id)
+    description = get_description(connection, location.description)
+    description["problems"].insert(0, f"It is down: {reason}.")
+    return Saved("down", description, location.found_on)
 
 
 def _record_visit(connection: Connection, old: Row[Any], reading: Reading) -> Saved:
@@ -81,10 +86,10 @@ def _record_visit(connection: Connection, old: Row[Any], reading: Reading) -> Sa
     if [(row.url, row.digest) for row in last] == [(f.url, digest_of(f.body)) for f in reading.files]:
         connection.execute(delete(files).where(files.c.event_id == last[0].event_id))
         _put_files(connection, last[0].event_id, reading.files)  # Their validators may be new.
-        return Saved("unchanged")
+        return Saved("unchanged", reading.description, old.found_on)
     changes = compare(get_description(connection, old.description), reading.description)
     _put_files(connection, _add_event(connection, old.id, "changed", changes), reading.files)
-    return Saved("changed", changes)
+    return Saved("changed", reading.description, old.found_on, changes)
 
 
 def _location(connection: Connection, url: str) -> Row[Any] | None:

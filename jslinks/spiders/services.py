@@ -1,0 +1,136 @@
+"""The `services` spider: the `links` crawl, which also collects the service descriptions that it meets."""
+
+from collections.abc import AsyncIterator, Iterator
+from typing import Any
+
+from scrapy import Request
+from scrapy.http import Response
+from scrapy.settings import BaseSettings
+from twisted.python.failure import Failure
+
+from jslinks.crawl.starts import Start
+from jslinks.crawl.visit import VISIT, Hint, Visit
+from jslinks.crawl.wiring import add_components
+from jslinks.errors import InputError, choice
+from jslinks.frontier import Task
+from jslinks.merge import Merged
+from jslinks.middlewares.bodies import BODY
+from jslinks.spiders.links import LinksSpider
+from jslinks.urls import origin
+
+_YES, _NO = ("true", "yes", "1"), ("false", "no", "0")
+_COMPONENTS = {
+    "ITEM_PIPELINES": {"jslinks.pipelines.catalogue.CataloguePipeline": 30},
+    "EXTENSIONS": {"jslinks.catalogue.crawl.binaries.SkipBinaries": 100},
+}
+
+
+class ServicesSpider(LinksSpider):
+    """docs/catalogue.md explains it. Scrapy imports this module for every crawl, so its parts load late."""
+
+    name = "services"
+    default_feed = False
+
+    refresh: str | bool = False
+
+    @classmethod
+    def update_settings(cls, settings: BaseSettings) -> None:
+        super().update_settings(settings)
+        for name, components in _COMPONENTS.items():
+            add_components(settings, name, components)
+
+    def _configure(self, settings: BaseSettings) -> None:
+        from jslinks.catalogue.crawl.collector import Collector
+        from jslinks.catalogue.crawl.feed import keep_pages_out
+        from jslinks.catalogue.discovery import TRY_OUT_CONTROLS
+        from jslinks.catalogue.store.opening import open_catalogue
+        from jslinks.catalogue.store.writer import known_urls
+
+        self.refresh = choice("refresh", str(self.refresh), _YES + _NO) in _YES
+        self._names_start = bool(self.url.strip() or self.url_file or self.start_urls)
+        if not (self.refresh or self._names_start):
+            raise InputError("give -a url=https://example.com to crawl, or -a refresh=true")
+        keep_pages_out(settings)
+        settings.set("JSLINKS_AVOID", [*settings.getlist("JSLINKS_AVOID"), *TRY_OUT_CONTROLS], "cmdline")
+        self.database = open_catalogue(settings)
+        with self.database.read() as connection:
+            self._known = known_urls(connection)
+        super()._configure(settings)
+        if self.refresh:
+            self._choose_what_to_refresh()
+        self.passed_over: set[str] = set()
+        """Origins outside the scope that links to descriptions led to."""
+        self._has_findings = False
+        self._collector = Collector(self.crawler, self.database, set(self._known), self.policy, self.refresh)
+
+    def read_starts(self) -> list[Start]:
+        return super().read_starts() if self._names_start else [Start(url) for url in self._known]
+
+    def _choose_what_to_refresh(self) -> None:
+        policy, scope = self.policy, self.policy.scope
+        if not self._names_start:
+            if len(self.access.origins) > 1 and (
+                self.access.headers or self.cookies or getattr(self, "login", "")
+            ):
+                raise InputError("credentials would go to every known host; name theirs with -a url=...")
+            self.access.private = True  # Earlier crawls were allowed each of these hosts.
+        self._to_refresh = [
+            url
+            for url in self._known
+            if scope.is_internal(url)
+            and scope.covers(url)
+            and not (policy.deny and policy.deny.search(url))
+            and (not policy.allow or policy.allow.search(url))
+        ]
+        if not self._to_refresh:
+            where = " in this scope" if self._known else ""
+            raise InputError(
+                f"nothing to refresh: {self.database.name} holds no document{where}; crawl first"
+            )
+
+    def start_tasks(self) -> Iterator[Task]:
+        return map(Task, self._to_refresh) if self.refresh else super().start_tasks()
+
+    def request_for(self, task: Task) -> Request:
+        from jslinks.catalogue.crawl.fetcher import conditions
+
+        request = super().request_for(task)
+        if Hint.CHECK not in task.hints and Hint.READ not in task.hints:
+            request.meta[BODY] = "any"
+        if self.refresh:
+            request.meta.update(jslinks_render=False, dont_cache=True)
+            request.headers.update(conditions(self._collector.stored_files(task.url).get(task.url)))
+        return request
+
+    def parse(self, response: Response) -> AsyncIterator[Any]:
+        return self._with_findings(super().parse(response))
+
+    def failed(self, failure: Failure) -> AsyncIterator[Any]:
+        return self._with_findings(super().failed(failure))
+
+    async def _with_findings(self, outputs: AsyncIterator[Any]) -> AsyncIterator[Any]:
+        """A finding goes before its page's record, and the frontier stores the two in one step."""
+        from jslinks.catalogue.crawl.feed import FINDING
+
+        async for output in outputs:
+            if not (isinstance(output, dict) and VISIT in output):
+                yield output
+                continue
+            if finding := await self._collector.collect(output[VISIT]):
+                self._has_findings |= not isinstance(finding.result, str)
+                yield {FINDING: finding}
+            yield output[VISIT].item()
+
+    def skip_reason(self, merged: Merged, visit: Visit) -> str | None:
+        from jslinks.catalogue.discovery import calls_operation, names_description
+
+        url = merged.link["url"]
+        reason = "unsafe" if calls_operation(url) else super().skip_reason(merged, visit)
+        if reason == "scope" and not merged.link["internal"] and names_description(url):
+            self.passed_over.add(origin(url))
+        return reason
+
+    def _fail(self) -> None:
+        """An endpoint that answers a GET with an error is a good start, if its description was found."""
+        if not self._has_findings:
+            super()._fail()
