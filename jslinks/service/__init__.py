@@ -1,0 +1,1 @@
+"""The render service: the crawl's downloader and browser, behind HTTP."""

@@ -1,0 +1,170 @@
+"""One caller's page: fetched, followed through its redirects and rendered, in a session of its own."""
+
+from html import escape
+
+from scrapy.exceptions import CloseSpider
+from scrapy.http import TextResponse
+from scrapy.http.cookies import CookieJar
+from scrapy.utils.response import get_meta_refresh
+
+from jslinks.crawl import failures
+from jslinks.crawl.credentials import basic_authorization
+from jslinks.crawl.starts import parse_start
+from jslinks.crawl.visit import Visit
+from jslinks.errors import InputError
+from jslinks.extract.limits import MAX_LINKS, TOO_MANY_LINKS
+from jslinks.frontier import Task
+from jslinks.items import Record
+from jslinks.merge import merge
+from jslinks.middlewares import private
+from jslinks.pipelines.follow import MAX_REDIRECTS
+from jslinks.policy.access import Access
+from jslinks.policy.addresses import is_private
+from jslinks.policy.follow import FollowPolicy
+from jslinks.policy.scope import Scope, host
+from jslinks.policy.unsafe import url_acts
+from jslinks.service.errors import BadCall, CallError, PageFailed, Refused, TimedOut
+from jslinks.service.middlewares import BROWSER_DEADLINE
+from jslinks.service.orders import LinksOrder, Order
+from jslinks.service.spider import ServiceSpider
+from jslinks.urls import normalise, origin
+
+_PRIVATE = "it is a private address, and the server was started without --allow-private"
+# The browser stops this much of the timeout early, so that what it has found still reaches the caller.
+_RESERVE = 0.1
+_MOST_RESERVED_SECONDS = 2
+
+
+class Call:
+    def __init__(self, spider: ServiceSpider, order: Order) -> None:
+        try:
+            self._start = parse_start(order.url)
+        except InputError as error:
+            raise BadCall(f"url: {error}") from None
+        self._spider, self._order = spider, order
+        self._access = Access(
+            {origin(self._start.url)},
+            basic_authorization([self._start], spider.settings),
+            private=spider.access.private,
+        )
+        self._wants_links = isinstance(order, LinksOrder)
+        explore = order.explore if isinstance(order, LinksOrder) else False
+        self._meta = {
+            "cookiejar": CookieJar(),
+            "download_timeout": 2 * order.timeout,  # The queue keeps the time.
+            "jslinks_access": self._access,
+            "jslinks_explore": spider.config.explore if explore is None else explore,
+            "jslinks_html": not self._wants_links,
+            "jslinks_images": order.images,
+            "jslinks_wait": order.wait,
+        }
+
+    async def visit(self, deadline: float) -> Visit:
+        """The visit of the page in which the URL ends."""
+        reserve = min(self._order.timeout * _RESERVE, _MOST_RESERVED_SECONDS)
+        self._meta[BROWSER_DEADLINE] = deadline - reserve
+        task = Task(_with_fragment(self._start.url, self._order.url), 0, None, {})
+        visit = await self._fetch(task)
+        if self._start.fallback and visit.record["error"] in failures.NO_HTTPS:
+            visit = await self._fetch(Task(task.url.replace("https", "http", 1), 0, None, {}))
+        for _ in range(MAX_REDIRECTS + 1):
+            if not visit.response:
+                raise _download_error(visit.task.url, visit.record["error"] or "")
+            if not (target := self._destination(visit)):
+                return visit
+            visit = await self._fetch(Task(target, 0, visit.task.url, {}))
+        raise PageFailed(f"{self._start.url} redirects in a loop, or more than {MAX_REDIRECTS} times")
+
+    async def _fetch(self, task: Task) -> Visit:
+        if not self._access.private and is_private(host(task.url)):
+            return Visit.failed(task, private.REFUSED)
+        request = self._spider.request_for(task)
+        request.meta.update(self._meta)
+        if origin(task.url) in self._access.origins:
+            request.headers.update(self._access.headers)
+        try:
+            response = await self._spider.crawler.engine.download_async(request)
+        except CloseSpider:
+            raise
+        except Exception as error:
+            return Visit.failed(task, failures.describe(error))
+        return Visit.of(response)
+
+    def _destination(self, visit: Visit) -> str | None:
+        """Where the visitor is sent on to. To /links, a page that moves by itself is a page with a link."""
+        if visit.redirect:
+            target = _with_fragment(visit.redirect, visit.task.url)
+        elif self._wants_links or not (target := self._moved_to(visit)):
+            return None
+        if not target.startswith(("http://", "https://")):
+            raise PageFailed(
+                f"{visit.task.url} redirects to {target[:200]}, which is not an http or https URL"
+            )
+        if url_acts(target):
+            raise Refused(f"{visit.task.url} redirects to {target}, which may change the site")
+        return target
+
+    def _moved_to(self, visit: Visit) -> str:
+        if moved_to := getattr(visit.rendering, "moved_to", None):
+            return str(moved_to)
+        if not (visit.extraction.is_html and isinstance(visit.response, TextResponse)):
+            return ""
+        seconds, target = get_meta_refresh(visit.response)
+        return (target and (seconds or 0) <= self._order.wait and normalise(target, keep_fragment=True)) or ""
+
+
+def html_of(visit: Visit) -> str:
+    """The page after its scripts ran. A page that has none is as it was sent."""
+    url, response, limits = visit.task.url, visit.response, visit.record["limits"]
+    if "script_hung" in limits:
+        raise TimedOut(f"a script of {url} did not end within the timeout")
+    if visit.rendering.html is None:
+        _check_rendered(visit)
+    if visit.is_error_page:
+        raise PageFailed(f"{url} answered HTTP {visit.record['status']}")
+    if "cut_off" in limits:
+        raise PageFailed(f"cannot fetch {url}: the response was cut off")
+    if visit.rendering.html is not None:
+        return visit.rendering.html
+    if not isinstance(response, TextResponse) or "download_stopped" in response.flags:
+        raise PageFailed(f"{url} is not a page, but {visit.record['content_type'] or 'of an unknown type'}")
+    return response.text if visit.extraction.is_html else f"<pre>{escape(response.text, quote=False)}</pre>"
+
+
+def record_of(visit: Visit) -> Record:
+    """The record that a crawl from this page would write for it."""
+    if not visit.rendering.rendered:
+        _check_rendered(visit)
+    url = visit.task.url
+    access = visit.response.meta["jslinks_access"] if visit.response else Access()
+    policy = FollowPolicy(Scope("host", [url]), access)
+    visit.merged = merge(visit.sightings, policy.scope.is_internal)
+    if len(visit.merged) > MAX_LINKS:
+        del visit.merged[MAX_LINKS:]
+        visit.limit(TOO_MANY_LINKS)
+    for merged in visit.merged:
+        merged.link["skipped"] = policy.skip_reason(merged, url)
+    visit.record["links"] = [merged.link for merged in visit.merged]
+    return visit.record
+
+
+def _check_rendered(visit: Visit) -> None:
+    url, rendering = visit.task.url, visit.rendering
+    if "timeout" in rendering.limits:
+        raise TimedOut(f"{url} did not finish loading in the browser within the timeout")
+    if rendering.error:
+        raise PageFailed(f"{url} was {rendering.error}")
+
+
+def _download_error(url: str, cause: str) -> CallError:
+    if cause.startswith("refused: "):
+        return Refused(
+            f"{url} is refused: {_PRIVATE if cause == private.REFUSED else cause.partition(': ')[2]}"
+        )
+    return (TimedOut if cause == "timed out" else PageFailed)(f"cannot fetch {url}: {cause}")
+
+
+def _with_fragment(url: str, earlier: str) -> str:
+    """A crawl drops fragments that are no routes, but a caller's may tell the page what to show."""
+    fragment = earlier.strip().partition("#")[2]
+    return (fragment and "#" not in url and normalise(f"{url}#{fragment}", keep_fragment=True)) or url
