@@ -1,0 +1,40 @@
+"""What a spider's callback can ask of a response. docs/scrapy-projects.md has examples."""
+
+from scrapy.http import HtmlResponse, Response
+
+from jslinks.browser.rendering import META_KEY, Rendering
+from jslinks.items import Link
+from jslinks.merge import Merged, merge
+from jslinks.policy.access import Access
+from jslinks.policy.addresses import is_private
+from jslinks.policy.follow import FollowPolicy
+from jslinks.policy.scope import Scope, host
+from jslinks.responses import extraction_of
+
+__all__ = ["links_of", "rendered"]
+
+
+def links_of(response: Response) -> list[Link]:
+    """Every link of the response, with its evidence. `skipped` is as in a crawl of the response's host."""
+    scope = Scope("host", [response.url])
+    policy = FollowPolicy(scope, Access(private=is_private(host(response.url))))
+    found = merged_links(response, scope)
+    for merged in found:
+        merged.link["skipped"] = policy.skip_reason(merged, response.url)
+    return [merged.link for merged in found]
+
+
+def rendered(response: Response) -> Response:
+    """The page after its scripts ran and before any gesture; the response itself if it was not rendered."""
+    html = _rendering(response).html
+    return response if html is None else response.replace(cls=HtmlResponse, body=html, encoding="utf-8")
+
+
+def merged_links(response: Response, scope: Scope) -> list[Merged]:
+    assert response.request is not None
+    sightings = extraction_of(response, response.request).sightings + _rendering(response).sightings
+    return merge(sightings, scope.is_internal)
+
+
+def _rendering(response: Response) -> Rendering:
+    return response.meta.get(META_KEY) or Rendering()

@@ -1,0 +1,78 @@
+"""`jslinks login`: sign in to a site, and save the session for `-a login=FILE`."""
+
+import argparse
+import asyncio
+import os
+import shlex
+import sys
+from pathlib import Path
+from typing import Any, ClassVar
+
+from scrapy.commands import ScrapyCommand
+
+from jslinks.errors import InputError
+
+_HELP = """\
+A browser window opens, and you sign in there. With JSLINKS_USER and
+JSLINKS_PASSWORD in the environment, a plain form is filled in with no window.
+
+examples:
+  jslinks login https://example.com/admin/
+  jslinks https://example.com/admin/ -a login=login.json -O links.json
+"""
+
+
+class Command(ScrapyCommand):
+    requires_crawler_process = False
+    default_settings: ClassVar[dict[str, Any]] = {
+        "LOG_ENABLED": False,
+        "DOWNLOAD_VERIFY_CERTIFICATES": True,
+        "USER_AGENT": None,
+    }
+
+    def syntax(self) -> str:
+        return "[options] URL"
+
+    def short_desc(self) -> str:
+        return "Sign in to a site, and save the session for a crawl"
+
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        parser.formatter_class = argparse.RawDescriptionHelpFormatter
+        parser.epilog = _HELP
+        parser.add_argument(
+            "-o", "-O", "--output", metavar="FILE", default="login.json", help="where to save it (login.json)"
+        )
+
+    def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        from jslinks.login.signin import SignInError
+
+        try:
+            print(self._sign_in(args, Path(opts.output).expanduser()), file=sys.stderr)
+        except (InputError, SignInError) as error:
+            print(f"jslinks: {error}", file=sys.stderr)
+            self.exitcode = 2 if isinstance(error, InputError) else 1
+        except KeyboardInterrupt:
+            self.exitcode = 130
+
+    def _sign_in(self, args: list[str], path: Path) -> str:
+        from jslinks.config import Config
+        from jslinks.crawl.starts import parse_start
+        from jslinks.login.saving import check_writable, save_login
+        from jslinks.login.signin import Account, sign_in
+
+        assert self.settings is not None
+        if len(args) != 1:
+            raise InputError("give one URL: the sign-in page, or a page behind it")
+        start = parse_start(args[0])
+        user, password = os.environ.get("JSLINKS_USER", ""), os.environ.get("JSLINKS_PASSWORD", "")
+        if user and not password:
+            raise InputError("JSLINKS_USER is set, but JSLINKS_PASSWORD is not")
+        check_writable(path)
+        account = Account(user, password) if password else None
+        seconds = Config.from_settings(self.settings).page_timeout
+        landing_page = save_login(
+            path, asyncio.run(sign_in(start, account, self.settings, seconds)), start.url
+        )
+        command = shlex.join(["jslinks", landing_page or start.url, "-a", f"login={path}"])
+        return f"Saved the session in {path}; keep it as you would a password. To crawl:\n  {command}"

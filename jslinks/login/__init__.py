@@ -1,0 +1,1 @@
+"""Crawling behind a login: signing in, the saved session, and noticing when it ends."""
