@@ -26,8 +26,8 @@ _TAKES_VALUE = re.compile(r"-[asoOL]|--(?:set|output|overwrite-output|loglevel|l
 _COMMAND_NAME = re.compile(r"(?!localhost$)[a-z]+")
 
 
-def main() -> None:
-    arguments = sys.argv[1:]
+def main(arguments: list[str] | None = None) -> None:
+    arguments = sys.argv[1:] if arguments is None else arguments
     if arguments[:1] in ([], ["-h"], ["--help"], ["help"]):
         print("\n".join(_help()))
     elif arguments == ["--version"]:

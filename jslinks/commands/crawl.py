@@ -20,6 +20,7 @@ arguments of the links spider (-a NAME=VALUE):
   allow, deny     regular expressions on the URLs to follow
   depth, order    most hops from a start URL; bfs (default) or dfs
   headers         a JSON object, sent only to the start URLs' origins
+  login           a file saved by jslinks login; it goes only there too
   check           none (default), internal or all: also fetch the status of
                   assets, and of other hosts' links
 

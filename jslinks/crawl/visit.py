@@ -1,17 +1,20 @@
 """What is known about one queued URL, on its way from the spider through the pipelines."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
 from scrapy.http import Response
+from selectolax.lexbor import LexborHTMLParser
 
 from jslinks.browser.rendering import META_KEY, Rendering
 from jslinks.extract import Extraction
 from jslinks.extract.headers import REDIRECTS
+from jslinks.extract.limits import MAX_LINKS, TOO_MANY_LINKS
 from jslinks.frontier import Task
 from jslinks.items import Record
-from jslinks.merge import Merged
+from jslinks.merge import Merged, merge
 from jslinks.responses import extraction_of, media_type
 from jslinks.sighting import Sighting
 
@@ -22,7 +25,7 @@ VISIT = "visit"
 
 
 class Hint(StrEnum):
-    """The keys of `Task.hints`. They are stored with the task, so they hold after a resume and on any worker."""
+    """The keys of `Task.hints`. They are stored with the task, so they outlast a resume and reach any worker."""
 
     START = "start"
     """It is a start URL, or where one redirects to."""
@@ -43,6 +46,8 @@ class Hint(StrEnum):
     """The redirects that led to it, separated by spaces."""
     COOKIE = "cookie"
     """One of those redirects set a cookie."""
+    SERIES = "series"
+    """The run of look-alike URLs that it belongs to: see policy/traps.py."""
     LOST = "lost"
     """It was found on an error page."""
 
@@ -100,11 +105,25 @@ class Visit:
 
     @property
     def is_error_page(self) -> bool:
-        """It stands in for a page that is not there. A router may show a page that its server does not know."""
+        """It stands in for a page that is not there. A router may show one that its server does not know."""
         status = self.record["status"] or 0
         return self.record["not_found"] or (
             status >= 400 and not (status == 404 and self.rendering.has_router)
         )
+
+    def text(self) -> str:
+        """What the page says, in its HTML and once it has run."""
+        tree = LexborHTMLParser(self.response.body if self.response else b"")
+        tree.strip_tags(["script", "style"], recursive=True)
+        return f"{tree.text(separator=' ')} {self.rendering.text}"
+
+    def merge(self, is_internal: Callable[[str], bool]) -> None:
+        """Turn the sightings into the record's links."""
+        self.merged = merge(self.sightings, is_internal)
+        if len(self.merged) > MAX_LINKS:
+            del self.merged[MAX_LINKS:]
+            self.limit(TOO_MANY_LINKS)
+        self.record["links"] = [merged.link for merged in self.merged]
 
     def limit(self, reason: str) -> None:
         """Say that links may have been left unfound."""

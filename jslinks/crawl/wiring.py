@@ -30,7 +30,9 @@ _DEFAULTS = {
 _COMPONENTS: dict[str, dict[str, int | None]] = {
     "ADDONS": {"jslinks.addon.Addon": 500},
     "DOWNLOADER_MIDDLEWARES": {
-        "jslinks.middlewares.reuse.ReuseMiddleware": 585,
+        "jslinks.login.restore.RestoreLoginMiddleware": 505,
+        "jslinks.login.watch.SessionWatchMiddleware": 510,
+        "jslinks.middlewares.reuse.ReuseMiddleware": 890,
         "jslinks.middlewares.bodies.BodyMiddleware": 595,
         "scrapy.downloadermiddlewares.cookies.CookiesMiddleware": None,
         "jslinks.middlewares.credentials.SessionCookiesMiddleware": 700,
@@ -74,8 +76,9 @@ def wire(settings: BaseSettings) -> None:
         add_components(settings, name, components)
     add_components(settings, "FEED_EXPORTERS", FEED_EXPORTERS)
     add_components(settings, "DOWNLOAD_HANDLERS", dict.fromkeys(("file", "ftp", "s3", "data")))
-    if settings.getpriority("LOG_LEVEL") == SETTINGS_PRIORITIES["default"]:
-        settings.set("LOG_LEVEL", "INFO" if settings["LOG_FILE"] else "WARNING", priority="addon")
+    priority = settings.getpriority("LOG_LEVEL") or 0
+    if not priority or (settings["LOG_LEVEL"] == "WARNING" and priority == SETTINGS_PRIORITIES["project"]):
+        settings.set("LOG_LEVEL", "INFO" if settings["LOG_FILE"] else "WARNING", priority + 1)
         add_components(settings, "LOG_LEVELS", dict.fromkeys(_NOISY_LOGGERS, "CRITICAL"))
 
 

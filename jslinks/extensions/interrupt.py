@@ -8,7 +8,6 @@ from typing import Self
 
 from scrapy import signals
 from scrapy.crawler import Crawler
-from scrapy.utils.ossignal import install_shutdown_handlers
 
 
 class FastInterrupt:
@@ -30,7 +29,8 @@ class FastInterrupt:
             scrapys_handler(number, frame)
             loop.call_soon_threadsafe(self._stop)
 
-        install_shutdown_handlers(interrupt)
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, interrupt)
 
     def _stop(self) -> None:
         self._stopping = asyncio.create_task(self._crawler.stop_async(mode="fast"))

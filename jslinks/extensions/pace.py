@@ -38,7 +38,7 @@ class _Host:
 
 
 class Pace:
-    """The frontier spaces the leases of all workers. Scrapy's download slot holds back what is leased already."""
+    """The frontier spaces the leases of all workers. Scrapy's slot holds back what is leased already."""
 
     def __init__(self, crawler: Crawler) -> None:
         settings = crawler.settings

@@ -14,7 +14,7 @@ from jslinks.extract import is_document
 from jslinks.responses import EXPECTED
 
 BODY = "jslinks_body"
-"""Request meta: `document` downloads a body only if it may hold links, `none` never does, `any` always does."""
+"""Request meta: which bodies are downloaded: `document` (one that may hold links), `none` or `any`."""
 
 _DOWNLOAD = "_jslinks_download"
 _FIRST_BYTES = 1024

@@ -13,7 +13,7 @@ from jslinks.urls import origin
 
 
 class HeadersMiddleware:
-    """A request holds the headers only while it is downloaded, so no redirect copies them and no cache stores them."""
+    """A request holds the headers only in flight, so no redirect copies them and no cache stores them."""
 
     def __init__(self, access: Access) -> None:
         self._access = access
@@ -39,7 +39,7 @@ class HeadersMiddleware:
 
 
 class SessionCookiesMiddleware(CookiesMiddleware):
-    """Starts the jar with the `Cookie` of `headers`. A jar knows no ports, so this keeps those cookies home."""
+    """Starts the jar with the `Cookie` of `headers`. A jar knows no ports, so this keeps them home."""
 
     def __init__(self, debug: bool = False) -> None:
         super().__init__(debug)
@@ -48,9 +48,11 @@ class SessionCookiesMiddleware(CookiesMiddleware):
     def process_request(self, request: Request) -> None:  # type: ignore[override]
         spider = cast(LinksSpider, self.crawler.spider)
         home = origin(request.url)
-        if spider.cookies and home in spider.access.origins and home not in self._seeded:
+        if spider.header_cookies and home in spider.access.origins and home not in self._seeded:
             self._seeded.add(home)
-            given = [{"name": name, "value": value, "path": "/"} for name, value in spider.cookies.items()]
+            given = [
+                {"name": name, "value": value, "path": "/"} for name, value in spider.header_cookies.items()
+            ]
             super().process_request(Request(f"{home}/", cookies=given))  # type: ignore[arg-type]
         super().process_request(request)
         if spider.cookies and home not in spider.access.origins and (sent := request.headers.get(b"Cookie")):

@@ -5,6 +5,7 @@ address when it is checked and to another when it is used.
 """
 
 import asyncio
+from collections import OrderedDict
 from collections.abc import Callable
 from typing import Any, Self, cast
 
@@ -19,6 +20,8 @@ from jslinks.policy.scope import host
 from jslinks.spiders.links import LinksSpider
 
 REFUSED = "refused: a private address, in a crawl that started on a public one"
+
+_MOST_NAMES = 100_000
 
 
 @implementer(IResolutionReceiver)
@@ -43,8 +46,8 @@ class PrivateAddressMiddleware:
         self._first_host = host(spider.starts[0].url) if spider.starts else None
         self._reactor: Any = reactor
         self._resolver = self._reactor.nameResolver
-        self._guarded: set[str] = set()
-        self._refused: set[str] = set()
+        # The names that this crawl connects to, the latest last, and whether each gave a private address.
+        self._guarded: OrderedDict[str, bool] = OrderedDict()
         crawler.signals.connect(self._open, signals.spider_opened)
         crawler.signals.connect(self._close, signals.spider_closed)
 
@@ -74,16 +77,18 @@ class PrivateAddressMiddleware:
         ):
             raise IgnoreRequest(REFUSED)
         if not request.meta.get("proxy"):
-            self._guarded.add(name)
+            self._guarded[name] = self._guarded.pop(name, False)
+            if len(self._guarded) > _MOST_NAMES:
+                self._guarded.popitem(last=False)
 
     def process_exception(self, request: Request, exception: Exception) -> None:
-        if isinstance(exception, CannotResolveHostError) and host(request.url) in self._refused:
+        if isinstance(exception, CannotResolveHostError) and self._guarded.get(host(request.url)):
             raise IgnoreRequest(REFUSED)
 
     def resolveHostName(self, receiver: Any, name: str, *args: Any, **kwargs: Any) -> Any:
         def pass_public(address: Any) -> None:
             if name in self._guarded and is_private(address.host):
-                self._refused.add(name)
+                self._guarded[name] = True
             else:
                 receiver.addressResolved(address)
 

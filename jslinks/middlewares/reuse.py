@@ -1,4 +1,4 @@
-"""Answers from memory where a crawl would fetch the same document again: hash routes, robots.txt, sitemaps."""
+"""Answers from memory where a crawl would fetch a document again: hash routes, robots.txt, sitemaps."""
 
 from collections import OrderedDict
 from typing import NamedTuple
@@ -6,7 +6,8 @@ from typing import NamedTuple
 from scrapy import Request
 from scrapy.http import Headers, Response
 
-from jslinks.responses import extraction_of
+from jslinks.crawl.visit import TASK, Hint
+from jslinks.responses import media_type
 from jslinks.urls import without_fragment
 
 KEEP = "jslinks_keep"
@@ -34,6 +35,8 @@ class ReuseMiddleware:
         url = without_fragment(request.url)
         if request.method != "GET" or "download_handler" in request.meta or url not in self._kept:
             return None
+        if request.meta.get("dont_cache"):
+            return None
         self._kept.move_to_end(url)
         kept = self._kept[url]
         return kept.kind(url, status=kept.status, headers=kept.headers, body=kept.body, flags=["reused"])
@@ -55,9 +58,8 @@ def _is_wanted_again(request: Request, response: Response) -> bool:
     if request.method != "GET" or "download_handler" in meta or "dataloss" in response.flags:
         return False
     if meta.get(KEEP) or meta.get("is_robotstxt_request"):
-        return response.status in (200, 404)
-    if response.status != 200 or "jslinks_task" not in meta:
+        return response.status in (200, 401, 403, 404, 410)
+    if response.status != 200 or TASK not in meta or media_type(response) != "text/html":
         return False
     # A start page may turn out to have hash routes.
-    is_start = meta["jslinks_task"].referrer is None
-    return ("#" in request.url or is_start) and extraction_of(response, request).scripted
+    return "#" in request.url or Hint.START in meta[TASK].hints

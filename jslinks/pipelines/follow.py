@@ -8,6 +8,7 @@ from scrapy.crawler import Crawler
 from jslinks.crawl.visit import VISIT, Hint, Visit
 from jslinks.frontier import Task
 from jslinks.merge import Merged
+from jslinks.policy.traps import Page, Traps, Verdict
 from jslinks.spiders.links import LinksSpider
 from jslinks.urls import origin
 
@@ -18,6 +19,7 @@ class FollowPipeline:
     def __init__(self, spider: LinksSpider) -> None:
         self._spider = spider
         self._policy = spider.policy
+        self._traps = Traps(spider.probes.is_endless)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -31,10 +33,27 @@ class FollowPipeline:
             if visit.redirect:
                 item["tasks"] = [*self._redirect_tasks(visit), *visit.tasks]
             else:
-                item["tasks"] = [*self._link_tasks(visit), *visit.tasks]
+                verdict = await self._mark_traps(visit)
+                item["tasks"] = [*self._link_tasks(visit, verdict), *visit.tasks]
         return item
 
-    def _link_tasks(self, visit: Visit) -> Iterator[Task]:
+    async def _mark_traps(self, visit: Visit) -> Verdict:
+        links = [merged.link for merged in visit.merged]
+        pages = [link["url"] for link in links if not link["skipped"] and link["kind"] == "page"]
+        if visit.is_error_page or not visit.extraction.is_html:
+            # The relative links of an error page lead to more error pages, without end.
+            is_lost = visit.is_error_page and Hint.LOST in visit.task.hints
+            verdict = Verdict(set(self._traps.unseen(pages) if is_lost else ()), set(), "")
+        else:
+            files = [link["url"] for link in links if link["skipped"] == "asset"]
+            page = Page(visit.task.url, visit.task.hints.get(Hint.SERIES), pages, files, visit.text)
+            verdict = await self._traps.judge(page)
+        for link in links if verdict.trapped else ():
+            if link["url"] in verdict.trapped and not link["skipped"]:
+                link["skipped"] = "trap"
+        return verdict
+
+    def _link_tasks(self, visit: Visit, verdict: Verdict) -> Iterator[Task]:
         source, hints = visit.task, visit.task.hints
         inherited: dict[str, str] = {Hint.ROOT: hints[Hint.ROOT]} if Hint.ROOT in hints else {}
         if visit.is_error_page:
@@ -54,8 +73,11 @@ class FollowPipeline:
                 yield Task(url, source.depth, source.url, {**routed, **read})
             else:
                 given = routed if url.startswith(shell_root) else inherited
-                guessed = {**given, Hint.GUESSED: "1"} if link["guessed"] else given
-                yield Task(url, source.depth + 1, source.url, guessed)
+                if link["guessed"]:
+                    given = {**given, Hint.GUESSED: "1"}
+                if url in verdict.variants:
+                    given = {**given, Hint.SERIES: verdict.series}
+                yield Task(url, source.depth + 1, source.url, given)
 
     def _redirect_tasks(self, visit: Visit) -> Iterator[Task]:
         """The target takes the place of the URL that redirects: it has its depth and its hints."""

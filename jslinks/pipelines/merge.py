@@ -5,8 +5,6 @@ from typing import Any, Self, cast
 from scrapy.crawler import Crawler
 
 from jslinks.crawl.visit import VISIT, Visit
-from jslinks.extract.limits import MAX_LINKS, TOO_MANY_LINKS
-from jslinks.merge import merge
 from jslinks.spiders.links import LinksSpider
 
 
@@ -20,10 +18,7 @@ class MergePipeline:
 
     def process_item(self, item: Any) -> Any:
         if isinstance(item, dict) and isinstance(visit := item.get(VISIT), Visit):
-            visit.merged = merge(visit.sightings, self._scope.is_internal)
-            if len(visit.merged) > MAX_LINKS:
-                del visit.merged[MAX_LINKS:]
-                visit.limit(TOO_MANY_LINKS)
-                item.update(complete=False, limits=visit.record["limits"])
-            item["links"] = [merged.link for merged in visit.merged]
+            visit.merge(self._scope.is_internal)
+            record = visit.record
+            item.update(links=record["links"], limits=record["limits"], complete=record["complete"])
         return item

@@ -4,23 +4,21 @@ import re
 from functools import lru_cache
 
 from jslinks.policy.scope import host
+from jslinks.policy.trackers import is_tracker
 
 _SERVICES = """
-    google-analytics.com googletagmanager.com googletagservices.com googlesyndication.com googleadservices.com
-    googleoptimize.com doubleclick.net google.com gstatic.com recaptcha.net youtube.com ytimg.com vimeo.com
-    ajax.googleapis.com fonts.googleapis.com maps.googleapis.com translate.googleapis.com
-    facebook.net facebook.com twitter.com ads-twitter.com x.com instagram.com linkedin.com licdn.com
-    pinterest.com pinimg.com tiktok.com bing.com clarity.ms hm.baidu.com mc.yandex.ru stats.wp.com
-    hotjar.com segment.com segment.io mxpnl.com amplitude.com fullstory.com heapanalytics.com posthog.com
-    plausible.io usefathom.com matomo.cloud cloudflareinsights.com challenges.cloudflare.com hcaptcha.com
-    sentry-cdn.com newrelic.com nr-data.net datadoghq-browser-agent.com optimizely.com adobedtm.com
-    hs-scripts.com hs-analytics.net hs-banner.com hsforms.net marketo.net intercom.io intercomcdn.com
-    zdassets.com crisp.chat tawk.to driftt.com disqus.com addthis.com sharethis.com addtoany.com
-    cookielaw.org cookiebot.com onetrust.com usercentrics.eu iubenda.com trustarc.com
-    amazon-adsystem.com adnxs.com criteo.com criteo.net taboola.com outbrain.com carbonads.com
-    stripe.com paypal.com paypalobjects.com typekit.net fontawesome.com api.mapbox.com
-    code.jquery.com cdnjs.cloudflare.com bootstrapcdn.com ajax.aspnetcdn.com cdn.tailwindcss.com
-    cdn.mathjax.org cdn.ampproject.org cdn.datatables.net d3js.org
+    googletagservices.com googleoptimize.com google.com gstatic.com recaptcha.net youtube.com ytimg.com
+    vimeo.com ajax.googleapis.com fonts.googleapis.com maps.googleapis.com translate.googleapis.com
+    facebook.net facebook.com twitter.com x.com instagram.com linkedin.com licdn.com pinterest.com
+    pinimg.com tiktok.com bing.com stats.wp.com segment.com segment.io amplitude.com heapanalytics.com
+    posthog.com plausible.io usefathom.com matomo.cloud challenges.cloudflare.com hcaptcha.com
+    sentry-cdn.com newrelic.com datadoghq-browser-agent.com optimizely.com adobedtm.com hs-scripts.com
+    hs-analytics.net hs-banner.com hsforms.net marketo.net intercom.io intercomcdn.com zdassets.com
+    crisp.chat tawk.to driftt.com disqus.com addthis.com sharethis.com addtoany.com cookielaw.org
+    cookiebot.com onetrust.com usercentrics.eu iubenda.com trustarc.com criteo.com carbonads.com stripe.com
+    paypal.com paypalobjects.com typekit.net fontawesome.com api.mapbox.com code.jquery.com
+    cdnjs.cloudflare.com bootstrapcdn.com ajax.aspnetcdn.com cdn.tailwindcss.com cdn.mathjax.org
+    cdn.ampproject.org cdn.datatables.net d3js.org
 """
 _DOMAINS = tuple(f".{domain}" for domain in _SERVICES.split())
 # A site may serve its own bundle from a repository (`/gh/`), but a package is a library.
@@ -29,4 +27,4 @@ _PACKAGE = re.compile(r"https?://(?:unpkg\.com|esm\.sh|cdn\.skypack\.dev|\w+\.js
 
 @lru_cache(maxsize=1024)
 def is_library(url: str) -> bool:
-    return f".{host(url)}".endswith(_DOMAINS) or _PACKAGE.match(url) is not None
+    return is_tracker(url) or f".{host(url)}".endswith(_DOMAINS) or _PACKAGE.match(url) is not None

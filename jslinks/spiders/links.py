@@ -15,12 +15,14 @@ from jslinks.config import Config, pattern
 from jslinks.crawl import failures
 from jslinks.crawl.credentials import basic_authorization, parse_cookies, parse_headers
 from jslinks.crawl.feeds import prepare_feeds
+from jslinks.crawl.probes import Probes
 from jslinks.crawl.starts import Start, parse_start, read_starts
 from jslinks.crawl.visit import TASK, Hint, Visit
 from jslinks.crawl.wiring import fit, wire
 from jslinks.errors import InputError, choice, nearest
 from jslinks.extract.headers import REDIRECTS
 from jslinks.frontier import Task
+from jslinks.login.state import read_login
 from jslinks.merge import Merged
 from jslinks.middlewares.bodies import BODY
 from jslinks.policy.access import Access
@@ -30,7 +32,7 @@ from jslinks.policy.scope import SCOPES, Scope, host, site
 from jslinks.responses import EXPECTED, LOADED_BY
 from jslinks.urls import origin, without_fragment
 
-ARGUMENTS = ("url", "url_file", "scope", "allow", "deny", "depth", "order", "headers", "check")
+ARGUMENTS = ("url", "url_file", "scope", "allow", "deny", "depth", "order", "headers", "login", "check")
 
 
 class LinksSpider(Spider):
@@ -51,6 +53,7 @@ class LinksSpider(Spider):
     depth: str | int = ""
     order = "bfs"
     headers: str | Mapping[str, str] = ""
+    login = ""
     check = "none"
 
     def __init__(self, name: str | None = None, **arguments: Any) -> None:
@@ -80,7 +83,10 @@ class LinksSpider(Spider):
         self.starts = list({start.url: start for start in self.read_starts()}.values())
         urls = [start.url for start in self.starts]
         headers = basic_authorization(self.starts, settings) | parse_headers(self.headers or {})
-        self.cookies = parse_cookies(headers.pop("Cookie", "")) if settings.getbool("COOKIES_ENABLED") else {}
+        keeps_cookies = settings.getbool("COOKIES_ENABLED")
+        self.header_cookies = parse_cookies(headers.pop("Cookie", "")) if keeps_cookies else {}
+        self.saved_login = read_login(self.login, urls, keeps_cookies) if self.login else None
+        self.cookies = (self.saved_login.cookie_values if self.saved_login else {}) | self.header_cookies
         self.access = Access(
             set(map(origin, urls)), headers, private=any(is_private(host(url)) for url in urls)
         )
@@ -91,6 +97,7 @@ class LinksSpider(Spider):
             pattern("deny", self.deny) if self.deny else None,
             choice("check", self.check, CHECKS),
         )
+        self.probes = Probes(self.crawler, self.policy, self.request_for)
         self._failed_starts = 0
         feed_name = f"{self.name}-{site(origin(urls[0]))}" if urls else self.name
         prepare_feeds(settings, feed_name if self.default_feed else None)
@@ -148,6 +155,10 @@ class LinksSpider(Spider):
             return
         if Hint.START in visit.task.hints:
             self._arrive(visit)
+            if self._reads_sitemaps(visit):
+                visit.tasks += await self.probes.site_files(visit.task)
+        elif await self.probes.is_not_found(visit):
+            visit.record["not_found"] = True
         await self.inspect(visit)
         yield visit.item()
 
@@ -171,7 +182,10 @@ class LinksSpider(Spider):
 
     def skip_reason(self, merged: Merged, visit: Visit) -> str | None:
         """Why a link is not followed, or None if it is."""
-        return self.policy.skip_reason(merged, visit.task.url)
+        reason = self.policy.skip_reason(merged, visit.task.url)
+        if not reason and self.saved_login and self.saved_login.is_sign_in_page(merged.link["url"]):
+            return "login"  # some end the session as they load
+        return reason
 
     def _second_try(self, visit: Visit) -> Request | None:
         """Some sites set a cookie and send the visitor back. The frontier would take that for a loop."""
@@ -198,6 +212,12 @@ class LinksSpider(Spider):
         elif via and "jslinks_second_try" not in (visit.response.meta if visit.response else ()):
             scope.add(task.url)
             visit.task = replace(task, hints={**task.hints, Hint.ROOT: task.url})
+
+    def _reads_sitemaps(self, start: Visit) -> bool:
+        """What a sitemap lists is no known number of hops away, so a crawl with a `depth` does not look for one."""
+        scope = self.policy.scope
+        is_site = start.extraction.is_html and not start.redirect and scope.is_internal(start.task.url)
+        return is_site and scope.mode != "page" and self.max_depth is None
 
     def _trust_twin(self, url: str) -> None:
         """Credentials follow a start URL to https and to or from `www.`, and nowhere else."""

@@ -1,0 +1,113 @@
+"""The few requests that a crawl makes to learn about a site. They have no record of their own."""
+
+import asyncio
+import re
+from collections.abc import Callable, Hashable
+from typing import Any
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.exceptions import CloseSpider
+
+from jslinks.crawl.visit import Hint, Visit
+from jslinks.frontier import Task, host_of
+from jslinks.middlewares.reuse import KEEP
+from jslinks.policy.follow import FollowPolicy
+from jslinks.policy.lookalike import NO_SUCH_PAGE, Look, looks_absent, says_not_found
+from jslinks.policy.shapes import Step, leads_further
+from jslinks.urls import origin
+
+_SECTION = re.compile(r"[^#]*#!?/?|[^/]+//[^/]+/(?:[^/?#]+/(?=[^?#]))?")
+_MOST_PROBES = 1000
+
+
+class Probes:
+    def __init__(
+        self, crawler: Crawler, policy: FollowPolicy, request_for: Callable[[Task], Request]
+    ) -> None:
+        self._crawler = crawler
+        self._policy = policy
+        self._request_for = request_for
+        self._surveyed: set[str] = set()
+        self._absent_pages: dict[str, asyncio.Task[Look | None]] = {}
+        self._endless: dict[Hashable, asyncio.Task[bool]] = {}
+
+    async def site_files(self, start: Task) -> list[Task]:
+        """Tasks for the robots.txt and the sitemap of a start page's origin, if they exist and list anything."""
+        home = origin(start.url)
+        if home in self._surveyed:
+            return []
+        self._surveyed.add(home)
+        hints: dict[str, str] = {Hint.READ: "data"}
+        if Hint.ROOT in start.hints:
+            hints[Hint.ROOT] = start.hints[Hint.ROOT]
+        tasks = []
+        for name in ("robots.txt", "sitemap.xml"):
+            task = Task(f"{home}/{name}", start.depth, start.url, hints)
+            visit = await self._fetch(task, {KEEP: True})
+            if (
+                visit
+                and visit.sightings
+                and (visit.record["status"] == 200 or "sitemap" in (visit.redirect or ""))
+            ):
+                tasks.append(task)
+                if any(sighting.readable for sighting in visit.sightings):
+                    break  # robots.txt names the sitemaps
+        return tasks
+
+    async def is_not_found(self, visit: Visit) -> bool:
+        """Whether a site gives this same answer for a page that cannot exist."""
+        section = _SECTION.match(visit.task.url)
+        if not (section and _is_doubtful(visit)):
+            return False
+        if section[0] not in self._absent_pages:
+            if len(self._absent_pages) >= _MOST_PROBES:
+                self._absent_pages.pop(next(iter(self._absent_pages)))
+            self._absent_pages[section[0]] = asyncio.create_task(self._look(section[0], visit.task))
+        absent = await self._absent_pages[section[0]]
+        return absent is not None and looks_absent(_look_of(visit), visit.task.url[section.end() :], absent)
+
+    async def is_endless(self, step: Step) -> bool:
+        """Whether a numbered series still goes on a million pages further."""
+        if step.series not in self._endless:
+            self._endless[step.series] = asyncio.create_task(self._goes_on(step.far_url))
+        return await self._endless[step.series]
+
+    async def _goes_on(self, far_url: str) -> bool:
+        visit = await self._fetch(Task(far_url), {})
+        if visit is None or visit.is_error_page:
+            return False
+        return any(leads_further(far_url, link.url) for link in visit.sightings if link.kind == "page")
+
+    async def _look(self, section: str, like: Task) -> Look | None:
+        hints: dict[str, str] = {Hint.SHELL: like.hints[Hint.SHELL]} if Hint.SHELL in like.hints else {}
+        task = Task(section + NO_SUCH_PAGE, like.depth, like.referrer, hints)
+        visit = await self._fetch(task, {"jslinks_explore": False})
+        return visit and _look_of(visit)
+
+    async def _fetch(self, task: Task, meta: dict[str, Any]) -> Visit | None:
+        if self._policy.deny and self._policy.deny.search(task.url):
+            return None
+        request = self._request_for(task)
+        request.meta.update(meta, download_slot=host_of(task.url), max_retry_times=1)
+        try:
+            return Visit.of(await self._crawler.engine.download_async(request))
+        except CloseSpider:
+            raise
+        except Exception:  # a probe that fails has only taught nothing
+            return None
+
+
+def _is_doubtful(visit: Visit) -> bool:
+    hints, status = visit.task.hints, visit.record["status"]
+    if Hint.START in hints or Hint.READ in hints or Hint.CHECK in hints:
+        return False
+    if status == 404:
+        return visit.rendering.has_router
+    if Hint.GUESSED in hints:
+        return bool(visit.redirect) or (status == 200 and visit.extraction.is_html)
+    return status == 200 and says_not_found(f"{visit.record['title']} {visit.rendering.text}")
+
+
+def _look_of(visit: Visit) -> Look:
+    return Look(visit.record["status"], visit.redirect, visit.record["title"] or "", visit.text())

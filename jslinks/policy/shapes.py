@@ -1,0 +1,133 @@
+"""How a link differs from the page that holds it: by something new, by a number, or only by arrangement."""
+
+import re
+from collections.abc import Hashable
+from functools import lru_cache
+from typing import NamedTuple
+from urllib.parse import parse_qsl, unquote
+
+from jslinks.urls import origin
+
+FAR = 1_000_000
+
+_NUMBER = re.compile(r"(?:(?<!\w)-)?\d{1,18}")
+_TOKEN = re.compile(r"\(S\(\w+\)\)|(?<![\w-])(?=[\w-]{0,63}\d[a-z]{1,6}\d)[\w-]{8,}", re.IGNORECASE)
+_SESSION_KEY = re.compile(r"sid$|sess|token|nonce|csrf|^(?:_|ts|rand|rnd|random|cb)$", re.IGNORECASE)
+_DATE = re.compile(
+    r"(?<!\d)(?:19|[2-9]\d)\d\d[-/_.]W?[01]?\d(?!\d)|(?<!\d)[01]?\d[-/.](?:19|20)\d\d(?!\d)"
+    r"|[?&][\w-]*(?:date|day|week|month|year)=|(?<![a-z])(?:calendar|cal|agenda|kalender)(?![a-z]).*\d",
+    re.IGNORECASE,
+)
+_WORD = re.compile(r"[^\W\d_]{2,}")
+_DEEPEST_TREE = 12
+_LONGEST_STEP = 1000
+
+
+class Shape(NamedTuple):
+    url: str
+    path: tuple[str, ...]
+    """The origin, then each segment. A hash route's segments count too."""
+    pattern: tuple[str, ...]
+    """`path` without its numbers and tokens."""
+    query: dict[str, str]
+    dated: bool
+
+
+class Step(NamedTuple):
+    """A link that is its page's URL with one number changed."""
+
+    series: Hashable
+    position: Hashable
+    """The same for two links that reach the same number of one series."""
+    far_url: str
+    """Where the series would be after a million more pages."""
+
+
+@lru_cache(maxsize=1024)
+def shape_of(url: str) -> Shape:
+    address, _, route = url.partition("#")
+    parts = [part.partition("?") for part in (address.partition("//")[2], route)]
+    segments = [segment.partition(";") for path, _, _ in parts for segment in path.split("/") if segment]
+    query: dict[str, str] = {}
+    for text in (*(part[2] for part in parts), *(segment[2] for segment in segments)):
+        for key, value in parse_qsl(text, keep_blank_values=True):
+            query[key] = f"{query[key]},{value}" if key in query else value
+    path = tuple(segment[0] for segment in segments)
+    pattern = (path[0], *(_NUMBER.sub("#", _TOKEN.sub("*", unquote(segment))) for segment in path[1:]))
+    return Shape(url, path, pattern, query, _DATE.search(_target(url)) is not None)
+
+
+def novelties(link: Shape, page: Shape) -> list[Hashable]:
+    """What would make this link a real addition, if any of it has not been seen before."""
+    if page.dated and link.dated:
+        return []
+    if link.pattern == page.pattern:
+        return [
+            (link.pattern, key, part)
+            for key, value in link.query.items()
+            if not _is_token(key, value) or key not in page.query
+            for part in (_WORD.findall(unquote(value)) if key in page.query else [value])
+        ]
+    if _is_echo(link, page):
+        return []
+    if len(link.path) > len(page.path) > 1 and link.path[: len(page.path) - 1] == page.path[:-1]:
+        # Below the page: a relative link on a page that answers to any path brings the same names again.
+        numbered = link.pattern[-1] != link.path[-1] and len(link.path) <= _DEEPEST_TREE
+        return [link.url if numbered and "*" not in link.pattern[-1] else (link.path[0], link.pattern[-1])]
+    return [_without_session(link, page)]
+
+
+def step_from(page: Shape, link: Shape) -> Step | None:
+    if page.dated or link.dated or link.pattern != page.pattern:
+        return None
+    ours, theirs = _NUMBER.findall(page.url), list(_NUMBER.finditer(link.url))
+    if _NUMBER.sub("#", page.url) != _NUMBER.sub("#", link.url):
+        return None
+    changed = [(n, found) for n, found in enumerate(theirs) if found[0] != ours[n]]
+    if len(changed) != 1:
+        return None
+    place, found = changed[0]
+    number, before = int(found[0]), link.url[: found.start()]
+    key = re.search(r"[?&;]([^?&;=]+)=[^&]*$", before)
+    if number < 0 or (key and _SESSION_KEY.search(key[1])):
+        return None
+    if number > FAR and abs(number - int(ours[place])) > _LONGEST_STEP:
+        return None
+    series = (link.pattern, tuple(link.query), place)
+    return Step(series, (series, link.path, number), f"{before}{number + FAR}{link.url[found.end() :]}")
+
+
+def leads_further(far_url: str, url: str) -> bool:
+    """Whether a link on the page at `far_url` goes on counting."""
+    step = step_from(shape_of(far_url), shape_of(url))
+    return step is not None and [*map(int, _NUMBER.findall(url))] > [*map(int, _NUMBER.findall(far_url))]
+
+
+def _is_token(key: str, value: str) -> bool:
+    return bool(_SESSION_KEY.search(key) or _TOKEN.search(value) or (value.isdigit() and len(value) > 7))
+
+
+def _is_echo(link: Shape, page: Shape) -> bool:
+    """Another view of this very page: to print it, to share it, to sign in and come back."""
+    own = _target(page.url)
+    if len(own) > 1 and any(unquote(own) in unquote(value) for value in link.query.values()):
+        return True
+    if "*" in "".join(page.pattern) or any(_is_token(*pair) for pair in page.query.items()):
+        return False  # every link repeats a session
+    numbers = _NUMBER.findall(own)
+    same_numbers = bool(numbers) and numbers == _NUMBER.findall(_target(link.url))
+    return same_numbers or (bool(page.query) and link.query == page.query)
+
+
+def _target(url: str) -> str:
+    return url.removeprefix(origin(url))
+
+
+def _without_session(link: Shape, page: Shape) -> Hashable:
+    """A token in a place where the page's own URL has one is a session, not an address."""
+    sessions = {key for key, value in page.query.items() if _is_token(key, value)}
+    path = tuple(
+        "*" if "*" in pattern and page.pattern[n : n + 1] == (pattern,) else segment
+        for n, (segment, pattern) in enumerate(zip(link.path, link.pattern, strict=True))
+    )
+    return path, tuple(pair for pair in link.query.items() if pair[0] not in sessions)

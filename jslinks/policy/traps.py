@@ -1,0 +1,123 @@
+"""Ends endless paths, calendars, permutations and session ids, by what their pages add.
+
+A page *adds* when it has a link to something new, or a word that its series has not shown. A *variant* is an
+unseen link that is nothing new: the page's own URL rearranged, renumbered or with a fresh token. Variants of
+one page, and theirs in turn, form a *series*. Once enough pages of a series have added nothing, the variants
+on such pages are a trap. A page that adds has all its links followed, however its URL looks.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Awaitable, Callable, Hashable, Iterable, Sequence
+from typing import NamedTuple
+from urllib.parse import unquote_plus
+
+from jslinks.policy.shapes import Shape, Step, novelties, shape_of, step_from
+
+PATIENCE = 15
+CALENDAR_PATIENCE = 36
+COUNTING_PATIENCE = 50
+
+_WORD = re.compile(r"(?<![\w-])[^\W\d_]{2,}(?![\w-]*\d)")
+_GENERATION = 300_000
+
+
+class Page(NamedTuple):
+    url: str
+    series: str | None
+    """That of the variant that led here."""
+    links: Sequence[str]
+    """The pages that would be followed."""
+    files: Sequence[str]
+    """The site's own files that it links to."""
+    text: Callable[[], str]
+
+
+class Verdict(NamedTuple):
+    trapped: set[str]
+    variants: set[str]
+    series: str
+
+
+class Memory:
+    """A set that forgets what it has not met for a long time, so that it stays small."""
+
+    def __init__(self) -> None:
+        self._recent: set[int] = set()
+        self._older: set[int] = set()
+
+    def __contains__(self, thing: Hashable) -> bool:
+        return (key := hash(thing)) in self._recent or key in self._older
+
+    def learn(self, things: Iterable[Hashable]) -> bool:
+        """Whether any of them is new."""
+        unmet = set(map(hash, things)) - self._recent
+        is_new = not unmet <= self._older
+        self._recent |= unmet
+        if len(self._recent) > _GENERATION:
+            self._recent, self._older = set(), self._recent
+        return is_new
+
+
+class Traps:
+    def __init__(self, is_endless: Callable[[Step], Awaitable[bool]]) -> None:
+        self._is_endless = is_endless
+        self._followed = Memory()
+        self._known = Memory()
+        self._barren: Counter[Hashable] = Counter()
+
+    def unseen(self, urls: Iterable[str]) -> list[str]:
+        return [url for url in urls if url not in self._followed]
+
+    async def judge(self, page: Page) -> Verdict:
+        own = shape_of(page.url)
+        series = page.series or "/".join(own.pattern)
+        fresh = [shape_of(url) for url in self.unseen(page.links) if url != page.url]
+        variants = [link for link in fresh if not self._known.learn(novelties(link, own))]
+        trapped: set[str] = set()
+        if variants or page.series:
+            adds = len(variants) < len(fresh) or self._adds_content(page, own, series)
+            self._count(series, own, adds)
+            if not adds:
+                trapped = await self._trapped(variants, own, series)
+        self._followed.learn([page.url, *(url for url in page.links if url not in trapped)])
+        return Verdict(trapped, {link.url for link in variants}, series)
+
+    def _adds_content(self, page: Page, own: Shape, series: str) -> bool:
+        files = (novelty for url in page.files if "?" not in url for novelty in novelties(shape_of(url), own))
+        words = set(_WORD.findall(page.text())) - set(_WORD.findall(unquote_plus(page.url)))
+        return self._known.learn([*files, *((series, word) for word in words)])
+
+    def _count(self, series: str, own: Shape, adds: bool) -> None:
+        key = _account(series, own)
+        if not adds:
+            self._barren[key] += 1
+        elif self._barren[key] > 1 and not own.dated:
+            self._barren[key] -= 1
+        else:
+            self._barren.pop(key, None)  # a calendar's events may lie far apart
+
+    async def _trapped(self, variants: list[Shape], own: Shape, series: str) -> set[str]:
+        suspects = [
+            link
+            for link in variants
+            if self._barren[_account(series, link)] > (CALENDAR_PATIENCE if link.dated else PATIENCE)
+        ]
+        counted = {link.url for link in suspects if await self._counts_on(link, own, series)}
+        return {
+            link.url
+            for link in suspects
+            if link.url not in counted and (not counted or link.pattern == own.pattern)
+        }
+
+    async def _counts_on(self, link: Shape, own: Shape, series: str) -> bool:
+        """Pages that differ only in their numbers are crawled whole if the numbers have an end."""
+        step = step_from(own, link)
+        if step is None or not self._known.learn([step.position]):
+            return False
+        return self._barren[_account(series, own)] <= COUNTING_PATIENCE or not await self._is_endless(step)
+
+
+def _account(series: str, page: Shape) -> Hashable:
+    """A calendar's empty days must not use up the patience for its months."""
+    return (series, page.pattern, tuple(page.query)) if page.dated else series
