@@ -25,7 +25,14 @@ WORK = {
         Work("clicking", MANUALS, ("jslinks", "crawlee-clicking"), pages=20, repeats=1),
         Work("latency", ("sphinx",), ("jslinks", "scrapy", *RENDERERS), pages=30, latency=0.1, repeats=1),
         Work("static", ("postgresql",), ("jslinks", "scrapy"), pages=1000, tabs=16),
-        Work("adaptive", ("eigen",), ("jslinks-adaptive", "jslinks", "playwright"), 600, 50, repeats=1),
+        Work(
+            "adaptive",
+            ("eigen",),
+            ("jslinks-adaptive", "jslinks", "playwright"),
+            pages=600,
+            peer_pages=50,
+            repeats=1,
+        ),
         Work("one", ("sphinx",), ("jslinks", "playwright"), pages=1, repeats=5),
     )
 }
@@ -80,7 +87,8 @@ def main(argv: list[str]) -> int:
         for name, results in by_site.items():
             targets += judge(work.name, name, results)
             ok &= all(result.ok for crawler, result in results.items() if crawler.startswith("jslinks"))
-    print_table(("Target", "Site", "Against", "Measured", "Must", "Goal", "Holds"), targets, "Targets")
+    if targets:
+        print_table(("Target", "Site", "Against", "Measured", "Must", "Goal", "Holds"), targets, "Targets")
     return int(not ok)
 
 

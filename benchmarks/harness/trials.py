@@ -82,7 +82,14 @@ def run_trials(work: Work, built: Site) -> dict[str, Result]:
                 if sum(trial.usage.cpu for trial in result.trials) > REPEAT_BELOW_CPU_SECONDS:
                     continue
                 feed = cache_folder("feeds") / f"{work.name}-{site.name}-{crawler}.jsonl"
-                job = Job(urls, feed, 0, work.tabs, site.log_in(), work.settings, TIMEOUT_SECONDS)
+                job = Job(
+                    urls,
+                    feed,
+                    tabs=work.tabs,
+                    cookie=site.log_in(),
+                    settings=work.settings,
+                    timeout=TIMEOUT_SECONDS,
+                )
                 run = crawl(crawler, job)
                 result.trials.append(_trial(run, set(urls), len(server.take_hits()), truth))
     return results
