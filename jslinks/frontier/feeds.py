@@ -67,8 +67,12 @@ class JobFeedExporter(FeedExporter):
 
     async def _close_slot(self, slot: FeedSlot, spider: Spider) -> None:
         try:
+            # Scrapy only logs what goes wrong in storing a feed, so meet a full disk here first.
+            if slot.itemcount:
+                await slot.finish_exporting()
+            if slot.file:
+                slot.file.flush()
             await super()._close_slot(slot, spider)
-            # Scrapy only logs what goes wrong in storing a feed.
             if self.crawler.stats.get_value(f"feedexport/failed_count/{type(slot.storage).__name__}"):
                 raise OSError(f"it was not stored whole")
         except OSError as error:

@@ -9,7 +9,6 @@ from scrapy import Request, Spider, signals
 from scrapy.core.scheduler import BaseScheduler, Scheduler
 from scrapy.crawler import Crawler
 from scrapy.dupefilters import RFPDupeFilter
-from scrapy.exceptions import CloseSpider
 from scrapy.pqueues import ScrapyPriorityQueue
 from scrapy.utils.defer import deferred_from_coro
 from scrapy.utils.misc import load_object
@@ -58,7 +57,7 @@ class LeasingScheduler(BaseScheduler):
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(crawler)
 
-    def open(self, spider: Spider) -> None:
+    def open(self, spider: Spider) -> Deferred[None] | None:
         self._others.open(spider)
         source, settings = cast("TaskSpider", spider), self._crawler.settings
         rules = Rules(
@@ -74,9 +73,11 @@ class LeasingScheduler(BaseScheduler):
             self._dispatcher.worker.open(source.start_tasks)
         except FrontierError as error:
             logger.error("%s", error)
-            raise CloseSpider(STOP_REASON, error=True) from None
+            # Raising CloseSpider here makes the engine log a traceback, for pipelines that it never opened.
+            return deferred_from_coro(self._crawler.engine.close_spider_async(reason=STOP_REASON, error=True))
         self.worker = self._dispatcher.worker
         self._crawler.signals.connect(self._on_download_end, signals.request_left_downloader)
+        return None
 
     def close(self, reason: str) -> Deferred[None] | None:
         return deferred_from_coro(self._close(self.worker)) if self.worker else None

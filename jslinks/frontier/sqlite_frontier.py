@@ -97,8 +97,8 @@ class SqliteFrontier(SqliteJob):
             raise FrontierError(f"{self._name} has other start URLs: give those, or another JOBDIR")
         self.last_alive = self.note("alive")
         with self._transaction():
-            if self.note("failed") and not self._rows("SELECT 1 FROM pages WHERE depth LIMIT 1"):
-                # It never got past its start URLs, so there is nothing to lose by trying them again.
+            if self.note("failed"):
+                # Its start URLs could not be fetched, say. Nothing is left to resume, so begin again.
                 for table in ("pages", "items", "tally"):
                     self._db.execute(f"DELETE FROM {table}")
                 self._set_notes({"seeded": False, "failed": False})

@@ -1,6 +1,9 @@
+from contextlib import closing
+
 import pytest
 
 from tests.frontier.redis_server import RedisServer, cluster
+from tests.frontier.site import Commands
 
 
 @pytest.fixture(scope="session")
@@ -13,3 +16,9 @@ def redis_server(tmp_path_factory):
 def redis_cluster(tmp_path_factory):
     with cluster(tmp_path_factory.mktemp("cluster")) as nodes:
         yield nodes
+
+
+@pytest.fixture
+def jslinks(tmp_path):
+    with closing(Commands(tmp_path)) as commands:
+        yield commands
