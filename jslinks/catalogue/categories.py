@@ -59,7 +59,7 @@ def topics_of(description: Description) -> Topics:
     hints = [(3, description["namespace"]), *((1, name) for name in description["types"])]
     for weight, text in (*weighted_texts(description), *hints):
         for word in dict.fromkeys(map(stem, words(text))):
-            if word not in _COMMON and not word.isdigit():
+            if not word.isdigit():
                 best[word] = max(weight, best.get(word, 0))
                 texts[word] += 1
     weights = Counter({word: weight + int(math.log2(texts[word])) for word, weight in best.items()})
@@ -87,7 +87,7 @@ class Keywords:
             except ValueError as error:
                 raise ValueError(f"line {number}: {error}") from error
             for keyword in re.split("[,;\t\uff0c\u3001\uff1b]", keywords):
-                self._phrases[name].add(frozenset(map(stem, words(keyword))) - _COMMON)
+                self._phrases[name].add(frozenset(stem(w) for w in words(keyword) if not w.isdigit()))
 
     @property
     def categories(self) -> list[str]:
@@ -114,5 +114,10 @@ def _score(phrases: set[frozenset[str]], topics: Topics) -> float:
 
 
 def _likeness(ours: Topics, theirs: Topics) -> float:
-    shared = sum(ours[word] * theirs[word] for word in ours.keys() & theirs.keys())
-    return shared and shared / math.hypot(*ours.values()) / math.hypot(*theirs.values())
+    """The cosine between the two, leaving out the words that any service has."""
+    shared = sum(ours[word] * theirs[word] for word in (ours.keys() & theirs.keys()) - _COMMON)
+    return shared and shared / _length(ours) / _length(theirs)
+
+
+def _length(topics: Topics) -> float:
+    return math.hypot(*(weight for word, weight in topics.items() if word not in _COMMON))

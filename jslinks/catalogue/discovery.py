@@ -19,9 +19,9 @@ _candidate = re.compile(
     r"|(?:openapi|swagger|api-docs)[^?]*\.(?:json|ya?ml))(?:\?|$)",
     re.IGNORECASE,
 )
-_endpoint = re.compile(r"[^?#]*?/[^/?#]+\.(?:asmx|svc|jws)(?=[/?;#]|$)", re.IGNORECASE)
+_endpoint = re.compile(r"https?://[^?#]*?/[^/?#]+\.(?:asmx|svc|jws)(?=[/?;#]|$)", re.IGNORECASE)
 _call = re.compile(
-    r"^[^?]*(?:\.(?:asmx|svc|jws)/[^?]|/axis2/services/[^/?]+/[^?])"
+    r"^https?://[^/]*+[^?]*(?:\.(?:asmx|svc|jws)/[^?]|/axis2/services/[^/?]+/[^?])"
     r"|^[^?]*(?:\.jws|/services/[^/?]+)\?(?:.*&)?method=",
     re.IGNORECASE,
 )

@@ -2,7 +2,7 @@
 
 import argparse
 import sys
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, suppress
 from typing import Any, ClassVar
 
 from scrapy.commands import ScrapyCommand
@@ -40,14 +40,20 @@ class Command(ScrapyCommand):
         parser.add_argument("--keywords", action="store_true", help="print the categories' keywords and exit")
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        from jslinks.catalogue.demo import demo_catalogue
         from jslinks.web import CannotServe
 
+        assert self.settings is not None
         if args:
             raise UsageError(
                 f"catalogue takes no arguments; to collect services, crawl: {args[0]}", print_help=False
             )
         try:
-            with suppress(KeyboardInterrupt):
+            with suppress(KeyboardInterrupt), ExitStack() as stack:
+                if opts.demo:
+                    self.settings.set(
+                        "JSLINKS_DATABASE_URL", stack.enter_context(demo_catalogue()), "cmdline"
+                    )
                 self._run(opts)
         except (CatalogueError, CannotServe) as error:
             print(f"jslinks catalogue: {error}", file=sys.stderr)

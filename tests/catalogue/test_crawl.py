@@ -1,17 +1,19 @@
 import hashlib
 import json
+import signal
 import threading
 from base64 import b64encode
 from functools import partial
 from wsgiref.simple_server import make_server
 
+import httpx
 import pytest
 
 from jslinks.browser.locate import find_chromium
 from jslinks.catalogue import discovery
 from jslinks.crawl.failures import FORBIDDEN
 from tests import support
-from tests.catalogue.documents import definitions, entries, schema, wsdl
+from tests.catalogue.documents import definitions, entries, schema, store, wsdl
 from tests.support import Reply, redirect
 
 STATIC = ("-s", "JSLINKS_RENDER=never")
@@ -204,9 +206,39 @@ def test_a_live_soap_server_behind_a_click(serve, crawl, database):
         soap.shutdown()
     [entry] = entries(database)
     assert entry["history"][0]["changes"]["altered"] == [
-        {"name": "GetWeatherByZip", "details": ["input: zip changed from optional string to optional integer"]}
+        {
+            "name": "GetWeatherByZip",
+            "details": ["input: zip changed from optional string to optional integer"],
+        }
     ]
     assert "/pets" not in portal.targets
+
+
+@pytest.mark.skipif(not find_chromium(), reason="needs Chromium")
+def test_the_demo_shows_a_filled_catalogue(tmp_path):
+    with support.start("catalogue", "--demo", "--port=0", cwd=tmp_path) as process:
+        try:
+            url = process.stdout.readline().split()[-1]
+            services = httpx.get(f"{url}api/services", timeout=60, trust_env=False).json()["services"]
+        finally:
+            process.send_signal(signal.SIGINT)
+    assert [(each["name"], each["category"], each["problem_count"]) for each in services] == [
+        ("Inventory", "Commerce", 0),
+        ("Parcels", "Shipping", 0),
+        ("Payments", "Payments", 0),
+        ("SiteConditions", "Weather", 0),
+    ]
+    assert (process.returncode, list(tmp_path.iterdir())) == (0, [])
+
+
+def test_a_refresh_keeps_credentials_from_other_hosts(run, serve, database):
+    ours, theirs = serve({"/s": wsdl("Ours")}), serve({"/s": wsdl("Theirs")})
+    for site in (ours, theirs):
+        store(database, wsdl(), site.url("/s"))
+    refresh = ("crawl", "services", "-a", "refresh=true", "-a", 'headers={"X-Key": "secret"}')
+    assert "name theirs with -a url" in run(*refresh).stderr
+    assert run(*refresh, "-a", f"url={ours.origin}").returncode == 0
+    assert ([hit.headers["X-Key"] for hit in ours.hits if hit.path == "/s"], theirs.hits) == (["secret"], [])
 
 
 @pytest.mark.parametrize(
@@ -243,3 +275,8 @@ def test_bad_input_gives_one_line(run, arguments, cause):
 def test_urls(path, is_description, is_call):
     url = f"http://127.0.0.1{path}"
     assert (discovery.names_description(url), discovery.calls_operation(url)) == (is_description, is_call)
+
+
+def test_a_host_named_like_an_endpoint_is_none():
+    url = "http://orders.default.svc/docs"
+    assert (discovery.description_behind(url), discovery.calls_operation(url)) == (None, False)

@@ -75,6 +75,12 @@ def test_every_version_is_kept_with_what_changed(any_database):
     assert (len(search(any_database, "comes")), len(search(any_database, "goes"))) == (1, 0)
 
 
+def test_a_new_comment_is_a_version_but_no_change(database):
+    store(database, wsdl())
+    assert store(database, wsdl(extra="<!-- 12:00 -->")).outcome == "unchanged"
+    assert b"12:00" in original(database, entries(database)[0])
+
+
 def test_a_service_that_is_down_is_marked_and_comes_back(any_database):
     store(any_database, wsdl())
     for _ in range(2):

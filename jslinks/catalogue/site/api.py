@@ -2,13 +2,18 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Body, Query, Response
+from fastapi import APIRouter, Query, Response
+from pydantic import BaseModel
 from pydantic_core import to_json
 
 from jslinks.catalogue.site.requests import Catalogue, Id, Search, find_entry, set_category
 from jslinks.catalogue.store import queries
 
 router = APIRouter(prefix="/api")
+
+
+class Correction(BaseModel):
+    category: str | None
 
 
 @router.get("/services")
@@ -24,11 +29,9 @@ def get_service(database: Catalogue, entry_id: Id) -> Response:
 
 
 @router.put("/services/{entry_id}/category")
-def correct_category(
-    database: Catalogue, entry_id: Id, category: Annotated[str | None, Body(embed=True)] = None
-) -> Response:
+def correct_category(database: Catalogue, entry_id: Id, correction: Correction) -> Response:
     """Corrects a service's category; null takes the correction back."""
-    set_category(database, entry_id, category)
+    set_category(database, entry_id, correction.category)
     entry = find_entry(database, entry_id)
     return _json({"id": entry_id, "category": entry["category"], "corrected": entry["corrected"]})
 

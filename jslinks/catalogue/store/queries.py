@@ -10,7 +10,16 @@ from jslinks.catalogue.changes import Changes
 from jslinks.catalogue.model import Description, File
 from jslinks.catalogue.store.database import get_content, get_description
 from jslinks.catalogue.store.entries import EVERY_ENTRY, Card, label
-from jslinks.catalogue.store.tables import entries, events, files, label_counts, labels, locations, terms
+from jslinks.catalogue.store.tables import (
+    VERSION_KINDS,
+    entries,
+    events,
+    files,
+    label_counts,
+    labels,
+    locations,
+    terms,
+)
 from jslinks.catalogue.words import query_terms
 
 FACETS = ("category", "format", "protocol", "status", "host")
@@ -157,16 +166,18 @@ def entry(connection: Connection, entry_id: int) -> Entry | None:
 
 
 def _history(connection: Connection, entry_id: int) -> list[Event]:
-    """Newest first."""
-    rows = connection.execute(
+    """Newest first. Versions are limited apart, so that a server that is often down does not hide them."""
+    latest = (
         select(events, locations.c.url)
         .join_from(events, locations)
         .where(locations.c.entry_id == entry_id)
         .order_by(events.c.id.desc())
         .limit(MAX_HISTORY)
     )
+    is_version = events.c.kind.in_(VERSION_KINDS)
+    rows = [row for kind in (is_version, ~is_version) for row in connection.execute(latest.where(kind))]
     history = {}
-    for row in rows:
+    for row in sorted(rows, key=lambda row: -row.id):
         history[row.id] = event = Event(id=row.id, at=row.at.replace(tzinfo=UTC), kind=row.kind, url=row.url)
         if row.kind == "down":
             event["reason"] = row.details

@@ -20,6 +20,7 @@ from sqlalchemy import (
 from sqlalchemy.dialects.mysql import LONGBLOB, LONGTEXT
 
 MAX_LABEL = 100
+VERSION_KINDS = ("found", "changed")
 
 metadata = MetaData()
 _digest = String(64)

@@ -12,7 +12,7 @@ from jslinks.catalogue.model import Description, File
 from jslinks.catalogue.reading.document import Reading
 from jslinks.catalogue.store.database import digest_of, get_content, get_description, insert_row, put_content
 from jslinks.catalogue.store.entries import entry_for, summarise
-from jslinks.catalogue.store.tables import events, files, locations
+from jslinks.catalogue.store.tables import VERSION_KINDS, events, files, locations
 
 Outcome = Literal["found", "changed", "unchanged", "down"]
 
@@ -87,8 +87,11 @@ def _record_visit(connection: Connection, old: Row[Any], reading: Reading) -> Sa
         connection.execute(delete(files).where(files.c.event_id == last[0].event_id))
         _put_files(connection, last[0].event_id, reading.files)  # Their validators may be new.
         return Saved("unchanged", reading.description, old.found_on)
-    changes = compare(get_description(connection, old.description), reading.description)
+    before = get_description(connection, old.description)
+    changes = compare(before, reading.description)
     _put_files(connection, _add_event(connection, old.id, "changed", changes), reading.files)
+    if before == reading.description:  # Some servers stamp each copy with the time.
+        return Saved("unchanged", before, old.found_on)
     return Saved("changed", reading.description, old.found_on, changes)
 
 
@@ -98,7 +101,7 @@ def _location(connection: Connection, url: str) -> Row[Any] | None:
 
 def _last_files(connection: Connection, location_id: int) -> Sequence[Row[Any]]:
     last = select(func.max(events.c.id)).where(
-        events.c.location_id == location_id, events.c.kind.in_(("found", "changed"))
+        events.c.location_id == location_id, events.c.kind.in_(VERSION_KINDS)
     )
     query = select(files).where(files.c.event_id == last.scalar_subquery()).order_by(files.c.position)
     return connection.execute(query).all()
