@@ -12,8 +12,8 @@ from jslinks.extract.extraction import Extraction
 from jslinks.extract.formats import Format, format_of, is_document
 from jslinks.extract.headers import REDIRECTS, Headers, header_references
 from jslinks.extract.markup import read_markup
-from jslinks.extract.relations import robots_directives
 from jslinks.extract.references import declared, guessed
+from jslinks.extract.relations import robots_directives
 from jslinks.extract.script import read_script
 from jslinks.extract.sitemaps import read_xml, robots_sightings, url_list_sightings
 from jslinks.sighting import Readable

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import islice
 from typing import Literal
 from urllib.parse import unquote
 
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from jslinks.extract.css import css_references
 from jslinks.extract.data import read_json
@@ -81,13 +82,18 @@ def read_attributes(tree: LexborHTMLParser, source: bytes) -> tuple[Findings, bo
                     found.references += _values(role, name, value.strip(), node.tag, attributes)
         findings.limits += found.limits
         if found.references:
-            text = label_of(node, attributes) if node.tag not in ("html", "body") else ""
+            text = "" if _is_container(node) else label_of(node, attributes)
             acts = may_confirm or label_acts(text) or asks_first(attributes)
             findings.references += (
                 reference._replace(text=reference.text or text, acts=reference.acts or acts)
                 for reference in found.references
             )
     return findings, runs
+
+
+def _is_container(node: LexborNode) -> bool:
+    """It holds too much for its text to be a label."""
+    return node.tag in ("html", "body") or next(islice(node.traverse(), 30, None), None) is not None
 
 
 @lru_cache(maxsize=1024)

@@ -10,6 +10,7 @@ from jslinks.extract import limits
 from jslinks.extract.elements import fragment_references
 from jslinks.extract.memo import memoised
 from jslinks.extract.references import Base, Findings, Reference, guessed, readable_by_name
+from jslinks.extract.script import read_sources
 from jslinks.extract.shapes import (
     is_absolute,
     is_api,
@@ -29,6 +30,8 @@ _NOT_ADDRESSES = frozenset(
     ["@context", "@type", "@vocab", "$schema", "$id", "$ref", "$comment", "xmlns", "pattern", "href_matches"]
 )
 _PAGING = frozenset(["next", "prev", "previous", "first", "last", "self"])
+_PATH_KEYS = frozenset(["path", "to", "route", "page", "slug", "location"])
+_PER_UNIT = re.compile(r"/(?:\w\w?|sec|min|hour|day|week|month|year|unit|each|\w*[^\x00-\x7f]\w*)")
 _LABELS = ("title", "name", "label", "text")
 _VERBS = ("POST", "PUT", "PATCH", "DELETE")
 _decoder = json.JSONDecoder(strict=False, parse_int=float)
@@ -70,8 +73,6 @@ def _values(text: str) -> Iterator[Any]:
 
 
 def _read_source_map(source_map: dict[str, Any]) -> Findings:
-    from jslinks.extract.script import read_sources  # scripts hold JSON too
-
     names, contents = source_map["sources"], source_map.get("sourcesContent")
     if not (isinstance(names, list) and isinstance(contents, list)):
         return Findings()
@@ -107,6 +108,8 @@ def _link(key: str, value: str, owner: dict[str, Any], base: Base) -> Reference 
     if not (looks_like_url(value) or (names_url(key) and is_path(value))):
         return None
     if names_prefix(key) or (key.endswith("/") and value.endswith("/")):
+        return None
+    if _PER_UNIT.fullmatch(value) and not (names_url(key) or key in _PAGING or key in _PATH_KEYS):
         return None
     readable = readable_by_name(value)
     is_rooted = value.startswith(("/", "./", "../", "#", "mailto:", "tel:")) or is_absolute(value)

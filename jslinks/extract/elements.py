@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from jslinks.extract.nesting import too_deep_at
+from jslinks.extract.nesting import parse_html, safe_length
 from jslinks.extract.references import Reference
 from jslinks.extract.relations import refresh_target, related
 from jslinks.extract.shapes import is_whole, looks_like_url
@@ -34,7 +34,7 @@ _URL_ATTRIBUTES: dict[str, tuple[Kind | None, tuple[str, ...]]] = {
     "longdesc": (None, ("img", "iframe", "frame")),
 }
 _SRCSET_CANDIDATE = re.compile(r"[\s,]*+(\S*[^\s,])(?:,+|(?:[^,(]|\([^)]*\)?)*+)")
-_URL_META = re.compile(r"(?:^|[:-])(?:url|secure_url|image|video|audio|player|tileimage|config)$|_url$|Url$")
+_URL_META = re.compile(r"(?:url|(?:^|[:-])(?:image|video|audio|player|tileimage))$", re.IGNORECASE)
 _SCRIPT_TYPE = re.compile(r"(?:|module|.*(?:java|ecma|j|live)script[\d.]*)(?:;.*)?")
 _METHOD_ATTRIBUTES = ("data-method", "data-turbo-method", "data-ajax-method", "up-method")
 _STATIC_PAGE = re.compile(r"[^?]*\.(?:x?html?|md|txt|pdf)")
@@ -73,7 +73,7 @@ def fragment_references(html: str) -> Iterator[Reference]:
     """The finished URLs in a piece of markup that code or data holds."""
     if _MARKUP_WITH_URL.search(html):
         source = html.encode(errors="replace")
-        for reference in element_references(LexborHTMLParser(source[: too_deep_at(source)])):
+        for reference in element_references(parse_html(source[: safe_length(source)])):
             if is_finished(reference.href):
                 yield reference._replace(text=reference.text if is_whole(reference.text) else "")
 
@@ -190,9 +190,8 @@ def _meta(attributes: Attributes) -> Iterator[Reference]:
     if (attributes.get("http-equiv") or "").lower() == "refresh":
         if target := refresh_target(content):
             yield Reference(target)
-    elif _URL_META.search(name) or _URL_META.search(name.lower()):
-        if looks_like_url(content):
-            yield Reference(content, "asset" if "image" in name.lower() else None)
+    elif _URL_META.search(name) and looks_like_url(content):
+        yield Reference(content, "asset" if "image" in name.lower() else None)
 
 
 def _plain(tag: str, attributes: Attributes) -> Iterator[Reference]:
@@ -206,4 +205,4 @@ def _plain(tag: str, attributes: Attributes) -> Iterator[Reference]:
 
 
 def _tidy(text: str | None) -> str:
-    return " ".join(text.split())[:LONGEST_TEXT] if text else ""
+    return " ".join(text.lstrip()[: 10 * LONGEST_TEXT].split())[:LONGEST_TEXT] if text else ""

@@ -5,6 +5,9 @@ MAX_DOCUMENT_BYTES = 64 * 2**20
 MAX_PARSED_BYTES = 12 * 2**20
 """Of one script, once the blocks that hold nothing of interest are left out."""
 MAX_MARKUP_DEPTH = 2_000
+MAX_ATTRIBUTES = 5_000
+MAX_REOPENED = 200_000
+"""Copies of unclosed formatting elements, which a parser opens again in every later block."""
 MAX_EMBEDDING = 8
 """Markup inside markup: `srcdoc`, templates and comments."""
 

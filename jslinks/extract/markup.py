@@ -12,7 +12,7 @@ from jslinks.extract.data import read_json
 from jslinks.extract.elements import LONGEST_TEXT, element_references, is_code, is_finished
 from jslinks.extract.extraction import Extraction
 from jslinks.extract.fingerprints import PageFingerprints
-from jslinks.extract.nesting import too_deep_at
+from jslinks.extract.nesting import parse_html, safe_length
 from jslinks.extract.references import Findings, Reference, declared, guessed
 from jslinks.extract.relations import robots_directives
 from jslinks.extract.script import read_script
@@ -59,13 +59,12 @@ class _Markup:
 
     def __init__(self, html: str, embedding: int) -> None:
         source = html.encode(errors="replace")
-        cut = too_deep_at(source)
-        self._source = source[:cut]
+        self._source = source[: safe_length(source)]
         self._embedding = embedding
-        self.tree = LexborHTMLParser(self._source)
+        self.tree = parse_html(self._source)
         self.facts = list(element_references(self.tree))
         self.guesses, self.scripted = read_attributes(self.tree, self._source)
-        if cut is not None:
+        if len(self._source) < len(source):
             self.guesses.limits.append(limits.TOO_DEEP)
         for node in self.tree.css(
             'script, style, template, iframe, frame, [style*="url(" i], [style*="-set("]'

@@ -6,7 +6,6 @@ recurs on many pages is kept, and only the resolution is repeated.
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from os.path import commonprefix
 from typing import Literal, NamedTuple
 
 from jslinks.extract.shapes import is_stand_in
@@ -91,7 +90,9 @@ def _resolved(reference: Reference, page: Resolver, file: Resolver) -> str | Non
 
 def _shared_folder(page_url: str, file_url: str) -> str:
     """An application is mounted in the deepest folder that holds both its page and its script."""
-    if origin(page_url) != origin(file_url):
+    if not origin(page_url) or origin(page_url) != origin(file_url):
         return "/"
-    shared = commonprefix([page_url.partition("?")[0] + "/", file_url.partition("?")[0]])
-    return shared[: shared.rfind("/") + 1]
+    page_path, folder = page_url.partition("?")[0] + "/", file_url.partition("?")[0]
+    while folder and not page_path.startswith(folder + "/"):
+        folder = folder.rpartition("/")[0]
+    return folder + "/"

@@ -8,18 +8,16 @@ from jslinks.urls import extension, kind_of
 HOLE = "\0"
 """Stands for the part of a string that only a run would know."""
 
-PAGE_EXTENSIONS = frozenset(
-    ["html", "htm", "xhtml", "shtml", "php", "asp", "aspx", "jsp", "cfm", "cgi", "do"]
-)
-
+_PAGE_EXTENSIONS = frozenset(["html", "htm", "xhtml", "shtml", "php", "asp", "aspx", "jsp", "cfm", "cgi"])
 _ABSOLUTE = re.compile(
     r"(?:(?:https?|wss?):)?//(?:[\w-]+(?:\.[\w-]+)*|\[[\da-f:]+\])(?::\d+)?(?:[/?#]|$)", re.I
 )
 _CONTACT = re.compile(r"mailto:[^@\s]+@\w|tel:\+?\d")
 _UNFINISHED = re.compile(
-    r"""[\x00-\x1f{}<>"`\\^|*]                # holes, template syntax, markup, patterns
-      | (?:^|/):[a-z_] | /\[[^\]/]*[g-z.][^\]/]*\] | /\$\w | \$\d | %[sd](?![\da-f]) | %\( | %7b   # parameters
-      | __[a-z]+__(?![\w.]) | \[object | (?:^|[/=])(?:undefined|null|NaN)(?:$|[/?&])
+    r"""[\x00-\x1f{}<>"`\\^|*] | %7b                       # holes, template syntax, markup, patterns
+      | (?:^|/):[a-z_] | /\[[^\]/]*[g-z.][^\]/]*\] | /\$\w  # routers' parameters
+      | \$\d | %[sd](?![\da-f]) | %\( | __[a-z]+__(?![\w.]) # other placeholders
+      | \[object | (?:^|[/=])(?:undefined|null|NaN)(?:$|[/?&])
       | [=&?]$""",
     re.IGNORECASE | re.VERBOSE,
 )
@@ -66,11 +64,13 @@ def is_absolute(text: str) -> bool:
     return bool(_ABSOLUTE.match(text))
 
 
+def is_page_file(text: str) -> bool:
+    return extension(text) in _PAGE_EXTENSIONS
+
+
 def is_file(text: str) -> bool:
     """A relative path that ends in the extension of a page or of a known kind of file."""
-    return bool(_FILE.match(text)) and (
-        extension(text) in PAGE_EXTENSIONS or kind_of(f"http://host/{text}") != "page"
-    )
+    return bool(_FILE.match(text)) and (is_page_file(text) or kind_of(f"http://host/{text}") != "page")
 
 
 def is_path(text: str) -> bool:
@@ -89,7 +89,7 @@ def looks_like_url(text: str) -> bool:
     if is_absolute(text) or _CONTACT.match(text):
         return True
     if text.startswith(("#/", "#!/", "/#/")):
-        return True
+        return not text.startswith(("#!/bin/", "#!/usr/"))
     if _PATH.match(text):
         return not (text.startswith("//") or _ENCODED.match(text) or _SYSTEM_PATH.match(text))
     return is_file(text)

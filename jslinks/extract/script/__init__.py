@@ -2,8 +2,6 @@
 
 from jslinks.extract.memo import memoised
 from jslinks.extract.references import Findings
-from jslinks.extract.script.analysis import analyse
-from jslinks.extract.script.routing import routing_of
 
 
 @memoised
@@ -21,6 +19,10 @@ def read_sources(sources: list[str]) -> Findings:
 
 
 def _read(sources: list[bytes]) -> Findings:
+    # A crawl with no script never loads the parser.
+    from jslinks.extract.script.analysis import analyse
+    from jslinks.extract.script.routing import routing_of
+
     findings = Findings()
     for source in sources:
         findings.add(analyse(source))

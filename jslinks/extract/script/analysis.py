@@ -28,8 +28,9 @@ def analyse(source: bytes) -> Findings:
     values = Values(Program(source))
     findings.references += chunks.chunk_references(values)
     findings.references += routes.route_references(values)
-    findings.references += sinks.sink_references(values)
-    findings.references += literals.literal_references(values)
+    requests = sinks.Sinks(values)
+    findings.references += requests.references()
+    findings.references += literals.Literals(requests).references()
     if values.work_left < 0:
         findings.limits.append(limits.TOO_COMPLEX)
     return findings

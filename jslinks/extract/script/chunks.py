@@ -8,7 +8,7 @@ from tree_sitter import Node
 from jslinks.extract.references import Reference, readable_by_name
 from jslinks.extract.script.syntax import FUNCTIONS, STRINGS
 from jslinks.extract.script.values import Values
-from jslinks.extract.shapes import is_absolute, is_whole
+from jslinks.extract.shapes import HOLE, is_absolute, is_whole
 
 ANCHOR = re.compile(rb"""import\s*[("'`]|from\s*["']|\.(?:m?js|css)["'`?]|\.p\s*=\s*["']""")
 
@@ -74,7 +74,11 @@ def _chunk_namer(values: Values, suffix: Node) -> Node | None:
         return None
     head = program.source[function.start_byte : function.start_byte + 80]
     is_old_style = re.match(rb"function[^{]*\{\s*return \w+\.p\s*\+", head)
-    return function if is_old_style or _NAMES_CHUNKS.search(program.name(values.name_of(function))) else None
+    return (
+        function
+        if is_old_style or _NAMES_CHUNKS.search(program.name(values.scopes.name_of(function)))
+        else None
+    )
 
 
 def _chunk_names(values: Values, namer: Node) -> Iterator[str]:
@@ -84,7 +88,7 @@ def _chunk_names(values: Values, namer: Node) -> Iterator[str]:
         ids = _LOADED_CHUNK.findall(source)
     for chunk_id in dict.fromkeys(ids):
         if len(chunk_id) > 1 or chunk_id.isdigit():
-            for name in values.result(namer, [[chunk_id.decode()]]):
+            for name in values.result(namer, chunk_id.decode()):
                 # Before version 5 the name starts with the public path, which is not known here.
-                if isinstance(name, str) and is_whole(name := name.removeprefix("\0")):
+                if is_whole(name := name.removeprefix(HOLE)):
                     yield name

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from jslinks.extract.references import Reference
-from jslinks.extract.script.syntax import CALLS, FUNCTIONS, last_name
+from jslinks.extract.script.syntax import CALLS, FUNCTIONS, last_name, padded
 from jslinks.extract.script.values import Values
 from jslinks.extract.shapes import HOLE, is_whole
 from jslinks.urls import extension
@@ -30,6 +30,7 @@ _DEEPEST_ROUTE = 20
 def route_references(values: Values) -> Iterator[Reference]:
     program = values.program
     routes: list[Node] = []
+    maps: dict[int, Node] = {}
     for token in program.nodes_at(ANCHOR):
         word = program.text(token)
         holders = list(program.ancestors(token, 3))
@@ -37,7 +38,7 @@ def route_references(values: Values) -> Iterator[Reference]:
         if word == "path" and owner and _is_route(values, owner):
             routes.append(owner)
         elif word == "when" and len(holders) > 1 and holders[1].type in CALLS:
-            path, options = [*program.arguments(holders[1]), None, None][:2]
+            path, options = padded(program.arguments(holders[1]), 2)
             if values.option(options, "templateUrl", "template", "controller", "redirectTo"):
                 yield from _paths(values.strings(path))
         elif word in ("sortedPages", "__SSG_MANIFEST") and len(holders) > 1:
@@ -47,7 +48,9 @@ def route_references(values: Values) -> Iterator[Reference]:
                     [text for page in program.parts(array) for text in values.strings(page)], True
                 )
         elif word in ("'", '"') and owner:
-            yield from _keyed_by_path(values, owner)
+            maps[owner.id] = owner
+    for owner in maps.values():
+        yield from _keyed_by_path(values, owner)
     yield from _Table(values, routes).references()
 
 
@@ -62,9 +65,9 @@ def _attributes(values: Values, route: Node) -> dict[str, Node]:
 
 def _is_route(values: Values, owner: Node) -> bool:
     program, given = values.program, _attributes(values, owner)
-    if "path" not in given or not {"type", "size", "isDirectory", "method"}.isdisjoint(given):
+    if "path" not in given or not given.keys().isdisjoint({"type", "size", "isDirectory", "method"}):
         return False
-    if not _ROUTE_KEYS.isdisjoint(given):
+    if not given.keys().isdisjoint(_ROUTE_KEYS):
         return True
     # createElement(Route, {path}, ...children)
     call = [*program.ancestors(owner, 2)][-1]

@@ -8,7 +8,8 @@ from jslinks.extract.references import Reference
 # Bundlers drop the history code that an application does not use, so its traces tell which one it has.
 _HASH = re.compile(
     rb"""useHash\s*:\s*(?:!0|true)|mode\s*:\s*["'`]hash["'`]|hashMode\s*:\s*(?:!0|true)"""
-    rb"""|with(?<!function with)HashLocation\(|create(?<!function create)(?:Web)?Hash(?:History|Router)\)?\("""
+    rb"""|with(?<!function with)HashLocation\("""
+    rb"""|create(?<!function create)(?:Web)?Hash(?:History|Router)\)?\("""
     rb"""|\(\s*(?:\w+\.)?HashRouter\s*,|<HashRouter[\s>]"""
     rb"""|\+=["'`]\#["'`]\),[\w$]+\([\w$]+\)"""
     rb"""|location\.hash\.substr(?:ing)?\(1\)\)[^`]{0,400}?querySelector\(["'`]base["'`]\)"""
@@ -43,9 +44,21 @@ def routing_of(source: bytes) -> Routing:
     if not _NOT_HASH.search(source):
         if b"$routeProvider" in source:
             return Routing("#" if re.search(rb"""hashPrefix\((?:""|'')\)""", source) else "#!")
-        if _HASH.search(source) or _VUE_ROUTER_3.search(source):
+        if _HASH.search(source) or _VUE_ROUTER_3.search(source) or _uses_hash_history(source):
             return Routing("#")
     bases = _BASE.findall(source)
     if named := [name for name, _ in bases if name.strip(b"/")]:
         return Routing(named[0].decode().rstrip("/"))
     return Routing(is_mounted=any(variable for _, variable in bases) or bool(_MOUNTED_BY_PAGE.search(source)))
+
+
+def _uses_hash_history(source: bytes) -> bool:
+    """The `history` package of React Router 5 keeps both kinds in a bundle, but only one is called."""
+    return _is_called(source, b".hashType") and not _is_called(source, b".forceRefresh")
+
+
+def _is_called(source: bytes, option: bytes) -> bool:
+    """Whether the function that reads this option makes a router's history."""
+    at = source.find(option)
+    names = re.findall(rb"function ([\w$]+)\(", source[max(0, at - 600) : max(0, at)])
+    return bool(names) and bool(re.search(rb"history ?= ?" + re.escape(names[-1]) + rb"\(", source))

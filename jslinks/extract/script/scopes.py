@@ -9,12 +9,16 @@ from typing import Literal, NamedTuple
 
 from tree_sitter import Node
 
-from jslinks.extract.script.syntax import FUNCTIONS, Program
+from jslinks.extract.script.syntax import FUNCTIONS, Program, last_name, padded
 
 _BLOCKS = frozenset(["program", "statement_block", "for_statement", "for_in_statement", "catch_clause"])
 _DECLARATIONS = ("lexical_declaration", "variable_declaration")
 _HOLD_STATEMENTS = re.compile(r"(?!expression|return|throw).*(?:_statement|_clause|_block)|switch_.*")
 _USE = re.compile(rb"(?<![\w$])([A-Za-z_$][\w$]*+)\s*+(\(|\+?=(?![=>]))")
+_NAME = re.compile(rb"(?<![\w$.])[A-Za-z_$][\w$]*+(?!:)")
+_QUOTED = re.compile(rb""""[^"]*"|'[^']*'""")
+_NAMESPACE = re.compile(r"[A-Z]\w\w[\w.]*|window[\w.]*")
+_PER_ELEMENT = ("forEach", "map", "flatMap")
 _DEEPEST_SCOPE = 100
 _MOST_USES = 64
 
@@ -25,7 +29,7 @@ class Binding(NamedTuple):
     role: Literal["value", "parameter", "element", "unknown"]
     value: Node | None = None
     """What it is declared with; for an `element`, the collection that the loop runs over."""
-    index: int = 0
+    position: int = 0
 
 
 class Scopes:
@@ -35,7 +39,7 @@ class Scopes:
         self._program = program
         self._declared: dict[int, dict[str, Binding]] = {}
         self._enclosing: dict[int, Node | None] = {}
-        self._uses: dict[tuple[str, int, bool], list[Node] | None] = {}
+        self._uses: dict[tuple[str, int, bool], list[Node]] = {}
 
     def binding(self, identifier: Node) -> Binding | None:
         name = self._program.text(identifier)
@@ -53,33 +57,63 @@ class Scopes:
                 return
             yield (node := scope)
 
-    def assignments(self, identifier: Node) -> list[Node] | None:
-        """The assignments to this variable, or None if there are too many to look at."""
-        return self._uses_of(identifier, called=False)
+    def assignments(self, identifier: Node) -> list[Node]:
+        return self._uses_of(identifier, called=False)[:_MOST_USES]
 
-    def calls(self, identifier: Node) -> list[Node]:
-        return self._uses_of(identifier, called=True) or []
+    def is_update(self, assignment: Node) -> bool:
+        """It builds on the variable's old value, as `a += b` and `a = b + a` do."""
+        if assignment.type == "augmented_assignment_expression":
+            return True
+        written = self._program.source[
+            assignment.start_byte : min(assignment.end_byte, assignment.start_byte + 200)
+        ]
+        name, *rest = _NAME.findall(_QUOTED.sub(b"", written)) or [b""]
+        return name in rest
 
-    def property_values(self, member: Node) -> list[Node | None]:
+    def runs_always(self, expression: Node, scope: Node) -> bool:
+        statement, block = padded(self._program.ancestors(expression, 2), 2)
+        if not (statement and block and statement.type == "expression_statement"):
+            return False
+        return scope in (block, self._program.parent(block) if scope.type in FUNCTIONS else None)
+
+    def name_of(self, function: Node) -> Node | None:
+        """Its own name, or that of the variable or property that holds it."""
+        program = self._program
+        if function.type != "function_expression" and (name := program.field(function, "name")):
+            return name
+        holder = program.parent(function)
+        return next(filter(None, (program.field(holder, part) for part in ("name", "left", "key"))), None)
+
+    def calls(self, function: Node) -> list[Node]:
+        holder, call = padded(self._program.ancestors(function, 2), 2)
+        if holder and call and holder.type == "parenthesized_expression" and call.type == "call_expression":
+            return [call]
+        name = self.name_of(function)
+        return self._uses_of(name, called=True) if name and name.type == "identifier" else []
+
+    def collection_of(self, function: Node) -> Node | None:
+        """The list whose elements a callback receives, as in `list.forEach(callback)`."""
+        program = self._program
+        holder, call = padded(program.ancestors(function, 2), 2)
+        if holder and call and holder.type == "arguments" and last_name(program.callee(call)) in _PER_ELEMENT:
+            return program.field(program.field(call, "function"), "object")
+        return None
+
+    def property_value(self, member: Node) -> Node | None:
         """What is assigned to a property such as `this.url`, `App.root` or an enum's `HOME`, if only once."""
-        program, dotted = self._program, self._program.name(member)
-        owner, _, name = dotted.rpartition(".")
+        program = self._program
+        owner, _, name = program.name(member).rpartition(".")
         region = program.root
         if owner == "this":
             region = next(
                 (node for node in program.ancestors(member, 50) if node.type == "class_body"), region
             )
-        elif not (name.isupper() and len(name) > 2) and not re.fullmatch(
-            r"[A-Z]\w\w[\w.]*|window[\w.]*", owner
-        ):
-            return []
-        offsets = self._offsets.get((name.encode(), False), [])
-        start, end = bisect_left(offsets, region.start_byte), bisect_left(offsets, region.end_byte)
-        if end - start != 1 or not (token := next(program.tokens_at(offsets[start:end]), None)):
-            return []
-        if token.type != "property_identifier" or not (holder := program.parent(token)):
-            return []
-        return [program.field(holder, "value") or program.field(program.parent(holder), "right")]
+        elif not (name.isupper() and len(name) > 2) and not _NAMESPACE.fullmatch(owner):
+            return None
+        token = next(program.tokens_at(self._offsets_in(region, name, called=False, most=1)), None)
+        if token is None or token.type != "property_identifier" or not (holder := program.parent(token)):
+            return None
+        return program.field(holder, "value") or program.field(program.parent(holder), "right")
 
     def _scope_of(self, node: Node) -> Node | None:
         passed = []
@@ -94,24 +128,28 @@ class Scopes:
         self._enclosing.update(dict.fromkeys(passed, current))
         return current
 
-    def _uses_of(self, identifier: Node, called: bool) -> list[Node] | None:
+    def _uses_of(self, identifier: Node, called: bool) -> list[Node]:
         program, name = self._program, self._program.text(identifier)
         binding = self.binding(identifier)
         scope = binding.scope if binding else program.root
         if (key := (name, scope.id, called)) not in self._uses:
-            offsets = self._offsets.get((name.encode(), called), [])
-            start, end = bisect_left(offsets, scope.start_byte), bisect_left(offsets, scope.end_byte)
-            self._uses[key] = None
-            if end - start <= _MOST_USES * (16 if len(name) > 2 else 1):
-                self._uses[key] = [
-                    use
-                    for token in program.tokens_at(offsets[start:end])
-                    if token.type == "identifier"
-                    and (use := program.parent(token))
-                    and use.type.endswith("call_expression" if called else "assignment_expression")
-                    and self.binding(token) == binding
-                ]
+            # A minified name that recurs is nearly always another variable.
+            offsets = self._offsets_in(scope, name, called, most=_MOST_USES * (16 if len(name) > 2 else 1))
+            self._uses[key] = [
+                use
+                for token in program.tokens_at(offsets)
+                if token.type == "identifier"
+                and (use := program.parent(token))
+                and use.type.endswith("call_expression" if called else "assignment_expression")
+                and self.binding(token) == binding
+            ]
         return self._uses[key]
+
+    def _offsets_in(self, region: Node, name: str, called: bool, most: int) -> list[int]:
+        """Where a name is called, or else assigned; nowhere, if that is too often."""
+        offsets = self._offsets.get((name.encode(), called), [])
+        start, end = bisect_left(offsets, region.start_byte), bisect_left(offsets, region.end_byte)
+        return offsets[start:end] if end - start <= most else []
 
     @cached_property
     def _offsets(self) -> dict[tuple[bytes, bool], list[int]]:
@@ -123,21 +161,18 @@ class Scopes:
     def _bindings(self, scope: Node) -> Iterator[Binding]:
         program = self._program
         if scope.type in FUNCTIONS or scope.type == "catch_clause":
-            single = program.field(scope, "parameter")
-            for index, parameter in enumerate(
-                [single] if single else program.parts(program.field(scope, "parameters"))
-            ):
-                default = program.field(parameter, "right")
-                name = program.field(parameter, "left") or parameter
+            for index, name in enumerate(program.parameters(scope)):
                 if name.type == "identifier" and scope.type in FUNCTIONS:
+                    holder = program.parent(name)
+                    default = program.field(holder, "right") if holder != scope else None
                     yield Binding(name, scope, "parameter", default, index)
                 else:
-                    yield from self._destructured(parameter, scope)
-        elif scope.type == "for_in_statement" and (name := program.field(scope, "left")):
-            if name.type == "identifier" and program.text(scope.child_by_field_name("operator")) == "of":
-                yield Binding(name, scope, "element", program.field(scope, "right"))
+                    yield from self._destructured(name, scope)
+        elif scope.type == "for_in_statement" and (left := program.field(scope, "left")):
+            if left.type == "identifier" and program.text(scope.child_by_field_name("operator")) == "of":
+                yield Binding(left, scope, "element", program.field(scope, "right"))
             else:
-                yield from self._destructured(name, scope)
+                yield from self._destructured(left, scope)
         else:
             yield from self._statements(scope)
 

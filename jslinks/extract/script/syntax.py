@@ -1,11 +1,12 @@
 """A parsed script, and the few questions about its nodes that every analysis asks."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import chain, islice, repeat
 
 import tree_sitter_javascript
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Language, Node, Parser, Point
 
 FUNCTIONS = frozenset(
     [
@@ -24,18 +25,21 @@ _LANGUAGE = Language(tree_sitter_javascript.language())
 _ESCAPE = re.compile(r"\\(?:x([\da-fA-F]{2})|u([\da-fA-F]{4})|u\{(0*[\da-fA-F]{1,5})\}|\r?\n|(.))")
 _CONTROL_ESCAPES = {"n": "\n", "r": "\r", "t": "\t", "b": "\b", "f": "\f", "v": "\v", "0": "\0"}
 _LONGEST_NAME = 120
+_CHUNK = 4096
+_MOST_REREADS = 50
 
 
 class Program:
     def __init__(self, source: bytes) -> None:
         self.source = source
-        self.root = Parser(_LANGUAGE).parse(source).root_node
+        self.root = _parse(source)
         # The parser finds a node's parent by descending from the root, which deep trees make quadratic.
         self._parents: dict[int, Node] = {}
+        self._parts: dict[int, list[Node]] = {}
         self._properties: dict[int, dict[str, Node]] = {}
 
     def nodes_at(self, pattern: re.Pattern[bytes]) -> Iterator[Node]:
-        """The token at each match, or at its group. Searching the text is far quicker than walking the tree."""
+        """The token at each match, or at its group: searching text is far quicker than walking a tree."""
         return self.tokens_at([match.start(match.lastindex or 0) for match in pattern.finditer(self.source)])
 
     def tokens_at(self, offsets: list[int]) -> Iterator[Node]:
@@ -67,10 +71,12 @@ class Program:
 
     def parts(self, node: Node | None) -> list[Node]:
         """The named children of a node, less its comments."""
-        children = [child for child in node.named_children if child.type != "comment"] if node else []
-        if node:
-            self._parents.update((child.id, node) for child in children)
-        return children
+        if node is None:
+            return []
+        if node.id not in self._parts:
+            self._parts[node.id] = [child for child in node.named_children if child.type != "comment"]
+            self._parents.update((child.id, node) for child in self._parts[node.id])
+        return self._parts[node.id]
 
     def field(self, node: Node | None, name: str) -> Node | None:
         child = node.child_by_field_name(name) if node else None
@@ -80,6 +86,20 @@ class Program:
 
     def arguments(self, call: Node) -> list[Node]:
         return self.parts(self.field(call, "arguments"))
+
+    def parameters(self, function: Node) -> list[Node]:
+        """The name or pattern of each, without its default."""
+        single = self.field(function, "parameter")
+        written = [single] if single else self.parts(self.field(function, "parameters"))
+        return [self.field(parameter, "left") or parameter for parameter in written]
+
+    def returned(self, function: Node) -> Node | None:
+        """The expression that a function returns, if nothing but declarations comes before it."""
+        body = self.field(function, "body")
+        if body is None or body.type != "statement_block":
+            return body
+        first = next((part for part in self.parts(body) if not part.type.endswith("_declaration")), None)
+        return next(iter(self.parts(first)), None) if first and first.type == "return_statement" else None
 
     def text(self, node: Node | None) -> str:
         return self.source[node.start_byte : node.end_byte].decode(errors="replace") if node else ""
@@ -116,6 +136,28 @@ class Program:
     def confirmations(self) -> list[int]:
         """Where the code asks a person to confirm, in the browser's dialog or in one of a library."""
         return [match.start() for match in re.finditer(rb"onfirm(?:[A-Z]\w*|ed)?\s*[()]", self.source)]
+
+
+def _parse(source: bytes) -> Node:
+    """Broken code can make the parser read the same text again and again; past a bound, the text ends."""
+    reads_left = _MOST_REREADS * (len(source) // _CHUNK + 100)
+
+    def read(offset: int, _: Point) -> bytes:
+        nonlocal reads_left
+        reads_left -= 1
+        return source[offset : offset + _CHUNK] if reads_left > 0 else b""
+
+    return Parser(_LANGUAGE).parse(read).root_node
+
+
+def padded(nodes: Iterable[Node], count: int) -> list[Node | None]:
+    """Exactly `count` items, for unpacking."""
+    return list(islice(chain(nodes, repeat(None)), count))
+
+
+def operator_of(node: Node) -> str:
+    operator = node.child_by_field_name("operator") if node.type == "binary_expression" else None
+    return operator.type if operator else ""
 
 
 def unescape(literal: str) -> str:

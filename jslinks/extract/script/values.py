@@ -1,15 +1,13 @@
 """Folds constants: the strings that an expression can have, as far as the source alone tells."""
 
 import re
-from base64 import b64decode
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
-from urllib.parse import quote, unquote
 
 from tree_sitter import Node
 
+from jslinks.extract.script import strings
 from jslinks.extract.script.scopes import Binding, Scopes
-from jslinks.extract.script.syntax import CALLS, FUNCTIONS, STRINGS, Program, last_name, unescape
+from jslinks.extract.script.syntax import CALLS, FUNCTIONS, Program, last_name, operator_of, unescape
 from jslinks.extract.shapes import HOLE
 
 Value = str | Node
@@ -19,15 +17,11 @@ Arguments = Mapping[int, list[Value]]
 
 UNKNOWN: list[Value] = [HOLE]
 
-_PROTOCOL, _HOST = "\x01", "\x02"
-_OWN_ADDRESS = {"origin": f"{_PROTOCOL}//{_HOST}", "protocol": _PROTOCOL, "host": _HOST}
-_OWN_ROOT = re.compile(f"^(?:{_PROTOCOL}|https?:)?//{_HOST}(?=/)|^{_PROTOCOL}(?=//)")
-_LOCATION_PART = re.compile(r"(?:^|\.)location\.(origin|protocol|host)$|^(?:window|self)\.(origin)$")
-_PER_ELEMENT = ("forEach", "map", "flatMap")
-_UNCHANGED = ("toString", "trim", "valueOf", "filter", "slice", "sort", "reverse", "flat")
+_WRAPPERS = ("template_substitution", "parenthesized_expression", "sequence_expression", "jsx_expression")
+_KEEP_STRING = ("toString", "trim", "valueOf")
+_KEEP_ELEMENTS = ("filter", "slice", "sort", "reverse", "flat")
 _DEEPEST = 40
 _MOST_VALUES = 10_000
-_LONGEST_STRING = 1_000_000
 _STEPS_PER_QUESTION = 400
 
 
@@ -37,43 +31,42 @@ class Values:
         self.scopes = Scopes(program)
         self.used: set[int] = set()
         """The string literals that have been read, by id."""
-        self.work_left = 100_000 + 4 * len(program.source)
-        self.notes: dict[str, str] = {}
-        """Facts about the whole script, kept by the analysis that worked them out."""
+        self.work_left = min(500 * len(program.source), 1_000_000) + 4 * len(program.source)
+        """Keeps the whole analysis linear in the size of the script."""
         self._steps_left = 0
-        self._depth = 0
         self._open: set[int] = set()
 
-    def strings(self, node: Node | None, arguments: Arguments | None = None) -> list[str]:
+    def strings(self, node: Node | None) -> list[str]:
         """The page's own origin is left out of each, so `location.origin + "/a"` is `/a`."""
-        return [_OWN_ROOT.sub("", text) for text in _texts(self.of(node, arguments))]
+        return list(map(strings.without_own_root, _texts(self.of(node))))
 
     def literals(self, node: Node | None, kind: str) -> list[Node]:
         return _literals(self.of(node), kind)
 
     def option(self, options: Node | None, *names: str) -> Node | None:
         """The expression for a property of an options object."""
-        found = (self.program.properties(literal) for literal in self.literals(options, "object"))
+        found = map(self.program.properties, self.literals(options, "object"))
         return next((given[name] for given in found for name in names if name in given), None)
 
-    def of(self, node: Node | None, arguments: Arguments | None = None) -> list[Value]:
+    def of(self, node: Node | None) -> list[Value]:
         """An empty list means `undefined`."""
         self._steps_left = _STEPS_PER_QUESTION
-        return self._of(node, arguments or {})
+        return self._of(node, {})
+
+    def result(self, function: Node, argument: str) -> list[str]:
+        """What a function of one parameter returns."""
+        self._steps_left = self.work_left
+        return _texts(self._result(function, [[argument]], {}))
 
     def _of(self, node: Node | None, arguments: Arguments) -> list[Value]:
         if node is None:
             return []
-        if self._depth > _DEEPEST or self._steps_left < 0 or self.work_left < 0 or node.id in self._open:
+        if len(self._open) > _DEEPEST or self._steps_left < 0 or self.work_left < 0 or node.id in self._open:
             return UNKNOWN
-        if node.type not in STRINGS:
-            self._steps_left -= 1
-        self._depth += 1
         self._open.add(node.id)
         values = self._evaluate(node, arguments)[:_MOST_VALUES]
         self._open.discard(node.id)
-        self._depth -= 1
-        self.work_left -= 4 + len(values)
+        self.work_left -= 4 + sum(1 + len(value) // 16 if isinstance(value, str) else 1 for value in values)
         return values
 
     def _any(self, nodes: Iterable[Node | None], arguments: Arguments) -> list[Value]:
@@ -84,156 +77,126 @@ class Values:
         match node.type:
             case "string":
                 self.used.add(node.id)
-                self.work_left -= (node.end_byte - node.start_byte) // 64
                 return [unescape(program.text(node)[1:-1])]
             case "template_string":
                 self.used.add(node.id)
-                return self._joined([self._of(part, arguments) for part in program.parts(node)])
+                return _joined([self._of(part, arguments) for part in program.parts(node)])
             case "string_fragment" | "escape_sequence":
                 return [unescape(program.text(node))]
             case "number":
-                return [_number(program.text(node))]
+                return [strings.number(program.text(node))]
             case "undefined" | "null":
                 return []
             case "identifier" | "shorthand_property_identifier":
+                self._steps_left -= 1
                 return self._variable(node, arguments)
-            case (
-                "template_substitution"
-                | "parenthesized_expression"
-                | "sequence_expression"
-                | "jsx_expression"
-            ):
-                return self._any(program.parts(node)[-1:], arguments)
             case "assignment_expression":
                 return self._of(program.field(node, "right"), arguments)
             case "binary_expression":
                 return self._binary(node, arguments)
             case "ternary_expression":
-                holds = self._holds(program.field(node, "condition"), arguments)
-                branches = [
-                    name for name, no in (("consequence", False), ("alternative", True)) if holds is not no
-                ]
-                return self._any((program.field(node, name) for name in branches), arguments)
+                return self._choice(node, arguments)
             case "member_expression" | "subscript_expression":
+                self._steps_left -= 1
                 return self._member(node, arguments)
+            case kind if kind in _WRAPPERS:
+                return self._any(program.parts(node)[-1:], arguments)
             case kind if kind in CALLS:
                 return self._call(node, arguments)
             case kind if kind in FUNCTIONS or kind in ("object", "array"):
                 return [node]
         return UNKNOWN
 
-    def _joined(self, parts: list[list[Value]]) -> list[Value]:
-        """Only one part may vary: the choices of two are usually tied, and mixing them would invent links."""
-        texts = [_texts(part) or [HOLE] for part in parts]
-        varying = [index for index, choices in enumerate(texts) if len(choices) > 1]
-        fixed = [choices[0] if len(choices) == 1 else HOLE for choices in texts]
-        size = sum(map(len, fixed))
-        self.work_left -= size // 64
-        if size > _LONGEST_STRING:
-            return UNKNOWN
-        if len(varying) != 1 or size > 2048:
-            return ["".join(fixed)]
-        before, after = "".join(fixed[: varying[0]]), "".join(fixed[varying[0] + 1 :])
-        return [before + choice + after for choice in texts[varying[0]]]
-
     def _binary(self, node: Node, arguments: Arguments) -> list[Value]:
         program, operator = self.program, operator_of(node)
+        left, right = program.field(node, "left"), program.field(node, "right")
         if operator == "+":
-            operands: list[Node | None] = []
-            left: Node | None = node
+            operands = [right]
             while left and operator_of(left) == "+":
                 operands.append(program.field(left, "right"))
                 left = program.field(left, "left")
-            operands.append(left)
-            parts = [self._of(operand, arguments) for operand in reversed(operands)]
+            self.work_left -= len(operands)
+            parts = [self._of(operand, arguments) for operand in (left, *reversed(operands))]
             is_arithmetic = all(text.isdigit() for part in parts[:2] for text in _texts(part))
-            return self._joined([UNKNOWN, *parts[2:]] if is_arithmetic else parts)
+            return _joined([UNKNOWN, *parts[2:]] if is_arithmetic else parts)
         if operator == "&&":
-            return self._of(program.field(node, "right"), arguments)
+            return self._of(right, arguments)
         if operator in ("||", "??"):
-            values = self._of(program.field(node, "left"), arguments)
+            values = self._of(left, arguments)
             if len(values) == 1 and values[0] not in ("", HOLE):
                 return values
-            return [value for value in values if value] + self._of(program.field(node, "right"), arguments)
+            return [value for value in values if value] + self._of(right, arguments)
         return UNKNOWN
 
+    def _choice(self, node: Node, arguments: Arguments) -> list[Value]:
+        """Both branches, unless the call being followed decides the comparison."""
+        program = self.program
+        branches: list[Node | None] = []
+        rest: Node | None = node
+        while rest and rest.type == "ternary_expression" and self.work_left > 0:
+            self.work_left -= 1
+            holds = self._holds(program.field(rest, "condition"), arguments)
+            if holds is not False:
+                branches.append(program.field(rest, "consequence"))
+            rest = None if holds else program.field(rest, "alternative")
+        return self._any([*branches, rest], arguments)
+
     def _holds(self, condition: Node | None, arguments: Arguments) -> bool | None:
-        """Whether a comparison holds in the call being followed; None if either outcome is possible."""
         if not (arguments and condition and operator_of(condition) in ("===", "==")):
             return None
-        left, right = (
-            _texts(self._of(self.program.field(condition, s), arguments)) for s in ("left", "right")
-        )
+        left, right = (_texts(self._of(side, arguments)) for side in self.program.parts(condition)[:2])
         return left == right if len(left) == len(right) == 1 and HOLE not in left[0] + right[0] else None
 
     def _variable(self, identifier: Node, arguments: Arguments) -> list[Value]:
-        program = self.program
-        binding = self.scopes.binding(identifier)
+        program, scopes = self.program, self.scopes
+        binding = scopes.binding(identifier)
         if binding and binding.role == "unknown":
             return UNKNOWN
         if binding and binding.role == "element":
             return self._elements(self._of(binding.value, arguments), arguments)
-        assignments = self.scopes.assignments(identifier) or []
         if binding and binding.role == "parameter":
             values = self._parameter(binding, arguments)
         else:
             values = self._of(binding.value if binding else None, arguments)
-        additions = [use for use in assignments if use.type == "augmented_assignment_expression"]
-        values = values + self._any((use for use in assignments if use not in additions), arguments)
-        added = [
-            self._of(program.field(use, "right"), arguments)
-            if self._is_unconditional(use, binding)
-            else UNKNOWN
-            for use in additions
-            if use.end_byte <= identifier.start_byte
-        ]
-        return self._joined([values, *added]) if added else list(dict.fromkeys(values)) or UNKNOWN
-
-    def _is_unconditional(self, assignment: Node, binding: Binding | None) -> bool:
-        statement, block = [*self.program.ancestors(assignment, 2), None, None][:2]
-        return bool(
-            statement and statement.type == "expression_statement" and binding and block == binding.scope
-        )
+        for use in scopes.assignments(identifier):
+            if not scopes.is_update(use):
+                values = values + self._of(use, arguments)
+            elif use.end_byte > identifier.start_byte or use.id in self._open:
+                continue
+            elif not (binding and scopes.runs_always(use, binding.scope)):
+                values = _joined([values, UNKNOWN])
+            elif use.type == "assignment_expression":
+                values = self._of(use, arguments)
+            else:
+                values = _joined([values, self._of(program.field(use, "right"), arguments)])
+        return list(dict.fromkeys(values)) or UNKNOWN
 
     def _parameter(self, binding: Binding, arguments: Arguments) -> list[Value]:
         """What the function's callers pass, where they can be found."""
         if binding.name.id in arguments:
             return arguments[binding.name.id] or self._of(binding.value, arguments)
-        program, function = self.program, binding.scope
-        holder, call = [*program.ancestors(function, 2), None, None][:2]
-        calls: list[Node] = []
-        if holder and call and holder.type == "arguments":
-            if binding.index == 0 and last_name(program.callee(call)) in _PER_ELEMENT:
-                collection = program.field(program.field(call, "function"), "object")
-                return self._elements(self._of(collection, arguments), arguments)
-        elif holder and call and holder.type == "parenthesized_expression" and call.type == "call_expression":
-            calls = [call]
-        elif name := self.name_of(function):
-            calls = self.scopes.calls(name) if name.type == "identifier" else []
-        passed = (program.arguments(call)[binding.index : binding.index + 1] for call in calls)
-        return self._any((given[0] if given else binding.value for given in passed), arguments) or UNKNOWN
-
-    def name_of(self, function: Node) -> Node | None:
-        if function.type != "function_expression" and (name := self.program.field(function, "name")):
-            return name
-        holder = self.program.parent(function)
-        return next(filter(None, (self.program.field(holder, f) for f in ("name", "left", "key"))), None)
+        if binding.position == 0 and (collection := self.scopes.collection_of(binding.scope)):
+            return self._elements(self._of(collection, arguments), arguments)
+        passed = (self.program.arguments(call) for call in self.scopes.calls(binding.scope))
+        given = (each[binding.position] if binding.position < len(each) else binding.value for each in passed)
+        return self._any(given, arguments) or UNKNOWN
 
     def _elements(self, collections: list[Value], arguments: Arguments) -> list[Value]:
         found: list[Value] = []
         for array in _literals(collections, "array"):
             for element in self.program.parts(array)[:_MOST_VALUES]:
-                self._steps_left += 1
-                if element.type == "spread_element":
+                if element.type == "spread_element" and element.id not in self._open:
+                    self._open.add(element.id)
                     found += self._elements(self._any(self.program.parts(element), arguments), arguments)
+                    self._open.discard(element.id)
                 else:
                     found += self._of(element, arguments)
         return found or UNKNOWN
 
     def _member(self, node: Node, arguments: Arguments) -> list[Value]:
         program = self.program
-        if own := _LOCATION_PART.search(program.name(node)):
-            return [_OWN_ADDRESS[own[1] or own[2]]]
+        if own := strings.own_address(program.name(node)):
+            return [own]
         index = program.field(node, "index")
         keys = (
             _texts(self._of(index, arguments)) if index else [program.text(program.field(node, "property"))]
@@ -246,93 +209,64 @@ class Values:
             elif owner.type == "object":
                 given = program.properties(owner)
                 found += self._any(given.values() if is_any else map(given.get, keys), arguments)
-            elif owner.type == "array" and index:
-                elements = self._elements([owner], arguments)
-                chosen = (
-                    elements[int(key) : int(key) + 1] for key in keys if re.fullmatch("[0-9]{1,6}", key)
+            elif owner.type == "array" and is_any:
+                found += self._elements([owner], arguments)
+            elif owner.type == "array":
+                positions = (int(key) for key in keys if re.fullmatch("[0-9]{1,6}", key))
+                found += self._any(
+                    (item for at in positions for item in program.parts(owner)[at:][:1]), arguments
                 )
-                found += elements if is_any else [value for values in chosen for value in values]
         if index is None and found in ([], UNKNOWN):
-            return self._any(self.scopes.property_values(node), arguments) or UNKNOWN
+            return self._of(self.scopes.property_value(node), arguments) or UNKNOWN
         return list(dict.fromkeys(found))
 
     def _call(self, call: Node, arguments: Arguments) -> list[Value]:
         program = self.program
-        name, function = program.callee(call), program.field(call, "function")
-        given = program.arguments(call)
-        if name in _CONVERSIONS and given:
-            return [_converted(name, text) for text in _texts(self._of(given[0], arguments))]
+        name, function, given = program.callee(call), program.field(call, "function"), program.arguments(call)
+        if name in strings.CONVERSIONS and given:
+            return [strings.converted(name, text) for text in _texts(self._of(given[0], arguments))]
         if name in ("Object.freeze", "Set", "String", "Request") or (name == "URL" and len(given) == 1):
             return self._any(given[:1], arguments)
         method, receiver = last_name(name), program.field(function, "object")
-        if receiver and method in ("concat", "join", "replace", *_UNCHANGED):
+        if receiver and method in ("concat", "join", "replace", *_KEEP_STRING, *_KEEP_ELEMENTS):
             return self._method(method, self._of(receiver, arguments), given, arguments)
-        if call.type == "call_expression" and (targets := self._of(function, arguments)):
-            passed = (target for target in targets if isinstance(target, Node) and target.type in FUNCTIONS)
-            for target in passed:
-                return self.result(target, [self._of(argument, arguments) for argument in given], arguments)
+        match self._of(function, arguments):
+            case [Node() as target] if target.type in FUNCTIONS:
+                return self._result(target, [self._of(argument, arguments) for argument in given], arguments)
         return UNKNOWN
 
     def _method(
         self, method: str, receivers: list[Value], given: list[Node], arguments: Arguments
     ) -> list[Value]:
         arrays = _literals(receivers, "array")
-        if method in _UNCHANGED:
-            return receivers if arrays or method in _UNCHANGED[:3] else UNKNOWN
+        if method in _KEEP_STRING or (arrays and method in _KEEP_ELEMENTS):
+            return receivers
         values = [self._of(argument, arguments) for argument in given]
+        if method == "concat" and arrays:
+            return [*arrays, *(array for value in values for array in _literals(value, "array"))]
         if method == "concat":
-            joined = [*arrays, *(array for value in values for array in _literals(value, "array"))]
-            return list(joined) if arrays else self._joined([receivers, *values])
+            return _joined([receivers, *values])
         if method == "join" and len(arrays) == 1:
-            separator = values[0] if values else [","]
+            separator: list[Value] = values[0] if values else [","]
             parts = [self._of(element, arguments) for element in self.program.parts(arrays[0])]
-            return self._joined([piece for part in parts for piece in (separator, part)][1:])
-        texts = [_texts(value) for value in values]
-        if method == "replace" and list(map(len, texts)) == [1, 1] and HOLE not in texts[0][0]:
-            return [text.replace(texts[0][0], texts[1][0], 1)[:_LONGEST_STRING] for text in _texts(receivers)]
+            return _joined([piece for part in parts for piece in (separator, part)][1:])
+        match method, list(map(_texts, values)):
+            case "replace", [[old], [new]] if HOLE not in old:
+                return [text.replace(old, new, 1)[: strings.LONGEST] for text in _texts(receivers)]
         return UNKNOWN
 
-    def result(
-        self, function: Node, passed: list[list[Value]], arguments: Arguments | None = None
-    ) -> list[Value]:
-        """What a function returns for these values, if it is simple enough to have one `return`."""
-        program = self.program
-        if arguments is None:
-            self._steps_left = _STEPS_PER_QUESTION
-        single = program.field(function, "parameter")
-        parameters = [single] if single else program.parts(program.field(function, "parameters"))
+    def _result(self, function: Node, passed: list[list[Value]], arguments: Arguments) -> list[Value]:
+        """What a function returns, if it is simple enough to have one `return`."""
         bound = {
-            (program.field(parameter, "left") or parameter).id: passed[index] if index < len(passed) else []
-            for index, parameter in enumerate(parameters)
+            name.id: passed[index] if index < len(passed) else []
+            for index, name in enumerate(self.program.parameters(function))
         }
-        body = program.field(function, "body")
-        if body and body.type == "statement_block":
-            *before, last = program.parts(body)[-20:] or [body]
-            if last.type != "return_statement" or any(not s.type.endswith("_declaration") for s in before):
-                return UNKNOWN
-            body = next(iter(program.parts(last)), None)
-        return self._of(body, {**(arguments or {}), **bound})
+        returned = self.program.returned(function)
+        return self._of(returned, {**arguments, **bound}) if returned else UNKNOWN
 
 
-_CONVERSIONS = ("encodeURIComponent", "encodeURI", "decodeURIComponent", "decodeURI", "unescape", "atob")
-
-
-def _converted(function: str, text: str) -> str:
-    if HOLE in text:
-        return text if function == "encodeURI" else HOLE
-    if function == "atob":
-        with suppress(ValueError):
-            return b64decode(text).decode()
-        return HOLE
-    if function == "encodeURIComponent":
-        return quote(text[:2048], safe="!'()*")
-    return text if function == "encodeURI" else unquote(text)
-
-
-def _number(literal: str) -> str:
-    """Minifiers write 2000 as 2e3."""
-    digits, _, exponent = literal.partition("e")
-    return digits + "0" * int(exponent or 0) if re.fullmatch(r"\d+(?:e\d)?", literal) else HOLE
+def _joined(parts: list[list[Value]]) -> list[Value]:
+    return list(strings.joined([_texts(part) or [HOLE] for part in parts]))
 
 
 def _texts(values: list[Value]) -> list[str]:
@@ -341,8 +275,3 @@ def _texts(values: list[Value]) -> list[str]:
 
 def _literals(values: list[Value], kind: str) -> list[Node]:
     return [value for value in values if isinstance(value, Node) and value.type == kind]
-
-
-def operator_of(node: Node) -> str:
-    operator = node.child_by_field_name("operator") if node.type == "binary_expression" else None
-    return operator.type if operator else ""
