@@ -65,6 +65,8 @@ class Command(ReadingCommand):
         with Comparison() as comparison:
             comparison.read("earlier", opts.old, read_items(opts.old, settings), moves)
             comparison.read("later", opts.new, read_items(opts.new, settings), {})
+            for name in sorted(comparison.partial):
+                print(f"{name} is not a whole crawl: it lacks pages that it queued.", file=sys.stderr)
             counts = {kind: comparison.count(kind) for kind in HEADINGS}
             for kind, count in counts.items():
                 if count and not opts.json:

@@ -20,6 +20,10 @@ class ReadingCommand(ScrapyCommand):
 
     requires_crawler_process = False
 
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        parser.usage = (parser.usage or "").replace("scrapy", "jslinks", 1)
+
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         from jslinks.frontier import FrontierError
 

@@ -36,6 +36,8 @@ class Comparison(Scratch):
         super().__init__(
             f"CREATE TABLE earlier ({_COLUMNS}) WITHOUT ROWID; CREATE TABLE later ({_COLUMNS}) WITHOUT ROWID"
         )
+        self.partial: set[str] = set()
+        """The names of crawls that have no record of some URL that they queued."""
 
     def count(self, kind: str) -> int:
         return int(self.db.execute(f"SELECT count(*) FROM ({_QUERIES[kind]})").fetchone()[0])
@@ -60,22 +62,23 @@ class Comparison(Scratch):
                 records.add(record)
             if not records:
                 raise ExportError(f"{name} holds no records of links")
-            self.db.executemany(upsert, _links(records, moves))
+            self.db.executemany(upsert, self._links(name, records, moves))
 
-
-def _links(records: RecordStore, moves: Mapping[str, str]) -> Iterator[Change]:
-    for record in records:
-        page = moved(record["url"], moves)
-        if not record["referrer"] and record["depth"] == 0:
-            end = records.follow(record["url"])[1]
-            yield Change(page, "GET", None, 0, end.problem if end.broken else None)
-        # What a redirect leads to is reported once, at the link to the redirect.
-        location = records.outcome(record["url"]).location
-        for link in record["links"]:
-            end = UNCHECKED if link["url"] == location else records.end_of(link)
-            if not is_dead_guess(link, end):
-                problem = end.problem if end.broken else None
-                yield Change(moved(link["url"], moves), link["method"], page, 1, problem)
+    def _links(self, name: str, records: RecordStore, moves: Mapping[str, str]) -> Iterator[Change]:
+        for record in records:
+            page = moved(record["url"], moves)
+            if not record["referrer"] and record["depth"] == 0:
+                end = records.follow(record["url"])[1]
+                yield Change(page, "GET", None, 0, end.problem if end.broken else None)
+            # What a redirect leads to is reported once, at the link to the redirect.
+            location = records.outcome(record["url"]).location
+            for link in record["links"]:
+                end = UNCHECKED if link["url"] == location else records.end_of(link)
+                if link["skipped"] is None and link["url"] not in records:
+                    self.partial.add(name)
+                if not is_dead_guess(link, end):
+                    problem = end.problem if end.broken else None
+                    yield Change(moved(link["url"], moves), link["method"], page, 1, problem)
 
 
 def moved(url: str, moves: Mapping[str, str]) -> str:

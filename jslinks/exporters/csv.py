@@ -130,6 +130,8 @@ class CsvExporter(WholeCrawlExporter):
 @lru_cache(20_000)
 def text_cell(text: str) -> str:
     """Text that a spreadsheet shows on one line, and does not run."""
+    if text[:1].isalnum() and text.isprintable() and ";" not in text:
+        return text[:LONGEST_CELL]
     return _FORMULA.sub("'", _BREAKS.sub(" ", text))[:LONGEST_CELL]
 
 

@@ -3,7 +3,7 @@
 from enum import StrEnum
 from typing import NamedTuple
 
-from jslinks.crawl.failures import FORBIDDEN, TOO_LARGE
+from jslinks.crawl.failures import TOO_LARGE
 from jslinks.items import Link, Record
 
 REDIRECTS = frozenset({301, 302, 303, 307, 308})
@@ -66,7 +66,7 @@ def _verdict(record: Record) -> Verdict:
 
 def _was_refused(record: Record) -> bool:
     error = record["error"]
-    return not error or error in (FORBIDDEN, TOO_LARGE) or error.startswith("refused")
+    return not error or error == TOO_LARGE or error.startswith("refused")
 
 
 def is_dead_guess(link: Link, end: Outcome) -> bool:

@@ -43,9 +43,12 @@ class RecordStore(Scratch):
             CREATE INDEX by_depth ON record (depth, url);
         """)
         self.outcome = lru_cache(CACHED_URLS)(self._outcome)
+        """Its answers are kept, so ask only once every record has been added."""
 
     def add(self, fields: Mapping[str, Any]) -> None:
         record: Any = {**_RECORD_DEFAULTS, **fields}
+        if record["error"]:  # it may quote a page, half a surrogate pair and all
+            record["error"] = record["error"].encode(errors="replace").decode()
         self.db.execute(
             "INSERT OR REPLACE INTO record VALUES (?, ?, ?, ?, ?, ?, ?)",
             (record["url"], record["depth"], *outcome_of(record), zlib.compress(json_bytes(record), 1)),

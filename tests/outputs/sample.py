@@ -1,8 +1,8 @@
 """A small crawl with one of everything that the outputs must tell apart."""
 
 import json
-import subprocess
-import sys
+
+from tests.support import run
 
 SITE = "https://shop.test"
 MARKUP = '</script><img src=x onerror="document.title=1"><!--script--> & \x0b'
@@ -86,7 +86,9 @@ def shop():
         redirect("/loop", "/loop"),
         record("/nowhere", status=404, referrer=f"{SITE}/moved-away"),
         record("/gone", status=404),
-        record("/members", status=None, content_type=None, error="forbidden by robots.txt", complete=False),
+        record(
+            "/members", status=None, content_type=None, error="refused: robots.txt forbids it", complete=False
+        ),
         record("/draft", noindex=True, title=MARKUP),
         record("/logo.png", content_type="image/png"),
         record("https://other.test/"),
@@ -115,12 +117,8 @@ def write_feed(path, items):
     return path
 
 
-def command(*args):
-    return [sys.executable, "-m", "jslinks", *map(str, args)]
-
-
-def jslinks(*args, cwd=None, stdin=None, code=0):
-    result = subprocess.run(command(*args), cwd=cwd, input=stdin, capture_output=True, text=True, timeout=180)
+def jslinks(*args, cwd=None, code=0):
+    result = run(*args, cwd=cwd)
     assert result.returncode == code, result.stderr
     return result
 

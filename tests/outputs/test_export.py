@@ -1,6 +1,7 @@
 import gzip
 import json
 import subprocess
+import sys
 
 import pytest
 from hypothesis import given, settings
@@ -9,7 +10,8 @@ from hypothesis import strategies as st
 from jslinks.exporters import ExportError
 from jslinks.exporters.json import JsonExporter
 from jslinks.exporters.sources import feed_items
-from tests.outputs.sample import SITE, command, jslinks, link, record, refusal, shop, write_feed
+from tests.outputs.sample import SITE, jslinks, link, record, refusal, shop, write_feed
+from tests.support import start
 
 PAGES = [record("/", link("/é")), record("/é")]
 LINES = "".join(json.dumps(page, ensure_ascii=False) + "\n" for page in PAGES)
@@ -57,17 +59,17 @@ def test_a_bad_feed_is_named_with_its_fault(tmp_path, content, message):
 
 
 def test_standard_input_to_standard_output():
-    lines = jslinks("export", "-", stdin=json.dumps(PAGES)).stdout.splitlines()
+    command = [sys.executable, "-m", "jslinks", "export", "-"]
+    lines = subprocess.check_output(command, input=json.dumps(PAGES).encode()).splitlines()
     assert list(map(json.loads, lines)) == PAGES
 
 
 def test_a_reader_that_stops_early_causes_no_error(tmp_path):
     feed = write_feed(tmp_path / "feed.jsonl", [record("/", *(link(f"/{n}") for n in range(20_000)))])
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    with subprocess.Popen(command("export", feed, "-O", "-:txt"), **pipes) as process:
-        assert process.stdout.readline() == f"{SITE}/\n".encode()
+    with start("export", feed, "-O", "-:txt", cwd=tmp_path) as process:
+        assert process.stdout.readline() == f"{SITE}/\n"
         process.stdout.close()
-        assert process.stderr.read() == b""
+        assert process.stderr.read() == ""
 
 
 def test_appending_keeps_each_file_valid(tmp_path):

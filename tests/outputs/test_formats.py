@@ -82,7 +82,7 @@ def test_csv_has_a_row_for_each_link_with_its_evidence(out):
         ("GET /loop", "301", "broken", "endless redirects", ""),
         ("GET /gone", "404", "broken", "HTTP 404", ""),
         ("DELETE /gone", "", "unchecked", "", ""),
-        ("GET /members", "", "unchecked", "forbidden by robots.txt", ""),
+        ("GET /members", "", "unchecked", "refused: robots.txt forbids it", ""),
         ("GET https://down.test/", "", "broken", "connection refused", ""),
         ("GET /route", "404", "ok", "", ""),
         ("GET /dead-guess", "404", "dead guess", "HTTP 404", ""),

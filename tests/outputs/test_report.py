@@ -52,6 +52,7 @@ def test_opens_on_hidden_links_and_their_steps(show, shop_report):
     expect(page.locator("h1")).to_have_text("shop.test")
     expect(urls(page)).to_have_text(["/saws", "/route", "/#/tab", "/good-guess", "/gone"])
     expect(page.locator("#findings b")).to_have_text(["5", "5", "4", "3", "2", "2"])
+    expect(page.locator("#notice")).to_be_hidden()
     saws = page.locator("#rows > li").first
     expect(saws.locator(".step")).to_have_text(["hover Products", "click Saws"])
     saws.locator("summary").click()
@@ -68,7 +69,7 @@ def test_opens_on_hidden_links_and_their_steps(show, shop_report):
         ),
         ("Broken", ["/gone", "/loop", "/moved-away", "https://down.test/"], "and 1 other page"),
         ("Redirects", ["/loop", "/old", "/moved-away"], "endless redirects"),
-        ("Not fully explored", ["/members", "/saws"], "forbidden by robots.txt"),
+        ("Not fully explored", ["/members", "/saws"], "robots.txt forbids it"),
         ("held back", ["/logout", "/gone"], "In the HTML of"),
     ],
 )
@@ -157,3 +158,8 @@ def test_says_so_when_a_crawl_is_too_large(show, tmp_path, monkeypatch):
             exporter.export_item(item)
         exporter.finish_exporting()
     expect(show(tmp_path / "report.html").get_by_role("alert")).to_contain_text("the 18 records furthest")
+
+
+def test_says_so_when_a_crawl_stopped_early(show, tmp_path):
+    page = show(export(tmp_path, [record("/", link("/a"), link("/b", skipped="depth"))]))
+    expect(page.get_by_role("alert")).to_contain_text("no record of 1 queued URL")

@@ -20,6 +20,7 @@
  * @property {boolean} plain Some page links to it without JavaScript.
  * @property {boolean} dead It was only ever a guess, and there is no such page.
  * @property {boolean} held The crawl did not follow it, because it may change something.
+ * @property {boolean} queued
  * @property {string[]} foundBy
  * @property {Page[]} sources
  * @property {Link | null} link The most telling evidence,
@@ -110,6 +111,7 @@ function findTarget(targets, url, method, kind, internal) {
       plain: false,
       dead: true,
       held: false,
+      queued: false,
       foundBy: [],
       sources: [],
       link: null,
@@ -129,6 +131,7 @@ function addLink(targets, fields, page) {
   target.plain ||= !hidden;
   target.dead &&= dead;
   target.held ||= skipped === "unsafe";
+  target.queued ||= !skipped;
   for (const way of foundBy) if (!target.foundBy.includes(way)) target.foundBy.push(way);
   if (!target.link || strength(link) > strength(target.link)) {
     Object.assign(target, { link, kind, source: page });

@@ -52,10 +52,19 @@ function showHeader() {
     `${number(distinct)} of them distinct.`,
     hidden ? ` A crawler without JavaScript misses ${number(hidden)}${share ? ` (${share}%)` : ""}.` : "",
   );
-  byId("notice").hidden = !crawl.leftOut;
-  byId("notice").textContent =
-    `This crawl is too large for one page: the ${counted(crawl.leftOut, "record")} furthest from the start ` +
-    "are left out. Export it as CSV or JSON Lines to get them all.";
+  byId("notice").textContent = caveat();
+  byId("notice").hidden = !byId("notice").textContent;
+}
+
+function caveat() {
+  if (crawl.leftOut) {
+    return (
+      `This crawl is too large for one page: the ${counted(crawl.leftOut, "record")} furthest from the start ` +
+      "are left out. Export it as CSV or JSON Lines to get them all."
+    );
+  }
+  const { length } = crawl.targets.filter(({ queued, page }) => queued && !page);
+  return length ? `This is not the whole crawl: it has no record of ${counted(length, "queued URL")}.` : "";
 }
 
 function showView() {

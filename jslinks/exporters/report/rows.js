@@ -19,6 +19,21 @@ const FOUND = {
   source: "Read in the code of",
 };
 
+// Any other limit is shown as the record has it.
+const LIMITS = new Map([
+  ["timeout", "ran out of time (JSLINKS_PAGE_TIMEOUT)"],
+  ["controls", "has more controls than are tried"],
+  ["endless", "a control gave new links without end"],
+  ["reloads", "needs more reloads than are allowed"],
+  ["script_failed", "one of its scripts did not load"],
+  ["script_hung", "one of its scripts hung"],
+  ["slow_request", "one of its requests did not finish"],
+  ["request_failed", "one of its requests failed"],
+  ["link count", "has more links than are kept"],
+  ["size", "too large to read"],
+  ["nesting", "nested too deeply to read"],
+]);
+
 /**
  * @param {Target} target
  * @param {Describe} describe
@@ -64,8 +79,9 @@ export function redirection(target, origin) {
 
 /** @type {Describe} */
 export function shortfall({ page: { limits, error, controls } }) {
-  const reasons = [...limits, error].filter(Boolean).map((reason) => element("span.step", shortened(reason, 160)));
-  return [...reasons, controls.found > 0 && controlsTried(controls)];
+  const reasons = [...limits.map((limit) => LIMITS.get(limit) ?? limit), error].filter(Boolean);
+  const chips = reasons.map((reason) => element("span.step", shortened(reason, 160)));
+  return [...chips, controls.found > 0 && controlsTried(controls)];
 }
 
 /** @type {Describe} */
