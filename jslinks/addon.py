@@ -3,8 +3,9 @@
 from typing import TYPE_CHECKING
 
 from scrapy.crawler import Crawler
-from scrapy.settings import BaseSettings
+from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 
+from jslinks.linkextractors import RoutesMiddleware
 from jslinks.middlewares.render import HANDLER, RenderMiddleware
 
 if TYPE_CHECKING:
@@ -19,8 +20,13 @@ class Addon:
         settings.setdefault_in_component_priority_dict(
             "DOWNLOADER_MIDDLEWARES", RenderMiddleware, _RENDER_PRIORITY
         )
+        settings.setdefault_in_component_priority_dict("SPIDER_MIDDLEWARES", RoutesMiddleware, 100)
         name = "DOWNLOAD_HANDLERS_BY_NAME"
-        settings.set(name, {HANDLER: LazyHandler, **settings.getdict(name)}, settings.getpriority(name) or 0)
+        settings.set(
+            name,
+            {HANDLER: LazyHandler, **settings.getdict(name)},
+            max(settings.getpriority(name) or 0, SETTINGS_PRIORITIES["addon"]),
+        )
 
 
 class LazyHandler:

@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from jslinks.browser.agent import IMPORT_POLICY
 from jslinks.browser.cdp import BrowserError, Message, Session
 from jslinks.browser.job import Document, Job
+from jslinks.browser.public_cache import PublicCache, lifetime
 from jslinks.config import Config
 from jslinks.policy.addresses import is_private
 from jslinks.policy.scope import host
@@ -26,6 +27,19 @@ _DROPPED_HEADERS = frozenset(
     """content-type content-length content-encoding content-disposition transfer-encoding set-cookie refresh
     clear-site-data report-to reporting-endpoints nel speculation-rules cross-origin-opener-policy""".split()
 )
+_ALWAYS_PAUSED = (
+    *(
+        ("resourceType", kind)
+        for kind in ("Document", "XHR", "Fetch", "Other", "Ping", "Media", "CSPViolationReport")
+    ),
+    *(
+        ("urlPattern", f"*{spelling}*")
+        for stem in ACTING_STEMS
+        for spelling in (stem, stem.title(), stem.upper())
+    ),
+    *(("urlPattern", f"*{name}/*") for name in TRACKER_HOSTS),
+)
+_EVERYTHING = ("urlPattern", "*")
 _FRAME_WAIT_SECONDS = 1
 
 
@@ -91,8 +105,9 @@ class Guard:
         self._contexts: dict[Watch, str] = {}
         self._frames: dict[str, Watch] = {}
         self._frame_added = asyncio.Event()
-        self._watched_urls: frozenset[str] | None = None
-        self._enabling: asyncio.Future[Message] | None = None
+        self._paused: set[tuple[str, str]] = set()
+        self._enabling: asyncio.Future[Message]
+        self._public_cache = PublicCache()
         browser.on("Fetch.requestPaused", lambda event: browser.spawn(self._answer(event)))
         browser.on("Fetch.authRequired", self._authenticate)
 
@@ -118,46 +133,56 @@ class Guard:
         self._contexts.pop(watch, None)
 
     async def prepare(self, job: Job) -> None:
-        """Requests that need credentials added must come here too, whatever their type."""
-        wanted = {f"{home}/*" for home in job.access.origins} if job.access.headers else set()
-        wanted |= {"*"} if job.profile.proxy_login else set()
-        if self._watched_urls is None or not wanted <= self._watched_urls:
-            self._watched_urls = frozenset(wanted).union(self._watched_urls or ())
-            stems = {spelling for stem in ACTING_STEMS for spelling in (stem, stem.title(), stem.upper())}
-            urls = [
-                *self._watched_urls,
-                *(f"*{stem}*" for stem in stems),
-                *(f"*{name}/*" for name in TRACKER_HOSTS),
-            ]
-            patterns = [
-                {"resourceType": kind}
-                for kind in ("Document", "XHR", "Fetch", "Other", "Ping", "Media", "CSPViolationReport")
-            ]
-            patterns += [{"urlPattern": url} for url in urls]
+        """Have the requests that this job needs decided, or changed, come here."""
+        wanted = set(_ALWAYS_PAUSED)
+        if job.access.headers:
+            wanted.update(
+                ("urlPattern", f"{home}/*") for home in job.access.origins if not job.profile.single_use
+            )
+        if job.profile.single_use or job.profile.proxy_login:
+            wanted.add(_EVERYTHING)
+        if not wanted <= self._paused:
+            self._paused |= wanted
+            patterns = [{key: value} for key, value in self._paused]
             enable = self._browser.send(
-                "Fetch.enable", patterns=patterns, handleAuthRequests="*" in self._watched_urls
+                "Fetch.enable", patterns=patterns, handleAuthRequests=_EVERYTHING in self._paused
             )
             self._enabling = asyncio.ensure_future(enable)
-        assert self._enabling
         await asyncio.shield(self._enabling)
 
     async def _answer(self, event: Message) -> None:
-        request = {"requestId": event["requestId"]}
+        command, params = await self._decide(event)
+        await self._browser.send(f"Fetch.{command}", requestId=event["requestId"], **params)
+
+    async def _decide(self, event: Message) -> tuple[str, Message]:
+        if "responseStatusCode" in event or "responseErrorReason" in event:
+            await self._share(event)
+            return "continueRequest", {}
         watch = self._frames.get(event["frameId"]) or await self._owner(event["frameId"])
         if watch and (document := watch.take_document(event)):
-            await self._browser.send("Fetch.fulfillRequest", **request, **_response(document))
-        elif watch is None and self._shared:
-            await self._browser.send("Fetch.continueRequest", **request)
-        elif watch and watch.job and await self._allows(watch, watch.job, event):
-            await self._browser.send(
-                "Fetch.continueRequest", **request, **_credentials(watch.job, event["request"])
-            )
-        else:
+            return "fulfillRequest", _response(document)
+        if watch is None and self._shared:
+            return "continueRequest", {}
+        if not (watch and (job := watch.job) and await self._allows(watch, job, event)):
             # A frame keeps its page if its navigation is aborted, but one that is loading waits for an end.
             waits = watch and watch.loading and event["frameId"] != watch.main_frame
-            await self._browser.send(
-                "Fetch.failRequest", **request, errorReason="BlockedByClient" if waits else "Aborted"
-            )
+            return "failRequest", {"errorReason": "BlockedByClient" if waits else "Aborted"}
+        credentials = _credentials(job, event["request"])
+        if job.profile.single_use and event["resourceType"] in ("Script", "Stylesheet") and not credentials:
+            cached = self._public_cache.get(event["request"])
+            return ("fulfillRequest", cached) if cached else ("continueRequest", {"interceptResponse": True})
+        return "continueRequest", credentials
+
+    async def _share(self, event: Message) -> None:
+        if lifetime(event) > 0:
+            with suppress(BrowserError):
+                content = await self._browser.send("Fetch.getResponseBody", requestId=event["requestId"])
+                body = (
+                    content["body"]
+                    if content["base64Encoded"]
+                    else b64encode(content["body"].encode()).decode()
+                )
+                self._public_cache.put(event, body)
 
     async def _owner(self, frame: str) -> Watch | None:
         """A frame's first request can arrive before the news of the frame. A pop-up is no frame of ours."""
@@ -187,6 +212,10 @@ class Guard:
         if any(pattern.search(url) for pattern in self._allow_writes) and kind != "Document":
             return True
         if watch.holding or kind in _UNWANTED_TYPES or (is_tracker(url) and not is_tracker(job.url)):
+            return False
+        if not watch.loading and job.access.withheld(url):
+            return False
+        if kind == "Image" and job.profile.single_use and not job.wants_images:
             return False
         if kind == "Document":
             # A frame that a gesture opens is reported, and explored as a page of its own.

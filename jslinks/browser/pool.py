@@ -77,11 +77,22 @@ class Pool:
                         await browser.idle.pop(0).close()
                     await asyncio.wait_for(tab.open(), _OPEN_SECONDS)
                 yield tab
+                if profile.single_use:
+                    browser.connection.session.spawn(self._open_spare(browser, profile))
+                    return
                 with suppress(BrowserError, TimeoutError):
                     await asyncio.wait_for(tab.clear(), _CLEAR_SECONDS)
                     reusable = tab.pages < PAGES_PER_TAB and tab not in browser.swollen
             finally:
                 await self._take_back(browser, tab, reusable)
+
+    async def _open_spare(self, browser: _Browser, profile: Profile) -> None:
+        """The next caller then does not wait for a process to start."""
+        tab = Tab(browser.connection.session, browser.guard, profile, self._config.avoid)
+        try:
+            await tab.open()
+        finally:
+            await self._take_back(browser, tab, len(browser.idle) < self._config.tabs)
 
     async def _take_back(self, browser: _Browser, tab: Tab, reusable: bool) -> None:
         browser.busy.discard(tab)

@@ -59,6 +59,8 @@ class Renderer:
         return best
 
     def _memory(self, job: Job) -> Memory:
+        if job.profile.single_use:
+            return Memory()
         home = origin(job.url)
         self._memories[home] = memory = self._memories.pop(home, None) or Memory()
         if len(self._memories) > _MOST_ORIGINS:

@@ -19,9 +19,11 @@ class Rendering:
     limits: list[str] = field(default_factory=list)
     error: str | None = None
     text: str = ""
-    """The start of the page's text once loaded, for telling look-alike pages apart."""
+    """The start and end of the page's text once loaded, for telling look-alike pages apart."""
     has_router: bool = False
     """The page listens to history, so it may show paths that its server does not know."""
+    moved_to: str | None = None
+    """The other document that the page tried to go to as it loaded."""
     asks_password: bool = False
     html: str | None = None
     """The document after its scripts ran and before any gesture, when the request asked for it."""

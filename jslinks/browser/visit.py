@@ -13,11 +13,11 @@ from jslinks.browser.findings import Findings
 from jslinks.browser.job import Job
 from jslinks.browser.tab import Tab
 from jslinks.items import Controls
-from jslinks.urls import origin
+from jslinks.urls import normalise, origin
 
-# Shares of a page's time.
-_REQUEST_PATIENCE = 0.35
-_SCRIPT_PATIENCE = 0.3
+# The share of a page's time that one request or script may take: with gestures to come, and with none.
+_PATIENCE = 0.33
+_LONE_LOAD_PATIENCE = 0.85
 
 _MOST_REMEMBERED = 1000
 _MOST_FOREIGN_FRAMES = 20
@@ -28,7 +28,9 @@ class Visit:
     def __init__(self, tab: Tab, job: Job, memory: Memory, findings: Findings) -> None:
         self._tab, self._job, self._memory, self._findings = tab, job, memory, findings
         self._rendering = findings.rendering
-        self._agent = Agent(tab.session, job.timeout * _SCRIPT_PATIENCE, self._take_answer)
+        self._wants_html_alone = job.wants_html and job.profile.single_use and not job.explore
+        self._patience = job.timeout * (_LONE_LOAD_PATIENCE if self._wants_html_alone else _PATIENCE)
+        self._agent = Agent(tab.session, self._patience, self._take_answer)
         self._outcomes: list[Message] = []
         self._plans: list[Plan] = []
         self._passed_over = 0
@@ -42,6 +44,8 @@ class Visit:
                 self._rendering.sightings.clear()
                 return
             await self._take_page(loaded)
+            if self._wants_html_alone:
+                return
             await self._tab.end_loading()
             start = await self._arm(self._agent)
             frames = await self._foreign_frames() if start["foreign"] else []
@@ -71,10 +75,11 @@ class Visit:
         job = self._job
         options = {
             "known": "\n".join(job.known),
-            "patience": job.timeout * _REQUEST_PATIENCE * 1000,
+            "patience": self._patience * 1000,
             "hopeless": list(self._memory.stalled),
             "shadows": b"shadowrootmode" in job.document.body,
             "route": route,
+            "images": job.wants_images,
             "wait": job.wait * 1000,
             "html": job.wants_html and agent is self._agent and not self._replaying,
         }
@@ -97,6 +102,10 @@ class Visit:
             loaded["html"],
         )
         rendering.has_router, rendering.asks_password = bool(loaded["router"]), loaded["password"]
+        rendering.moved_to = normalise(loaded["movedTo"])
+        if not loaded["parsed"]:
+            rendering.html = None
+            self._findings.limit("timeout")
         if loaded["router"] and job.url in memory.routes:
             memory.routers.add(loaded["router"])
         # One word for the whole site, or each page's search would lead to another page of results.
@@ -125,7 +134,7 @@ class Visit:
         """The frames of other origins, each with its own agent and that agent's answer to `arm`."""
         frames = []
         for session, context in (await self._tab.frame_contexts())[:_MOST_FOREIGN_FRAMES]:
-            agent = Agent(session, self._job.timeout * _SCRIPT_PATIENCE, self._take_answer, context)
+            agent = Agent(session, self._patience, self._take_answer, context)
             with suppress(BrowserError):
                 if await agent.leads():
                     await self._load(agent, None)

@@ -2,7 +2,6 @@
 
 import asyncio
 from base64 import b64decode
-from functools import cached_property
 from http.cookiejar import CookieJar
 from typing import Self, TypeVar
 
@@ -42,6 +41,7 @@ class RenderMiddleware:
         if self._config.render == "never":
             raise NotConfigured
         self._sampler = Sampler() if self._config.render == "adaptive" else None
+        self._local_storage: dict[str, dict[str, str]] = {}
         self._shells: dict[str, tuple[Document, Extraction]] = {}
 
     @classmethod
@@ -119,8 +119,8 @@ class RenderMiddleware:
 
     def _job(self, request: Request, document: Document, extraction: Extraction, route: str | None) -> Job:
         meta, spider = request.meta, self._crawler.spider
-        access = getattr(spider, "access", None)
-        access = access if isinstance(access, Access) else self._plain_access
+        access = meta.get("jslinks_access") or getattr(spider, "access", None)
+        access = access if isinstance(access, Access) else self._plain_access(request)
         cookies = None if meta.get("dont_merge_cookies") else self._middleware(CookiesMiddleware)
         jar = cookies.jars[meta.get("cookiejar")].jar if cookies else CookieJar()
         shown = () if route else extraction.sightings
@@ -131,7 +131,9 @@ class RenderMiddleware:
             Cookies(jar, getattr(spider, "cookies", None), access.origins),
             self._robots_allow,
             self._count_request,
-            timeout=self._config.page_timeout,
+            timeout=meta.get("jslinks_timeout", self._config.page_timeout),
+            wait=meta.get("jslinks_wait", 0),
+            wants_images=meta.get("jslinks_images", False),
             explore=meta.get("jslinks_explore", self._config.explore),
             known={
                 link.url: None
@@ -143,24 +145,28 @@ class RenderMiddleware:
             wants_html=meta.get("jslinks_html", not hasattr(spider, "access")),
         )
 
-    @cached_property
-    def _plain_access(self) -> Access:
-        """For a spider that knows nothing of jslinks."""
-        return Access()
+    def _plain_access(self, request: Request) -> Access:
+        """For a spider that knows nothing of jslinks: a page's own origin gets the page's authorization."""
+        headers = (
+            {"Authorization": _header(request, "Authorization")}
+            if b"Authorization" in request.headers
+            else {}
+        )
+        return Access({origin(request.url)}, headers, self._local_storage)
 
     def _profile(self, request: Request, *, private: bool) -> Profile:
-        def header(name: str) -> str:
-            return (request.headers.get(name) or b"").decode("latin-1")
-
         user, _, password = (
-            b64decode(header("Proxy-Authorization").removeprefix("Basic ")).decode("latin-1").partition(":")
+            b64decode(_header(request, "Proxy-Authorization").removeprefix("Basic "))
+            .decode("latin-1")
+            .partition(":")
         )
         return Profile(
-            user_agent=header("User-Agent") or self._crawler.settings["USER_AGENT"],
-            language=header("Accept-Language") or "en",
+            user_agent=_header(request, "User-Agent") or self._crawler.settings["USER_AGENT"],
+            language=_header(request, "Accept-Language") or "en",
             proxy=request.meta.get("proxy"),
             proxy_login=(user, password) if user else None,
             private=private,
+            single_use="jslinks_access" in request.meta,
             verify_certificates=self._crawler.settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES"),
         )
 
@@ -191,3 +197,7 @@ def _document(url: str, response: Response, extraction: Extraction) -> Document:
     return Document(
         url, response.status, headers, response.body, f"{content_type}; charset={extraction.encoding}"
     )
+
+
+def _header(request: Request, name: str) -> str:
+    return (request.headers.get(name) or b"").decode("latin-1")

@@ -1,6 +1,6 @@
 """The credentials that a crawl holds, and where it may go."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 
@@ -14,5 +14,7 @@ class Access:
     """Without `Cookie`, which goes into the cookie jar."""
     local_storage: dict[str, dict[str, str]] = field(default_factory=dict, repr=False)
     """By origin. It starts from a saved login, and takes what pages store as they load."""
+    withheld: Callable[[str], bool] = lambda url: False
+    """URLs that no gesture may request, besides those that plainly act."""
     private: bool = False
     """Whether loopback, private and link-local addresses may be reached."""

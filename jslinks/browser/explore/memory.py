@@ -1,5 +1,6 @@
 """What a site's controls gave on its other pages. A site repeats its header on every page."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
@@ -77,6 +78,8 @@ class Memory:
         """Routers that have shown such a route on a fresh load."""
         self.route_shapes: set[str] = set()
         """The kinds of route that were explored from the page that leads to them."""
+        self.real_tries: Counter[str] = Counter()
+        """For each section, how often real input gave no more than synthetic events."""
         self.search_word = ""
 
     def group(self, name: str) -> Group:

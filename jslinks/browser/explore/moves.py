@@ -33,6 +33,11 @@ class Control(NamedTuple):
         return cls._make((*fields, frozenset(traits)))
 
     @property
+    def is_echo(self) -> bool:
+        """It was drawn anew in the place of a look-alike, and may or may not do something else."""
+        return "~" in self.key
+
+    @property
     def wording(self) -> str:
         """Its label, less the numbers that tell it from others of the same meaning."""
         return _DIGITS.sub("", self.text)
@@ -79,7 +84,7 @@ class Move:
     def __str__(self) -> str:
         control = self.control
         manner = [name for name in ("real", "forced", "acts", "repeat", "allowance") if getattr(self, name)]
-        return f"{self.at} {'>' * len(self.trail)}{control.do} {control.value} {control.text!r} {manner or ''}"
+        return f"{self.at} {'>' * len(self.trail)}{control.do} {control.value} {control.text!r} {control.key} {manner or ''}"
 
     @property
     def name(self) -> str:

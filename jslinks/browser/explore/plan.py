@@ -12,16 +12,19 @@ from jslinks.browser.explore.thrift import Thrift
 from jslinks.browser.findings import Findings
 from jslinks.items import Controls
 from jslinks.sighting import Sighting
+from jslinks.urls import without_fragment
 
 MOST_LEARNED_LINKS = 200
 MOST_REPEATS = 500
 
 _BATCH = 200
+_SHORT_TRAIL = 8
 _DEEPEST_DRY = 12
 _DRY_REPEATS = 8
 _FAIR_REPEATS = 30
-_MOVES_WITHIN_A_ROUTE = 15
-_MOVES_WITHIN_AN_UNPROVEN_ROUTE = 60
+_MOVES_WITHIN_ROUTES = 12
+_MOVES_WITHIN_UNPROVEN_ROUTES = 40
+_LONG_DROUGHT = 15
 _ROUTES_ENTERED_UNPROVEN = 12
 
 _DECLINES = re.compile(
@@ -46,6 +49,10 @@ class Plan:
         self._memory, self._findings = memory, findings
         self._home: str = start["at"]
         self._routes_are_pages = router in memory.routers
+        self._allowance = Allowance(
+            _MOVES_WITHIN_ROUTES if self._routes_are_pages else _MOVES_WITHIN_UNPROVEN_ROUTES
+        )
+        self._drought = 0
         self._thrift = Thrift(memory, self._home)
         self._next: list[Move] = []
         self._later: deque[Move] = deque()
@@ -75,7 +82,7 @@ class Plan:
         return Move(decline, self._home)
 
     def add(self, controls: Iterable[Control], parent: Move | None = None, at: str = "", dry: int = 0) -> int:
-        """Take in the controls that have come to light. Returns how many were new."""
+        """Take in the controls that have come to light. Returns how many are new and promising."""
         moves: list[Move] = []
         for control in controls:
             if control.key in self._keys:
@@ -92,9 +99,13 @@ class Plan:
             self._thrift.group_sizes[move.group] += 1
             undoes = parent is not self._first and _UNDOES.search(control.text)
             (self._later if "acts" in control.traits or undoes else moves).append(move)
-        moves.sort(key=lambda move: ("minor" in move.control.traits, "opens" not in move.control.traits))
-        self._next += reversed(moves)
-        return len(moves)
+        moves.sort(key=_promise)
+        # A branch that keeps giving nothing waits until the page's other controls have had their turn.
+        if dry and self._drought > _LONG_DROUGHT and self._next and not (parent and parent.allowance):
+            self._later += moves
+        else:
+            self._next += reversed(moves)
+        return sum(not (move.control.is_echo or "minor" in move.control.traits) for move in moves)
 
     def counts(self) -> Controls:
         return Controls(found=len(self._keys), tried=len(self._tried & self._keys))
@@ -193,23 +204,29 @@ class Plan:
         entered_enough = group.routes >= (1 if self._routes_are_pages else _ROUTES_ENTERED_UNPROVEN)
         return {
             "target": move.target,
-            "trail": [earlier.target for earlier in move.trail] if replay or move.missed_in >= 0 else [],
+            "trail": [earlier.target for earlier in move.trail] if replay or self._earns_trail(move) else [],
             "replay": replay,
             "stay": entered_enough or "link" in move.control.traits,
             "force": move.forced,
             "familiar": group.tried > 0,
         }
 
+    def _earns_trail(self, move: Move) -> bool:
+        """Whether the way to a control is made again if it is out of reach. A long way is sent only then."""
+        if "minor" in move.control.traits and not self._memory.group(move.group).fruitful:
+            return False
+        return move.missed_in >= 0 or len(move.trail) <= _SHORT_TRAIL
+
     def miss(self, move: Move, *, replayed: bool) -> None:
-        """The control was out of reach. Next its trail is repeated, and then the page is loaded again."""
-        if replayed:
-            self._remember(move, [], [], again=False, cost=float("inf"))
-        elif move.missed_in < 0 and move.parent:
-            move.missed_in = self.load
-            self._later.appendleft(move)
-        else:
-            move.missed_in = self.load
+        """The control was out of reach. Its trail is repeated, and failing that the page is loaded again."""
+        had_trail = self._earns_trail(move)
+        move.missed_in = self.load
+        if replayed or not self._earns_trail(move):
+            self._pass_over(move)
+        elif had_trail:
             self._lost.append(move)
+        else:
+            self._next.append(move)
 
     def take_lost(self) -> Move | None:
         """A move that is worth loading the page again for."""
@@ -226,17 +243,21 @@ class Plan:
         control, group = move.control, self._memory.group(move.group)
         if not (
             outcome["changed"] or outcome["urls"] or outcome["controls"] or links
-        ) and self._wants_real_input(move):
-            group.real_tries += 1
+        ) and self._thrift.wants_real_input(move):
             move.real = True
             self._next.append(move)
             return
         self._tried.add(control.key)
         self._thrift.note_try(move, outcome["cost"])
-        group.routes += outcome["route"] == "entered"
+        if outcome["route"] == "entered":
+            group.routes += 1
+            # A route in the fragment needs nothing of the server, so it surely loads on its own.
+            self._routes_are_pages |= outcome["at"].startswith(without_fragment(self._home) + "#")
         group.needs_real |= move.real and bool(links or outcome["controls"])
+        self._memory.real_tries[self._thrift.section] -= group.needs_real and move.real
         if move.allowance:
             move.allowance.left -= 1
+        self._drought += 1
 
         own = step(control.do, outcome.get("position") or control.value, control.on, control.text)
         move.own_steps = [
@@ -259,6 +280,7 @@ class Plan:
         if entered:
             move.allowance = move.allowance or self._allowance_within(outcome["at"])
         dry = 0 if fruit else move.dry + 1
+        self._drought *= not fruit
         place = len(self._next)
         revealed = self.add(children, move, outcome["at"], dry) if not entered or move.allowance else 0
         again = self._goes_on(move, outcome, bool(fruit or revealed), dry) and (
@@ -283,29 +305,22 @@ class Plan:
         repeats = move.control.do in ("click", "press") and outcome["remains"] and not move.acts
         return repeats and outcome["changed"] and (gave or (new_view and dry < _DRY_REPEATS))
 
-    def _wants_real_input(self, move: Move) -> bool:
-        control, group = move.control, self._memory.group(move.group)
-        possible = control.do in ("click", "dblclick", "contextmenu", "hover") or (
-            control.do,
-            control.value,
-        ) == ("press", "Enter")
-        if move.real or move.forced or move.repeat or not possible or "minor" in control.traits:
-            return False
-        is_new = control.wording not in group.wordings and group.real_tries < (
-            20 if "trusted" in control.traits else 2
-        )
-        return group.needs_real or is_new
-
     def _allowance_within(self, route: str) -> Allowance | None:
         """A route may need what the way to it has set up, so the first of its kind is searched from here too."""
         shape = _PARTICULARS.sub("", route)
-        if self._routes_are_pages and shape in self._memory.route_shapes:
+        if self._allowance.left <= 0 or (self._routes_are_pages and shape in self._memory.route_shapes):
             return None
         self._memory.route_shapes.add(shape)
-        return Allowance(_MOVES_WITHIN_A_ROUTE if self._routes_are_pages else _MOVES_WITHIN_AN_UNPROVEN_ROUTE)
+        return self._allowance
 
     def _remember(
         self, move: Move, links: list[Sighting], children: list[Control], *, again: bool, cost: float
     ) -> None:
         entry = Entry(links, children, again, cost, {self._thrift.section})
         self._memory.observe(move, entry, self._findings.is_at_load)
+
+
+def _promise(move: Move) -> tuple[bool, bool, bool]:
+    """A click begins with a hover, so hovers go first and get the credit for what they show."""
+    hovers, traits = move.control.do == "hover", move.control.traits
+    return "minor" in traits and not hovers, "opens" not in traits, not hovers

@@ -9,9 +9,12 @@ from jslinks.browser.explore.moves import Move
 
 # How many fruitless moves in a row a group of controls gets on one page.
 _MINOR_TRIES = 3
+_ECHO_TRIES = 4
 _REVEALED_TRIES = 30
 _SAME_WORDING_TRIES = 10
 
+_REAL_TRIES = 6
+_POINTER_GESTURES = ("click", "dblclick", "contextmenu", "hover")
 _CHEAP_MOVES = 30
 _LIST_SIZE = 10
 _BARREN_CHECK_PAGES = 20
@@ -45,9 +48,12 @@ class Thrift:
 
     def tries_left(self, move: Move) -> int:
         """How many more fruitless moves like this one are worth making here."""
-        if "minor" in move.control.traits:
+        if "minor" in move.control.traits and not self._memory.group(move.group).fruitful:
             return _MINOR_TRIES - self._dry[move.group]
-        if move.parent is None and not move.forced:
+        replaces_itself = move.parent and move.parent.control.look == move.control.look
+        if move.control.is_echo and not replaces_itself and not self._memory.group(move.group).fruitful:
+            return _ECHO_TRIES - self._dry[move.group]
+        if move.parent is None and not move.forced and "minor" not in move.control.traits:
             return _REVEALED_TRIES  # everything that the page shows at first is tried
         same_wording = _SAME_WORDING_TRIES - self._dry[move.group, move.control.wording]
         return min(_REVEALED_TRIES - self._dry[move.group], same_wording)
@@ -63,6 +69,10 @@ class Thrift:
         group = self._memory.group(move.group)
         if "minor" in move.control.traits:
             return not group.fruitful and group.tried >= 2 * _MINOR_TRIES
+        if move.parent and not group.fruitful:
+            return group.tried >= (
+                _SAME_WORDING_TRIES if move.control.wording in group.wordings else _REVEALED_TRIES
+            )
         in_list = self.group_sizes[move.group] >= _LIST_SIZE
         return group.is_barren and (in_list or move.control.wording in group.wordings)
 
@@ -77,6 +87,19 @@ class Thrift:
             if group.skipped_pages % _BARREN_CHECK_PAGES == 0:
                 return False
         return "minor" in move.control.traits or not self._is_cheap(group.cost)
+
+    def wants_real_input(self, move: Move) -> bool:
+        """Whether a move that did nothing is made again with real input, which costs much more."""
+        control, group = move.control, self._memory.group(move.group)
+        possible = control.do in _POINTER_GESTURES or (control.do, control.value) == ("press", "Enter")
+        if move.real or move.forced or move.repeat or not possible or "minor" in control.traits:
+            return False
+        is_suspect = "trusted" in control.traits or self._memory.real_tries[self.section] < _REAL_TRIES
+        if not (group.needs_real or (is_suspect and group.real_tries < _REAL_TRIES // 2)):
+            return False
+        group.real_tries += 1
+        self._memory.real_tries[self.section] += 1
+        return True
 
     def _is_cheap(self, cost: float) -> bool:
         self._cheap_moves += cost < CHEAP_MILLISECONDS

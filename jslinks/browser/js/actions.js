@@ -66,7 +66,8 @@ function actionsFor(element, { handlers }) {
     }
   }
   const scroll = sourceFor(handlers, ["scroll", "wheel"]);
-  if (scroll) actions.push(...scrollActions(element, scroll));
+  const scrolls = scroll && (handlers.has("wheel") || /auto|scroll/.test(native.getComputedStyle(element).overflow));
+  if (scrolls) actions.push(...scrollActions(element, scroll));
   return actions;
 }
 

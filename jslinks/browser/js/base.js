@@ -117,14 +117,18 @@ function within(root, selector) {
   return isElement(root) && fits(root, selector) ? [root, ...found] : found;
 }
 
+/** @param {Node} node a text node */
+function isShownText(node) {
+  return /\S/.test(node.nodeValue ?? "") && !/^(script|style|noscript)$/.test(node.parentElement?.localName ?? "");
+}
+
 /** The start of a node's text, at a cost that does not grow with the node. @param {Node} root */
 function textOf(root, length = 80) {
   if (!root.firstChild) return root.nodeType === 3 ? (root.nodeValue ?? "").trim().slice(0, length) : "";
   const walker = document.createTreeWalker(root, 4);
   let text = "";
   for (let node = walker.nextNode(); node && text.length < length; node = walker.nextNode()) {
-    const part = (node.nodeValue ?? "").trim();
-    if (part && !/^(script|style|noscript)$/.test(node.parentElement?.localName ?? "")) text += part + " ";
+    if (isShownText(node)) text += node.nodeValue?.trim() + " ";
   }
   return text.slice(0, length).replace(/\s+/g, " ").trim();
 }

@@ -1,6 +1,11 @@
 // Finds the elements that may react to a person, with those that only an ancestor listens for.
 
-/** @typedef {{handlers: Handlers, doubtful: boolean}} Candidate doubtful: nothing marks it out as a control */
+/**
+ * @typedef {object} Candidate
+ * @property {Handlers} own
+ * @property {Handlers} handlers its own, and those of ancestors that may be meant for it
+ * @property {boolean} doubtful nothing marks it out as a control
+ */
 
 const CLICKS = ["click", "mousedown", "mouseup", "pointerdown", "pointerup", "touchstart", "touchend"];
 const HOVERS = ["mouseover", "mouseenter", "pointerover", "pointerenter", "mousemove", "pointermove"];
@@ -54,7 +59,10 @@ class Search {
   /** @param {Element} element */
   candidate(element, doubtful = false) {
     let candidate = this.found.get(element);
-    if (!candidate) this.found.set(element, (candidate = { handlers: handlersOf(element), doubtful }));
+    if (!candidate) {
+      const own = handlersOf(element);
+      this.found.set(element, (candidate = { own, handlers: new Map(own), doubtful }));
+    }
     candidate.doubtful &&= doubtful;
     return candidate;
   }
@@ -75,8 +83,9 @@ class Search {
       if (leadsToUnknownFragment(element)) this.candidate(element).handlers.set("click", routing.router);
     }
     for (const host of new Set(hosts)) {
-      const { handlers } = this.candidate(/** @type {Element} */ (host));
-      if (/** @type {Element} */ (host).firstElementChild) this.delegate(host, new Map(handlers), /** @type {Element} */ (host));
+      const element = /** @type {Element} */ (host);
+      const { own } = this.candidate(element);
+      if (element.firstElementChild) this.delegate(element, own, element);
     }
     for (const host of listenersAbove(root)) this.delegate(host, handlersOf(host), root);
   }
@@ -88,7 +97,8 @@ class Search {
       for (const element of elements) {
         if (element === host) continue;
         const candidate = this.candidate(element, doubtful);
-        if (!candidate.handlers.get(type)?.includes(source)) addHandler(candidate.handlers, type, source);
+        const answersItself = candidate.own.has(type) || (CLICKS.includes(type) && candidate.own.has("click"));
+        if (!answersItself && !candidate.handlers.get(type)?.includes(source)) addHandler(candidate.handlers, type, source);
       }
     };
     for (const [type, entries] of Object.entries(listening.byTarget.has(host) ? jqueryEvents(host) : {})) {
@@ -127,7 +137,9 @@ function listenersAbove(root) {
   /** @type {any} */
   let node = isElement(root) ? root.parentNode : root;
   for (; node; node = node.nodeType === 11 ? node.host : node.parentNode) above.push(node);
-  return [...above, windowOf(root)].filter((target) => listening.byTarget.has(target) || (isElement(target) && fits(target, INLINE_HANDLERS)));
+  return [...above, windowOf(root)].filter(
+    (target) => listening.byTarget.has(target) || (isElement(target) && (ownKeys(target).length || fits(target, INLINE_HANDLERS))),
+  );
 }
 
 /** A link to a fragment of this page that names no element is there for a script to act on. @param {any} link */

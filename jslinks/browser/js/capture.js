@@ -52,7 +52,7 @@ function escaped(text) {
   return text.replace(/[&"<]/g, (character) => `&#${character.charCodeAt(0)};`);
 }
 
-/** @param {Element} element */
+/** @param {Element} element @returns {string} */
 function markupOf(element) {
   const name = /^[a-z][\w-]*$/.test(element.localName) ? element.localName : "span";
   let tag = `<${name}`;
@@ -116,7 +116,7 @@ function noteAttribute({ target, attributeName, oldValue }) {
   if (URL_ATTRIBUTES.includes(name) || name.startsWith("data-") || (name === "style" && value?.includes("url("))) {
     if (fits(element, URL_BEARING)) captureElement(element);
     if (name === "src" && fits(element, RESOURCES)) noteAdded(element);
-    if (name === "href") changes.text += value;
+    if (name === "href" && !value?.startsWith("blob:")) changes.text += value;
   }
   if (name.startsWith("on")) changes.added.add(element);
   changes.restyled.add(element);

@@ -5,6 +5,7 @@
  * @typedef {object} Control
  * @property {string} key its `look`, and which of the look-alikes it is
  * @property {string} look
+ * @property {string} meaning when this changes, the same element stands for something else
  * @property {string} group shared by controls that come from the same code
  * @property {Element} element
  * @property {Action} action
@@ -49,7 +50,8 @@ class Survey {
     for (const action of actions) {
       const gesture = action.do + (action.value ?? "");
       const code = action.source.replace(/\d+|(["'`]).*?\1/g, "");
-      const group = digest(build + (action.do === "select" ? "select" : gesture) + code);
+      const isSideDoor = action.minor && action.do !== "hover";
+      const group = digest((isSideDoor ? "" : build) + (action.do === "select" ? "select" : gesture) + code);
       const size = (this.groupSizes.get(group) ?? 0) + 1;
       this.groupSizes.set(group, size);
       if (size > BARREN_SAMPLE && board.barren.has(group)) {
@@ -59,11 +61,12 @@ class Survey {
       const whole = action.do === "scroll" || fits(element, "html,body");
       label ??= fits(element, "html,body") ? "" : labelOf(element);
       particulars ??= particularsOf(element, label);
-      const look = digest(group + gesture + (whole ? "" : particulars) + action.source);
+      const meaning = whole ? action.source : particulars;
       const before = known.get(gesture);
-      if (before && (before.look === look || element === this.cause?.element)) continue;
+      if (before && (before.meaning === meaning || element === this.cause?.element)) continue;
       if (before) forget(before);
-      const control = { key: "", look, group, element, action, label: whole ? "" : label, doubtful, revealer: this.cause?.key ?? "" };
+      const look = digest(group + gesture + meaning + action.source);
+      const control = { key: "", look, meaning, group, element, action, label: whole ? "" : label, doubtful, revealer: this.cause?.key ?? "" };
       board.byElement.set(element, known.set(gesture, control));
       this.place(control);
     }
@@ -84,8 +87,11 @@ class Survey {
 
   /** @param {boolean} echoes whether a redrawn control may count as a new one */
   finish(echoes) {
+    /** @param {Control} control */
+    const isMain = ({ action, doubtful }) => !action.minor && !doubtful && action.do !== "scroll";
+    const few = this.cause !== null && this.redrawn.filter(([control]) => isMain(control)).length <= MOST_ECHOES;
     for (const [control, old] of this.redrawn) {
-      const isEcho = echoes && this.redrawn.length <= MOST_ECHOES && this.cause && (old.revealer !== control.revealer || old === this.cause);
+      const isEcho = echoes && few && isMain(control) && (old.revealer !== control.revealer || old === this.cause);
       control.key = isEcho ? `${control.key}~${digest(control.revealer)}` : old.key;
       if (!isEcho) control.revealer = old.revealer;
     }
@@ -121,20 +127,29 @@ function handleOf({ element }, visibility) {
 /** @param {Control} control @param {Element | null} handle @param {Selectors} selectors */
 function describe(control, handle, selectors) {
   const { key, look, group, element, action, label } = control;
-  const link = /** @type {any} */ (nearest(element, "a[href]"));
+  const inner = element.childElementCount < 4 ? element.querySelector("a[href]") : null;
+  const link = /** @type {any} */ (nearest(element, "a[href]") ?? (inner && label && label === textOf(inner) ? inner : null));
+  // Whoever listens around several controls is, as a rule, listening for them.
+  const isFrame = action.do !== "scroll" && action.do !== "submit" && !fits(element, "html,body,tr") && holdsControls(element);
   const isLink = /^http/.test(link?.href) && !/^#[^/]*$|^$/.test(link.getAttribute("href"));
   /** @type {Record<string, unknown>} */
   const traits = {
     hidden: !handle,
-    minor: action.minor || control.doubtful || (isLink && action.do !== "hover"),
+    minor: action.minor || control.doubtful || isFrame || (isLink && action.do !== "hover"),
     link: isLink,
     acts: !/^(hover|scroll|focus)$/.test(action.do) && plainlyActs(action.do === "submit" ? (submitterOf(element) ?? element) : element, action.do === "select" ? (action.value ?? "") : label),
     opens: fits(element, "[aria-haspopup],[aria-expanded=false],[role=tab],summary"),
     trusted: action.source.includes("isTrusted"),
     consent: action.do === "click" && label !== "" && nearest(element, CONSENT_BOX) !== null && !fits(/** @type {Element} */ (nearest(element, CONSENT_BOX)), "html,body"),
   };
+  const shown = label === "" || /[\p{L}\d]/u.test(label) || !element.parentElement ? label : textOf(element.parentElement, 60);
   const on = selectors.of(handle ?? element);
-  return [key, look, group, action.do, action.value ?? "", on, label, Object.keys(traits).filter((name) => traits[name])];
+  return [key, look, group, action.do, action.value ?? "", on, shown, Object.keys(traits).filter((name) => traits[name])];
+}
+
+/** @param {Element} element */
+function holdsControls(element) {
+  return fits(element, "ul,ol,nav,main,table,tbody,form,[role=menu],[role=tablist],[role=dialog],[role=presentation]") && element.querySelector(`a[href],${BUTTON_LIKE}`) !== null;
 }
 
 /** The parts of the page where the latest changes may have put controls. */
@@ -171,7 +186,7 @@ function newControls(cause, { everywhere = false, echoes = true } = {}) {
   const parts = everywhere ? [...roots].filter((root) => root.isConnected) : changedParts();
   for (const part of parts) search.cover(part);
   for (const [element, candidate] of search.found) survey.consider(element, actionsFor(element, candidate), candidate.doubtful);
-  if (parts.length) for (const [element, action] of pageActions()) survey.consider(element, [action]);
+  if (parts.length) for (const [element, action] of pageActions()) survey.consider(element, [action], cause !== null && action.do !== "scroll");
   survey.finish(echoes);
 
   const stirred = new Set([...changes.restyled].map((element) => parentOf(element) ?? element));

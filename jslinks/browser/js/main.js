@@ -35,6 +35,19 @@ function storageOf(kind) {
   }
 }
 
+/** Enough of the text to tell pages apart, behind however long a menu. */
+function pageText() {
+  const body = document.body ?? document;
+  const main = document.querySelector("main,[role=main],article");
+  const walker = document.createTreeWalker(body, 4);
+  let end = "";
+  for (let node = walker.lastChild(); node && end.length < 2000; node = walker.previousNode()) {
+    if (isShownText(node)) end = `${node.nodeValue?.trim()} ${end}`;
+  }
+  const start = textOf(body, 3000);
+  return start.length < 2900 ? start : `${start} ${main ? textOf(main, 2000) : ""} ${end.slice(-2000)}`;
+}
+
 function documentSource() {
   const doctype = document.doctype ? new XMLSerializer().serializeToString(document.doctype) : "";
   return doctype + (document.documentElement?.outerHTML ?? "");
@@ -47,25 +60,28 @@ const calls = {
   leads: (win) => win === window,
 
   /** Runs the page as far as any visitor would. */
-  async load({ known, patience, hopeless, shadows, route, wait, html }) {
+  async load({ known, patience, hopeless, shadows, route, wait, html, images }) {
     waiting.call++;
     for (const work of waiting.work) work.giveUpAt = Math.min(work.giveUpAt, native.now() + patience);
     Object.assign(waiting, { patience, hopeless: new Set(hopeless) });
     hasDeclarativeShadows = shadows;
+    imagesAreReal = images;
     releaseCaptures(known.split("\n"));
     await settle(Math.max(LOAD_HORIZON, wait));
     for (const root of roots) if (root.nodeType === 9 && (shadows || /** @type {Document} */ (root).readyState === "loading")) watchRoot(root);
-    const before = route && textOf(document.body ?? document, 5000);
+    const before = route && pageText();
     if (route) {
       effect = noEffect();
       knownUrls.clear();
       showRoute(route);
       await settle(LOAD_HORIZON);
     }
-    const text = textOf(document.body ?? document, 5000);
+    const text = pageText();
     return answer({
       effect: takeEffect(),
       title: document.title,
+      movedTo: routing.movedTo,
+      parsed: document.readyState !== "loading",
       text,
       routed: text !== before,
       router: routing.router && digest(routing.router),

@@ -10,6 +10,8 @@ const routing = {
   /** The agent itself is moving through history. */ returning: false,
   /** @type {Map<string, unknown>} the history state of each URL that was left */ states: new Map(),
   /** @type {WeakSet<Event>} */ intercepted: new WeakSet(),
+  /** The other document that the page tried to go to as it loaded. */ movedTo: "",
+  refusals: 0,
   dialogs: 0,
 };
 
@@ -25,6 +27,7 @@ function onNavigate(event) {
   const from = event.target === /** @type {any} */ (window).navigation ? location.href : "";
   if (!sameDocument && !routing.intercepted.has(event)) {
     if (event.navigationType !== "reload") sight(url, event.formData ? "form" : "page", event.formData ? "POST" : "GET");
+    if (from && !armed && !event.formData && event.navigationType !== "reload") routing.movedTo = url;
     if (url.startsWith("http") && (from || armed)) event.preventDefault();
     return;
   }
@@ -42,6 +45,7 @@ function onNavigate(event) {
   routing.taken = refused ? "refused" : isPage ? "entered" : routing.taken || "mirrored";
   if (!refused) return;
   event.preventDefault();
+  routing.refusals++;
   blind = !samePath;
 }
 
@@ -129,6 +133,12 @@ installers.window.push((win) => {
   wrap(win.HTMLElement.prototype, "click", detachedLink);
   defineProperty(win.HTMLAnchorElement.prototype, "dispatchEvent", {
     value: new Proxy(native.dispatchEvent, { apply: detachedLink }), writable: true, configurable: true,
+  });
+  // Routers give up a navigation on this error, and so do not draw a view that is not wanted.
+  wrap(win.History.prototype, "pushState", (original, self, args) => {
+    const refusals = routing.refusals;
+    apply(original, self, args);
+    if (routing.refusals > refusals) throw new win.DOMException("The route was refused", "DataCloneError");
   });
   for (const name of ["back", "forward", "go"]) wrap(win.History.prototype, name, () => {});
   for (const name of ["close", "print", "stop"]) wrap(win, name, () => {});

@@ -9,6 +9,9 @@ const resourcesDone = new WeakSet();
 /** The source for which each image has had its event. @type {WeakMap<Element, string>} */
 const imagesAnswered = new WeakMap();
 
+const decodeImage = HTMLImageElement.prototype.decode;
+let imagesAreReal = false;
+
 /** @param {any} element a script, link or frame that a script has added */
 function awaitResource(element) {
   const { localName } = element;
@@ -72,6 +75,7 @@ function answerImage(image) {
     const source = image.src;
     if (!source || imagesAnswered.get(image) === source || !(types.has("load") || types.has("error"))) return;
     imagesAnswered.set(image, source);
+    if (imagesAreReal) return void until(apply(decodeImage, image, []), beginWork(source));
     let loads = true;
     if (!types.has("load") && source.startsWith(location.origin + "/")) {
       const answer = until(native.fetch(source, { method: "HEAD" }), beginWork(source));
@@ -88,7 +92,7 @@ installers.window.push((win) => {
     if (!self.isConnected) sight(self.src, "asset");
     answerImage(self);
   });
-  wrapAccessor(image, "complete", "get", () => true);
+  wrapAccessor(image, "complete", "get", (original, self) => !imagesAreReal || apply(original, self, []));
   for (const side of ["naturalWidth", "naturalHeight"]) {
     wrapAccessor(image, side, "get", (original, self) => apply(original, self, []) || (self.src ? 100 : 0));
   }
