@@ -33,7 +33,7 @@ class Probes:
         self._endless: dict[Hashable, asyncio.Task[bool]] = {}
 
     async def site_files(self, start: Task) -> list[Task]:
-        """Tasks for the robots.txt and the sitemap of a start page's origin, if they exist and list anything."""
+        """Tasks for the robots.txt and sitemap of a start page's origin, if they exist and list anything."""
         home = origin(start.url)
         if home in self._surveyed:
             return []

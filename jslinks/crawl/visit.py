@@ -25,7 +25,7 @@ VISIT = "visit"
 
 
 class Hint(StrEnum):
-    """The keys of `Task.hints`. They are stored with the task, so they outlast a resume and reach any worker."""
+    """The keys of `Task.hints`. Stored with the task, they outlast a resume and reach any worker."""
 
     START = "start"
     """It is a start URL, or where one redirects to."""

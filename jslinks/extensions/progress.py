@@ -106,7 +106,8 @@ class Progress:
         yield f"Crawled {_count(tally.pages, 'page')}{files} in {self._elapsed()}."
         yield (
             f"Found {_count(tally.links, 'distinct link')}; {tally.hidden:,} hidden: "
-            f"{tally.hidden - tally.guessed:,} only the browser found, {tally.guessed:,} read in code or data."
+            f"{tally.hidden - tally.guessed:,} that only the browser found, "
+            f"{tally.guessed:,} read in code or data."
         )
         problems = {
             "broken or unreachable": tally.errors,

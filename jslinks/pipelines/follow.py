@@ -40,10 +40,10 @@ class FollowPipeline:
     async def _mark_traps(self, visit: Visit) -> Verdict:
         links = [merged.link for merged in visit.merged]
         pages = [link["url"] for link in links if not link["skipped"] and link["kind"] == "page"]
-        if visit.is_error_page or not visit.extraction.is_html:
-            # The relative links of an error page lead to more error pages, without end.
-            is_lost = visit.is_error_page and Hint.LOST in visit.task.hints
-            verdict = Verdict(set(self._traps.unseen(pages) if is_lost else ()), set(), "")
+        if not visit.extraction.is_html:
+            return Verdict()
+        if visit.is_error_page:
+            verdict = self._traps.judge_error_page(pages, after_error=Hint.LOST in visit.task.hints)
         else:
             files = [link["url"] for link in links if link["skipped"] == "asset"]
             page = Page(visit.task.url, visit.task.hints.get(Hint.SERIES), pages, files, visit.text)

@@ -34,7 +34,7 @@ class Shape(NamedTuple):
 
 
 class Step(NamedTuple):
-    """A link that is its page's URL with one number changed."""
+    """A link that is its page's URL with other numbers."""
 
     series: Hashable
     position: Hashable
@@ -84,7 +84,7 @@ def step_from(page: Shape, link: Shape) -> Step | None:
     if _NUMBER.sub("#", page.url) != _NUMBER.sub("#", link.url):
         return None
     changed = [(n, found) for n, found in enumerate(theirs) if found[0] != ours[n]]
-    if len(changed) != 1:
+    if not changed:
         return None
     place, found = changed[0]
     number, before = int(found[0]), link.url[: found.start()]
@@ -94,7 +94,11 @@ def step_from(page: Shape, link: Shape) -> Step | None:
     if number > FAR and abs(number - int(ours[place])) > _LONGEST_STEP:
         return None
     series = (link.pattern, tuple(link.query), place)
-    return Step(series, (series, link.path, number), f"{before}{number + FAR}{link.url[found.end() :]}")
+    return Step(
+        series,
+        (series, link.path, *(other[0] for _, other in changed)),
+        f"{before}{number + FAR}{link.url[found.end() :]}",
+    )
 
 
 def leads_further(far_url: str, url: str) -> bool:

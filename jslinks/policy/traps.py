@@ -2,23 +2,24 @@
 
 A page *adds* when it has a link to something new, or a word that its series has not shown. A *variant* is an
 unseen link that is nothing new: the page's own URL rearranged, renumbered or with a fresh token. Variants of
-one page, and theirs in turn, form a *series*. Once enough pages of a series have added nothing, the variants
-on such pages are a trap. A page that adds has all its links followed, however its URL looks.
+one page, and theirs in turn, form a *series*. Only so many variants are followed from the pages of a series
+that add nothing: the rest are a trap. A page that adds has all its links followed, however its URL looks.
 """
 
+import calendar
 import re
 from collections import Counter
-from collections.abc import Awaitable, Callable, Hashable, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Hashable, Iterable, Sequence, Set
 from typing import NamedTuple
 from urllib.parse import unquote_plus
 
 from jslinks.policy.shapes import Shape, Step, novelties, shape_of, step_from
 
-PATIENCE = 15
+PATIENCE = 24
 CALENDAR_PATIENCE = 36
-COUNTING_PATIENCE = 50
 
 _WORD = re.compile(r"(?<![\w-])[^\W\d_]{2,}(?![\w-]*\d)")
+_MONTHS = {name.lower() for name in (*calendar.month_name, *calendar.month_abbr)}
 _GENERATION = 300_000
 
 
@@ -34,9 +35,9 @@ class Page(NamedTuple):
 
 
 class Verdict(NamedTuple):
-    trapped: set[str]
-    variants: set[str]
-    series: str
+    trapped: Set[str] = frozenset()
+    variants: Set[str] = frozenset()
+    series: str = ""
 
 
 class Memory:
@@ -64,58 +65,64 @@ class Traps:
         self._is_endless = is_endless
         self._followed = Memory()
         self._known = Memory()
-        self._barren: Counter[Hashable] = Counter()
+        self._spent: Counter[Hashable] = Counter()
 
-    def unseen(self, urls: Iterable[str]) -> list[str]:
-        return [url for url in urls if url not in self._followed]
+    def judge_error_page(self, links: Sequence[str], after_error: bool) -> Verdict:
+        """The relative links of an error page lead to more error pages, without end."""
+        if after_error:
+            return Verdict({url for url in links if url not in self._followed})
+        self._followed.learn(links)
+        return Verdict()
 
     async def judge(self, page: Page) -> Verdict:
         own = shape_of(page.url)
         series = page.series or "/".join(own.pattern)
-        fresh = [shape_of(url) for url in self.unseen(page.links) if url != page.url]
+        self._followed.learn([page.url])
+        fresh = [shape_of(url) for url in page.links if url not in self._followed]
         variants = [link for link in fresh if not self._known.learn(novelties(link, own))]
         trapped: set[str] = set()
-        if variants or page.series:
-            adds = len(variants) < len(fresh) or self._adds_content(page, own, series)
-            self._count(series, own, adds)
-            if not adds:
+        if page.series:
+            if len(variants) < len(fresh) or self._adds_content(page, own, series):
+                self._reward(_account(series, own), own.dated)
+            else:
                 trapped = await self._trapped(variants, own, series)
-        self._followed.learn([page.url, *(url for url in page.links if url not in trapped)])
+        self._followed.learn(url for url in page.links if url not in trapped)
         return Verdict(trapped, {link.url for link in variants}, series)
 
     def _adds_content(self, page: Page, own: Shape, series: str) -> bool:
         files = (novelty for url in page.files if "?" not in url for novelty in novelties(shape_of(url), own))
         words = set(_WORD.findall(page.text())) - set(_WORD.findall(unquote_plus(page.url)))
+        if own.dated:
+            words = {word for word in words if word.lower() not in _MONTHS}
         return self._known.learn([*files, *((series, word) for word in words)])
 
-    def _count(self, series: str, own: Shape, adds: bool) -> None:
-        key = _account(series, own)
-        if not adds:
-            self._barren[key] += 1
-        elif self._barren[key] > 1 and not own.dated:
-            self._barren[key] -= 1
+    def _reward(self, account: Hashable, dated: bool) -> None:
+        # A calendar's events may lie far apart, so one restores all its patience.
+        if dated or self._spent[account] <= 1:
+            self._spent.pop(account, None)
         else:
-            self._barren.pop(key, None)  # a calendar's events may lie far apart
+            self._spent[account] -= 1
 
     async def _trapped(self, variants: list[Shape], own: Shape, series: str) -> set[str]:
-        suspects = [
-            link
-            for link in variants
-            if self._barren[_account(series, link)] > (CALENDAR_PATIENCE if link.dated else PATIENCE)
-        ]
-        counted = {link.url for link in suspects if await self._counts_on(link, own, series)}
+        """Of the variants on a page that adds nothing, those for which patience has run out."""
+        suspects = []
+        for link in variants:
+            account = _account(series, link)
+            if self._spent[account] < (CALENDAR_PATIENCE if link.dated else PATIENCE):
+                self._spent[account] += 1
+            else:
+                suspects.append(link)
+        counted = {link.url for link in suspects if await self._counts_on(link, own)}
         return {
             link.url
             for link in suspects
             if link.url not in counted and (not counted or link.pattern == own.pattern)
         }
 
-    async def _counts_on(self, link: Shape, own: Shape, series: str) -> bool:
+    async def _counts_on(self, link: Shape, own: Shape) -> bool:
         """Pages that differ only in their numbers are crawled whole if the numbers have an end."""
         step = step_from(own, link)
-        if step is None or not self._known.learn([step.position]):
-            return False
-        return self._barren[_account(series, own)] <= COUNTING_PATIENCE or not await self._is_endless(step)
+        return step is not None and self._known.learn([step.position]) and not await self._is_endless(step)
 
 
 def _account(series: str, page: Shape) -> Hashable:

@@ -214,7 +214,7 @@ class LinksSpider(Spider):
             visit.task = replace(task, hints={**task.hints, Hint.ROOT: task.url})
 
     def _reads_sitemaps(self, start: Visit) -> bool:
-        """What a sitemap lists is no known number of hops away, so a crawl with a `depth` does not look for one."""
+        """What a sitemap lists is no known number of hops away, so a crawl with a `depth` looks for none."""
         scope = self.policy.scope
         is_site = start.extraction.is_html and not start.redirect and scope.is_internal(start.task.url)
         return is_site and scope.mode != "page" and self.max_depth is None

@@ -1,15 +1,50 @@
 """Sites that never end, and large sites that only look like them."""
 
+import asyncio
 import calendar
 import itertools
+import re
 import secrets
 from urllib.parse import urlencode
 
 import pytest
 
-from tests.support import Reply, crawl, redirect
+from jslinks.policy.shapes import leads_further
+from jslinks.policy.traps import Page, Traps
+from jslinks.urls import resolve
+from tests.support import Hit, Reply, crawl, redirect
 
 GIVE_UP = {"CLOSESPIDER_ITEMCOUNT": 3000}
+HOME = "https://site.test"
+
+
+def walk(start, pages):
+    """Take the trap policy through a site, with no server. Return the URLs visited and those trapped."""
+
+    def read(url):
+        hit = Hit("GET", url.removeprefix(HOME), None, b"", 0)
+        page = pages.get(hit.path, pages.get("*", ""))
+        html = page(hit) if callable(page) else page
+        links = [resolve(href, url) for href in re.findall('href="(.*?)"', html)]
+        return links, re.sub("<.*?>", " ", html)
+
+    async def is_endless(step):
+        return any(leads_further(step.far_url, link) for link in read(step.far_url)[0])
+
+    async def visit_all():
+        traps, queue, trapped = Traps(is_endless), [(HOME + start, None)], set()
+        queued = {HOME + start}
+        for url, series in itertools.islice(queue, 20_000):
+            links, text = read(url)
+            verdict = await traps.judge(Page(url, series, links, [], lambda text=text: text))
+            trapped |= verdict.trapped
+            for link in links:
+                if link not in queued and link not in verdict.trapped:
+                    queued.add(link)
+                    queue.append((link, verdict.series if link in verdict.variants else None))
+        return {url.removeprefix(HOME) for url in queued}, trapped
+
+    return asyncio.run(visit_all())
 
 
 def anchors(*urls):
@@ -56,64 +91,72 @@ def with_sessions(template):
     [
         ("/list/", {"*": anchors("again/")}, 30),
         ("/list/", {"*": anchors("about/", "team/", "news/", "jobs/")}, 150),
-        ("/when/2031/05", {"/sitemap.xml": None, "/robots.txt": None, "*": month_page}, 120),
+        ("/when/2031/05", {"*": month_page}, 120),
         ("/list", {"/list": facets, "*": "An item"}, 1200),
         ("/list", {"/list": numbered, "/print": "Nothing to print"}, 120),
-        ("/list", {"*": with_sessions("/{}?sid={}")}, 120),
-        ("/list", {"*": with_sessions("/{};jsessionid={}")}, 120),
-        ("/list", {"*": with_sessions("/s/{1}/{0}")}, 120),
+        ("/list", {"*": with_sessions("/{}?sid={}")}, 160),
+        ("/list", {"*": with_sessions("/{};jsessionid={}")}, 160),
+        ("/list", {"*": with_sessions("/s/{1}/{0}")}, 160),
     ],
     ids=["path", "relative-menu", "calendar", "facets", "pager", "query-id", "parameter-id", "path-id"],
 )
-def test_a_trap_ends_with_its_reason(serve, start, pages, most):
-    site = serve(pages)
-    result = crawl(site.url(start), settings=GIVE_UP)
-    assert len(site.hits) <= most
+def test_a_trap_ends(start, pages, most):
+    visited, trapped = walk(start, pages)
+    assert len(visited) <= most
+    assert trapped
+
+
+def test_a_crawl_ends_an_endless_pager_and_finishes_a_long_one(serve):
+    def finite(hit):
+        number = int(hit.query["id"])
+        return f"Product {number}" + anchors(f"?id={number + 1}") * (number < 40)
+
+    site = serve({"/": anchors("/list", "/shop?id=1"), "/list": numbered, "/print": "Empty", "/shop": finite})
+    result = crawl(site.url(), settings=GIVE_UP)
+    assert "/shop?id=40" in result.pages
+    assert len(site.hits) <= 120
     assert "trap" in [link["skipped"] for record in result.records for link in record["links"]]
     assert "skipped as a trap" in result.stderr
 
 
-def test_a_calendar_is_followed_as_far_as_it_has_events(serve):
+def test_a_calendar_is_followed_as_far_as_it_has_events():
     events = [(2032, 6), (2033, 7), (2034, 8), (2035, 9)]
-    site = serve({"*": lambda hit: month_page(hit, events) if hit.path.startswith("/when") else "An event"})
-    result = crawl(site.url("/when/2031/05"), settings=GIVE_UP)
-    assert sum(url.startswith("/event/") for url in result.pages) == len(events)
+    pages = {"*": lambda hit: month_page(hit, events) if hit.path.startswith("/when") else "An event"}
+    visited, _ = walk("/when/2031/05", pages)
+    assert sum(url.startswith("/event/") for url in visited) == len(events)
 
 
-def test_long_pagination_is_crawled_whole_beside_its_sort_orders(serve):
+def test_long_pagination_is_crawled_whole_beside_its_sort_orders():
     def listing(hit):
         page, order = int(hit.query.get("page", 1)), hit.query.get("sort")
-        item = page if order != "down" else 201 - page
-        further = [urlencode({**hit.query, "page": page + 1})] * (page < 200)
+        item = page if order != "down" else 501 - page
+        further = [urlencode({**hit.query, "page": page + 1})] * (page < 500)
         orders = [urlencode({**hit.query, "sort": order}) for order in ("up", "down")]
         return f"Item {item}" + anchors(f"/item?id={item + 1000}", *(f"?{q}" for q in (*further, *orders)))
 
-    site = serve({"/list": listing, "/item": "The same text"})
-    pages = crawl(site.url("/list"), settings=GIVE_UP).pages
-    assert {f"/item?id={n + 1000}" for n in range(1, 201)} <= pages.keys()
-    assert {f"/list?page={n}" for n in range(2, 201)} <= pages.keys()
+    visited, _ = walk("/list", {"/list": listing, "/item": "The same text"})
+    assert {f"/item?id={n + 1000}" for n in range(1, 501)} <= visited
+    assert {f"/list?page={n}" for n in range(2, 501)} <= visited
 
 
 @pytest.mark.parametrize("template", ["/product?id={}", "/product/{}", "/product?shop=4&id={}"])
-def test_a_catalogue_that_differs_only_in_its_numbers_is_crawled_whole(serve, template):
+def test_a_catalogue_that_differs_only_in_its_numbers_is_crawled_whole(template):
     def product(hit):
-        if not hit.path.startswith("/product"):
-            return None
         number = int(hit.query.get("id") or hit.path.rpartition("/")[2])
         return f"Product {number}" + anchors(
-            *(template.format(n) for n in (2 * number, 2 * number + 1) if n <= 300)
+            *(template.format(n) for n in (2 * number, 2 * number + 1) if n <= 3000)
         )
 
-    result = crawl(serve({"*": product}).url(template.format(1)))
-    assert result.pages.keys() == {template.format(n) for n in range(1, 301)}
+    visited, _ = walk(template.format(1), {"*": product})
+    assert visited == {template.format(n) for n in range(1, 3001)}
 
 
-def test_pages_with_new_words_are_never_a_trap(serve):
+def test_pages_with_new_words_are_never_a_trap():
     def entry(hit):
         depth = hit.path.count("/")
         return word(depth) + anchors("next/") * (depth < 60)
 
-    assert len(crawl(serve({"*": entry}).url("/diary/")).pages) == 59
+    assert len(walk("/diary/", {"*": entry})[0]) == 59
 
 
 def test_error_pages_do_not_lead_to_error_pages_without_end(serve):

@@ -1,0 +1,85 @@
+"""Finds the URLs in a list as people save it: one on each line, or a column of a spreadsheet's CSV export."""
+
+import csv
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from w3lib.encoding import html_to_unicode
+
+from jslinks.errors import InputError
+
+MAX_FILE_BYTES = 256 * 2**20
+
+_SCHEME = re.compile(r"\w+://")
+_BARE_URL = re.compile(
+    r"(?:[\w-]+\.)+[^\W\d_][\w-]+(?:[:/?#]\S*)?|(?:localhost|\d+(?:\.\d+){3}|\[[\da-f:]+\])(?:[:/]\S*)?"
+)
+_URL_HEADING = re.compile(r"(?:page |start )?(?:urls?|address|links?|loc|website|site|domain)", re.IGNORECASE)
+_SEPARATORS = "\t;,|"
+
+
+def listed_urls(path: str) -> Iterator[tuple[int, str]]:
+    """Each URL as it is written, with the number of its line."""
+    lines = _read_lines(path)
+    # The first line with a URL shows the separator. What stands above it is titles and headings.
+    first = next((n for n, line in enumerate(lines) if _holds_url(line)), None)
+    if first is None:
+        return
+    rows = csv.reader(lines, delimiter=_separator(lines[first], lines[:first]), skipinitialspace=True)
+    column, names = None, []
+    try:
+        for row in rows:
+            cells = [cell.strip() for cell in row]
+            if rows.line_num <= first or not any(cells):
+                names = cells if any(cells) else names
+                continue
+            column = _url_column(cells, names) if column is None else column
+            cell = cells[column] if column < len(cells) else cells[0]
+            if "\ufffd" in cell:
+                raise InputError(f"{path}, line {rows.line_num}: not UTF-8; save the file as UTF-8")
+            if cell and not _is_url(cell):
+                raise InputError(f"{path}, line {rows.line_num}: no URL where the lines above have one")
+            if cell:
+                yield rows.line_num, cell
+    except csv.Error as error:
+        raise InputError(f"{path}, line {rows.line_num}: {error}") from None
+
+
+def _read_lines(path: str) -> list[str]:
+    """A comment comes back as an empty line."""
+    try:
+        with Path(path).expanduser().open("rb") as file:
+            content = file.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"cannot read url_file {path}: {error.strerror}") from None
+    if len(content) > MAX_FILE_BYTES:
+        raise InputError(f"{path} is larger than {MAX_FILE_BYTES >> 20} MB")
+    text = html_to_unicode(None, content, auto_detect_fun=lambda _: "utf-8")[1]
+    if "\0" in text:
+        raise InputError(f"{path} is not a text file; save it as UTF-8 text or CSV")
+    return ["" if line.lstrip().startswith("#") else line for line in text.splitlines()]
+
+
+def _is_url(cell: str) -> bool:
+    return bool(_SCHEME.match(cell) or _BARE_URL.fullmatch(cell))
+
+
+def _holds_url(line: str) -> bool:
+    return any(_is_url(piece.strip().strip('"')) for piece in re.split(f"[{_SEPARATORS}]", line))
+
+
+def _separator(line: str, above: list[str]) -> str:
+    """A tab for a plain list, whose URLs may hold commas and semicolons."""
+    heading = next((text for text in reversed(above) if text.strip()), "")
+    is_one_url = _is_url(line.strip()) and not re.search(r"[\s\"]|[,;]$|/[,;]|^[^/]*[,;]", line.strip())
+    present = [mark for mark in _SEPARATORS if mark in line and (mark in heading or not is_one_url)]
+    return max(present, key=lambda mark: (mark == "\t", heading.count(mark), line.count(mark)), default="\t")
+
+
+def _url_column(cells: list[str], names: list[str]) -> int:
+    def unlikeliness(column: int) -> tuple[bool, ...]:
+        is_named = column < len(names) and _URL_HEADING.fullmatch(names[column])
+        return not _is_url(cells[column]), not is_named, not _SCHEME.match(cells[column])
+
+    return min(range(len(cells)), key=unlikeliness)
