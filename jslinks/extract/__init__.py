@@ -78,15 +78,14 @@ def extract(
 def _read(
     form: Format, body: bytes, content_type: str | None, url: str, page_url: str, result: Extraction
 ) -> None:
-    if form == "xml":
-        read_xml(body, url, result)
-        return
     encoding, text = html_to_unicode(content_type, body, url=url)
     result.encoding = _WEB_NAMES.get(encoding, encoding)
     if form in _MARKUP:
         result.is_html = form != "svg"
         html = text if form == "html" else _SELF_CLOSED.sub(r"<\1\2></\1>", text)
         read_markup(html, Resolver(url, encoding), result)
+    elif form == "xml":
+        read_xml(text, url, result)
     elif form == "css":
         result.sightings += declared(css_references(text), Resolver(url), "source")
     elif form in ("script", "json"):

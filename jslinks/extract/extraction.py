@@ -2,15 +2,9 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Protocol
 
+from jslinks.extract.outline import Outline
 from jslinks.sighting import Sighting
-
-
-class Fingerprints(Protocol):
-    def text_digest(self) -> str: ...
-
-    def template(self) -> str: ...
 
 
 @dataclass
@@ -25,17 +19,17 @@ class Extraction:
     noindex: bool = False
     asks_password: bool = False
     limits: list[str] = field(default_factory=list)
-    fingerprints: Fingerprints | None = field(default=None, repr=False, compare=False)
+    outline: Outline | None = field(default=None, repr=False, compare=False)
 
     @cached_property
-    def text_digest(self) -> str:
-        """A hash of a page's visible text, less any echo of its own address; empty if it is no page."""
-        return self.fingerprints.text_digest() if self.fingerprints else ""
+    def text(self) -> str:
+        """The words of a page's body, without its scripts and styles; empty if it is no page."""
+        return self.outline.text() if self.outline else ""
 
     @cached_property
     def template(self) -> str:
         """A hash of a page's scripts and coarse structure; empty if it is no page."""
-        return self.fingerprints.template() if self.fingerprints else ""
+        return self.outline.template() if self.outline else ""
 
     def limit(self, *reasons: str) -> None:
         self.limits = list(dict.fromkeys([*self.limits, *reasons]))

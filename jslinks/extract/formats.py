@@ -1,6 +1,7 @@
 """Tells a response's format from its type, its first bytes and what it was expected to be."""
 
 import re
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from typing import Literal
 
 from jslinks.sighting import Readable
@@ -27,6 +28,8 @@ _JSON = re.compile(_START + rb"(?:\)\]\}'\s*)?[\[{]")
 def format_of(content_type: str | None, first_bytes: bytes, expected: Readable | None) -> Format | None:
     """None for a file that holds no links that can be read."""
     start = first_bytes[:1024]
+    if start.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+        start = start.decode("utf-16", "ignore").encode()
     media_type = re.split("[;,]", content_type or "")[0].strip().lower()
     if expected:
         return _expected_format(start, expected)
@@ -51,7 +54,7 @@ def _expected_format(start: bytes, expected: Readable) -> Format | None:
         return "xml"
     if _HTML.match(start) and not (start.lstrip().startswith(b"<!--") and b"<html" not in start.lower()):
         return None
-    if b"\0" in start and not start.startswith((b"\xff\xfe", b"\xfe\xff")):
+    if b"\0" in start:
         return None
     if expected == "data":
         return "json" if _JSON.match(start) else "text"

@@ -11,8 +11,8 @@ from jslinks.extract.css import css_references
 from jslinks.extract.data import read_json
 from jslinks.extract.elements import LONGEST_TEXT, element_references, is_code, is_finished
 from jslinks.extract.extraction import Extraction
-from jslinks.extract.fingerprints import PageFingerprints
 from jslinks.extract.nesting import parse_html, safe_length
+from jslinks.extract.outline import Outline
 from jslinks.extract.references import Findings, Reference, declared, guessed
 from jslinks.extract.relations import robots_directives
 from jslinks.extract.script import read_script
@@ -32,7 +32,7 @@ def read_markup(html: str, address: Resolver, result: Extraction) -> None:
     result.limit(*page.guesses.limits)
     result.scripted = page.scripted and result.is_html
     result.asks_password = tree.css_first('input[type="password" i]') is not None
-    result.fingerprints = PageFingerprints(tree, address.base, resolve)
+    result.outline = Outline(tree, resolve)
     titles = (node for node in tree.tags("title") if not (result.is_html and node.css_matches("svg title")))
     if title := next(titles, None):
         result.title = " ".join(title.text().split())[: 5 * LONGEST_TEXT]

@@ -29,7 +29,7 @@ _ENCODED = re.compile(r"/9j/|[A-Za-z\d+/]{60,}={0,2}$")
 _SYSTEM_PATH = re.compile(r"/(?:(?:usr|etc|var|tmp|proc|dev|opt|bin|Users|path/to)(?:/|$)|home/\w+/)")
 _PATH = re.compile(r"(?:\.{0,2}/)+[\w~@%.][^\s()']*$")
 _FILE = re.compile(r"[\w~%][\w~%@+,./-]*\.\w+(?:[?#]\S*)?$")
-_RELATIVE = re.compile(r"(?:/|[a-zA-Z][\w.~%-]*/[\w.~%/-]*|[\w./-]*\?[\w-]+=[^\s']+)$")
+_RELATIVE = re.compile(r"(?:\.?/|[a-zA-Z][\w.~%-]*/[\w.~%/-]*|[\w./-]*\?[\w-]+=[^\s']+)$")
 _API = re.compile(r"(?:^|/)(?:api|graphql|ajax|rest|rpc|wp-json)(?:[/?]|$)|//api\.")
 _PROSE = re.compile(r"/(?:docs?|guides?|reference)/")
 _VOCABULARY = re.compile(

@@ -15,14 +15,17 @@ from jslinks.urls import Resolver, kind_of
 _URL_TEXT = frozenset(["loc", "link", "comments", "url", "uri", "icon", "logo", "guid", "commentRss"])
 _URL_ATTRIBUTES = ("href", "url", "{http://www.w3.org/1999/xlink}href")
 _XML_BASE = "{http://www.w3.org/XML/1998/namespace}base"
+# Sitemaps written from templates often leave the ampersands of a query bare.
+_AMPERSAND = re.compile(r"(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!#?\w+;)", re.DOTALL)
 _ROBOTS_LINE = re.compile(r"^[ \t]*(sitemap|allow|disallow)[ \t]*:[ \t]*([^\s#]+)", re.I | re.M)
 
 
-def read_xml(body: bytes, url: str, result: Extraction) -> None:
+def read_xml(text: str, url: str, result: Extraction) -> None:
     """Streams the elements, so that memory does not grow with the file."""
     resolvers = [Resolver(url)]
     events = etree.iterparse(
-        BytesIO(body.removeprefix(b"\xef\xbb\xbf").lstrip()),
+        BytesIO(_AMPERSAND.sub(lambda match: match[1] or "&amp;", text.lstrip()).encode()),
+        encoding="utf-8",
         events=("start", "end"),
         recover=True,
         resolve_entities=False,

@@ -21,12 +21,10 @@ def read_sources(sources: list[str]) -> Findings:
 def _read(sources: list[bytes]) -> Findings:
     # A crawl with no script never loads the parser.
     from jslinks.extract.script.analysis import analyse
-    from jslinks.extract.script.routing import routing_of
+    from jslinks.extract.script.routing import routed
 
     findings = Findings()
     for source in sources:
         findings.add(analyse(source))
-    if any(reference.base == "router" for reference in findings.references):
-        findings.references = list(map(routing_of(b"\n".join(sources)).place, findings.references))
-    findings.references = list(dict.fromkeys(findings.references))
+    findings.references = list(dict.fromkeys(routed(findings.references, b"\n".join(sources))))
     return findings

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from jslinks.extract.references import Reference, readable_by_name
+from jslinks.extract.script.strings import number
 from jslinks.extract.script.syntax import FUNCTIONS, STRINGS
 from jslinks.extract.script.values import Values
 from jslinks.extract.shapes import HOLE, is_absolute, is_whole
@@ -86,9 +87,9 @@ def _chunk_names(values: Values, namer: Node) -> Iterator[str]:
     ids = [b"".join(groups) for groups in _CHUNK_ID.findall(source, namer.start_byte, namer.end_byte)]
     if not ids and b".js" in source[namer.start_byte : namer.end_byte]:
         ids = _LOADED_CHUNK.findall(source)
-    for chunk_id in dict.fromkeys(ids):
+    for chunk_id in dict.fromkeys(number(raw.decode()).strip(HOLE) or raw.decode() for raw in ids):
         if len(chunk_id) > 1 or chunk_id.isdigit():
-            for name in values.result(namer, chunk_id.decode()):
+            for name in values.result(namer, chunk_id):
                 # Before version 5 the name starts with the public path, which is not known here.
                 if is_whole(name := name.removeprefix(HOLE)):
                     yield name

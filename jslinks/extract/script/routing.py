@@ -1,9 +1,10 @@
 """Where a script's router puts its paths: after the origin, under a base name, or in the fragment."""
 
 import re
-from typing import NamedTuple
 
-from jslinks.extract.references import Reference
+from jslinks.extract.references import Base, Reference
+from jslinks.extract.script.intent import name_acts
+from jslinks.urls import extension
 
 # Bundlers drop the history code that an application does not use, so its traces tell which one it has.
 _HASH = re.compile(
@@ -27,29 +28,46 @@ _BASE = re.compile(
 _MOUNTED_BY_PAGE = re.compile(rb"loadChildren|loadComponent|pathMatch\s*:|__NUXT__|__remix|__reactRouter")
 
 
-class Routing(NamedTuple):
-    prefix: str = ""
-    is_mounted: bool = False
-    """The base name is set at run time."""
-
-    def place(self, reference: Reference) -> Reference:
-        if reference.base != "router" or self == Routing():
-            return reference
-        return reference._replace(
-            href=self.prefix + reference.href, base="app" if self.is_mounted else "page"
+def routed(references: list[Reference], source: bytes) -> list[Reference]:
+    """The references of a script, with its router's paths put where that router shows them."""
+    sections = {_section(reference.href) for reference in references if reference.base == "router"}
+    if not sections:
+        return references
+    prefix, base = _routing(source)
+    sections -= {"", _section(prefix)}
+    return [
+        # An application may do what a page such as /server/shutdown says as soon as it is shown.
+        each._replace(
+            href=prefix + each.href, base=base, acts=each.acts or name_acts(each.href.split("/")[-1])
         )
+        if each.base == "router" or (_is_plain_path(each) and _section(each.href) in sections)
+        else each
+        for each in references
+    ]
 
 
-def routing_of(source: bytes) -> Routing:
+def _section(path: str) -> str:
+    return path.partition("/")[2].partition("/")[0]
+
+
+def _is_plain_path(reference: Reference) -> bool:
+    """Such a path in a menu's data goes to a router's link component more often than to an anchor."""
+    href = reference.href
+    return reference.kind is None and reference.base == "page" and href[0] == "/" and not extension(href)
+
+
+def _routing(source: bytes) -> tuple[str, Base]:
+    """The prefix of each path, and what it starts from."""
     if not _NOT_HASH.search(source):
         if b"$routeProvider" in source:
-            return Routing("#" if re.search(rb"""hashPrefix\((?:""|'')\)""", source) else "#!")
+            return "#" if re.search(rb"""hashPrefix\((?:""|'')\)""", source) else "#!", "page"
         if _HASH.search(source) or _VUE_ROUTER_3.search(source) or _uses_hash_history(source):
-            return Routing("#")
+            return "#", "page"
     bases = _BASE.findall(source)
     if named := [name for name, _ in bases if name.strip(b"/")]:
-        return Routing(named[0].decode().rstrip("/"))
-    return Routing(is_mounted=any(variable for _, variable in bases) or bool(_MOUNTED_BY_PAGE.search(source)))
+        return named[0].decode().rstrip("/"), "page"
+    is_set_at_run_time = any(variable for _, variable in bases) or _MOUNTED_BY_PAGE.search(source)
+    return "", "app" if is_set_at_run_time else "router"
 
 
 def _uses_hash_history(source: bytes) -> bool:

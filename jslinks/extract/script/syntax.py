@@ -8,6 +8,8 @@ from itertools import chain, islice, repeat
 import tree_sitter_javascript
 from tree_sitter import Language, Node, Parser, Point
 
+from jslinks.extract.script.strings import number
+
 FUNCTIONS = frozenset(
     [
         "arrow_function",
@@ -119,6 +121,8 @@ class Program:
 
     def key(self, node: Node | None) -> str:
         """A property's name, without its quotes."""
+        if node and node.type == "number":
+            return number(self.text(node))
         return unescape(self.text(node)[1:-1]) if node and node.type == "string" else self.text(node)
 
     def properties(self, node: Node) -> dict[str, Node]:

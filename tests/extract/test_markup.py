@@ -1,0 +1,151 @@
+import pytest
+
+from tests.extract.reading import links, only, read
+
+
+@pytest.mark.parametrize(
+    ("html", "expected"),
+    [
+        ("<A HREF=a>a</A><map><area href=b></map>", {"/dir/a", "/dir/b"}),
+        ('<svg><a xlink:href="a"/><use href="s.svg#i"/><use href="#i"/></svg>', {"/dir/a", "/dir/s.svg"}),
+        ('<img src="" srcset="a,1.png 1x, b.png, c.png 2x,">', {"/dir/a,1.png", "/dir/b.png", "/dir/c.png"}),
+        ("<video poster=p><source src=v><track src=t></video>", {"/dir/p", "/dir/v", "/dir/t"}),
+        ("<q cite=q></q><object data=o></object><td background=no>", {"/dir/q", "/dir/o"}),
+        ("<frameset><frame src=f></frameset>", {"/dir/f"}),
+        ('<iframe srcdoc="<a href=&quot;a&quot;>a</a>"></iframe>', {"/dir/a"}),
+        ("<div><template shadowrootmode=open><a href=a>a</a></template></div>", {"/dir/a"}),
+        ("<p style=\"background:URL('a')\"><style>@import 'b';</style>", {"/dir/a", "/dir/b"}),
+        ("<meta http-equiv=Refresh content=\"0; URL='a'\">", {"/dir/a"}),
+        ('<meta property=og:image content="/a"><meta property=og:image:alt content="/b">', {"/a"}),
+        ('<link rel=preconnect href="//cdn.test"><link rel=next href=a>', {"/dir/a"}),
+        ("<form method=POST action=a><button formaction=b>", {"POST /dir/a", "POST /dir/b"}),
+        (
+            "<form id=f method=post action=a></form><input form=f formaction=b>",
+            {"POST /dir/a", "POST /dir/b"},
+        ),
+        ("<base href=/other/><form method=post></form><form method=dialog action=a>", {"POST /dir/page"}),
+        ("<base href=/x/><base href=/y/><a href=a>a</a>", {"/x/a"}),
+        ('<base href="http://[bad"><a href=a>a</a>', {"/dir/a"}),
+        ("<a href=a ping=b>a</a>", {"/dir/a", "POST /dir/b"}),
+        ("<textarea><a href=no></textarea><noscript><a href=a>a</a></noscript>", {"/dir/a"}),
+    ],
+)
+def test_markup_links_are_facts(html, expected):
+    extraction = read(html)
+    assert links(extraction) == expected
+    assert {sighting.found_by for sighting in extraction.sightings} == {"markup"}
+
+
+@pytest.mark.parametrize(
+    ("html", "expected"),
+    [
+        ('<p data-href="a" data-next-url="/b" data-title="c.html" data-ratio="16/9">', {"/dir/a", "/b"}),
+        ("<p data-props='{\"link\": \"/a\"}' data-base-url='/b/'>", {"/a"}),
+        ("<p hx-get=/a><p hx-delete=/b>", {"/a", "DELETE /b"}),
+        ('<select><option value="/a">a<option value="en/US">b</select>', {"/a"}),
+        ("<p onclick=\"location='a'; return false\">", {"/dir/a"}),
+        ("<a href=\"javascript:window.open('a%20b')\">", {"/dir/a%20b"}),
+        ("<a :href=\"'/a'\" @click.prevent=\"go('/b')\"><a :href=\"'/c/' + id\">", {"/a", "/b"}),
+        ("<template><template><a href=a></a><a href='{{ b }}'></a></template></template>", {"/dir/a"}),
+        ("<!--[if IE]><script src=a.js></script><![endif]-->", {"/dir/a.js"}),
+        ('<script type=text/html><a href="a"></a><a href="<%= b %>"></a></script>', {"/dir/a"}),
+        ('<script type=importmap>{"imports": {"a": "./a.js", "b/": "/b/"}}</script>', {"/dir/a.js"}),
+    ],
+)
+def test_code_and_data_give_guesses(html, expected):
+    extraction = read(html)
+    assert links(extraction) == expected
+    assert {sighting.found_by for sighting in extraction.sightings} == {"source"}
+
+
+@pytest.mark.parametrize(
+    ("html", "acts"),
+    [
+        ("<a href=/x/7 data-turbo-method=delete>x</a>", True),
+        ('<a href=/x/7 data-confirm="Sure?">x</a>', True),
+        ("<a href=/x/7 onclick=\"return confirm('Sure?')\">x</a>", True),
+        ("<a href=/x/7>Delete</a>", True),
+        ("<a href=/x/7><img alt=Remove></a>", True),
+        ("<a href=bye.html>Log out</a>", True),
+        ("<button data-url=/x/7>Delete</button>", True),
+        ("<p onclick=\"go('/x/7')\"><script>function go(u) { confirm('?') && send(u) }</script>", True),
+        ("<a href=docs/delete.html>DELETE statement</a>", False),
+        ("<a href=/api/list#remove>remove()</a>", False),
+        ("<a href=/q/7/remove-duplicates>Remove duplicates</a>", False),
+        ("<a href=# data-confirm=Sure>Delete</a>", False),
+    ],
+)
+def test_links_that_act(html, acts):
+    assert only(read(html)).acts is acts
+
+
+@pytest.mark.parametrize(
+    ("html", "scripted"),
+    [
+        ("<script>1</script>", True),
+        ("<script type=module src=a></script>", True),
+        ("<body ONLOAD = 'a()'>", True),
+        ("<a href=' JavaScript:'>", True),
+        ("<iframe></iframe>", True),
+        ("<script type=application/ld+json>{}</script>", False),
+        ("<p>Write onclick=a() or javascript:b <!-- <script>1</script> -->", False),
+    ],
+)
+def test_whether_the_browser_is_needed(html, scripted):
+    assert read(html).scripted is scripted
+
+
+@pytest.mark.parametrize(
+    ("html", "kind", "readable"),
+    [
+        ("<link rel=stylesheet href=a>", "asset", "style"),
+        ("<link rel=modulepreload href=a>", "asset", "script"),
+        ("<link rel=alternate type=application/rss+xml href=a>", "asset", "data"),
+        ("<link rel=canonical href=a>", "page", None),
+        ("<a href=a download>", "asset", None),
+        ("<form action=a>", "form", None),
+        ("<form action=mailto:a@site.test>", "other", None),
+    ],
+)
+def test_kinds(html, kind, readable):
+    sighting = only(read(html))
+    assert (sighting.kind, sighting.readable) == (kind, readable)
+
+
+def test_facts_about_the_page():
+    extraction = read(
+        "<svg><title>icon</title></svg><title> A\n page </title><meta name=ROBOTS content=none>"
+        "<input type=PASSWORD><a href=a> Some\n<b>text</b></a>"
+    )
+    assert (extraction.title, extraction.noindex, extraction.asks_password) == ("A page", True, True)
+    assert (only(extraction).text, only(extraction).nofollow) == ("Some text", True)
+
+
+@pytest.mark.parametrize(
+    ("codec", "head", "content_type", "label", "query"),
+    [
+        ("cp932", "<meta charset=shift_jis>", "text/html", "shift_jis", "%90V"),
+        ("gbk", "<meta charset=utf-8>", "text/html; charset=gbk", "gbk", "%D0%C2"),
+        ("utf-16", "", "text/html; charset=gbk", "utf-16le", "%E6%96%B0"),
+    ],
+)
+def test_encodings(codec, head, content_type, label, query):
+    extraction = read(f"{head}<a href='/?新'>".encode(codec), content_type)
+    assert (extraction.encoding, links(extraction)) == (label, {f"/?{query}"})
+
+
+def test_xhtml_may_close_a_script_in_its_start_tag():
+    xhtml = '<html><head><script src="/a.js"/></head><body><a href="/b">b</a></body></html>'
+    assert links(read(xhtml, "application/xhtml+xml")) == {"/a.js", "/b"}
+
+
+def test_text_leaves_out_scripts_and_styles():
+    extraction = read("<p>One</p><script>two</script><style>three</style><p>four")
+    assert extraction.text.split() == ["One", "four"]
+
+
+def test_template_follows_scripts_and_structure_but_not_content():
+    def template(script, items):
+        return read(f"<script src={script}></script><main class=list>{'<p>item' * items}</main>").template
+
+    assert template("a.js", 1) == template("a.js", 9) != template("b.js", 9)
