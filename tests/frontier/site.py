@@ -2,6 +2,7 @@
 
 import json
 import random
+import string
 import subprocess
 import threading
 from collections import Counter
@@ -44,7 +45,9 @@ class Site:
         with self._lock:
             self.at_once -= 1
         links = "".join(f'<a href="{link}">to {link}</a>' for link in self.graph[hit.path])
-        return support.Reply(f"<!doctype html><title>{hit.path}</title>{links}", status)
+        # A word of its own, or the crawler would take a run of numbered pages for a trap.
+        word = "".join(random.Random(hit.path).choices(string.ascii_lowercase, k=9))
+        return support.Reply(f"<!doctype html><title>{word}</title><p>{word}</p>{links}", status)
 
     def __enter__(self):
         return self
