@@ -14,7 +14,7 @@ from pathlib import Path
 from types import NoneType
 from typing import Any
 
-import ijson  # type: ignore[import-untyped]
+import ijson
 import orjson
 from scrapy.settings import BaseSettings
 

@@ -1,5 +1,7 @@
 // Reads what data.py wrote, and works out which links and pages need JavaScript.
 
+/** @typedef {{do: string, on: string, text: string, value?: string}} Step */
+
 /**
  * @typedef {object} Link One page's evidence for a URL. Pages with the same evidence share it.
  * @property {Target} target
@@ -8,7 +10,7 @@
  * @property {boolean} guessed
  * @property {string | null} skipped
  * @property {string[]} foundBy
- * @property {{do: string, on: string, text: string, value?: string}[]} steps
+ * @property {Step[]} steps
  */
 
 /**
@@ -26,12 +28,30 @@
  * @property {Link | null} link The most telling evidence,
  * @property {Page | null} source and the page that has it.
  * @property {Page | null} page Its own record, if it was fetched.
+ * @property {string} [searchText]
  */
 
 /**
- * A feed's record, with `location`, `finalUrl`, `broken` and `problem` from data.py. From here it gets its
- * `target`, and the way to it: `parent`, the link there (`via`), and whether that way `needsScript`.
- * @typedef {Record<string, any> & {links: Link[], target: Target}} Page
+ * @typedef {object} Page A feed's record, with the verdicts of data.py and the way to it.
+ * @property {string} url
+ * @property {number | null} status
+ * @property {string | null} content_type
+ * @property {number} depth
+ * @property {string | null} referrer
+ * @property {string | null} title
+ * @property {boolean} complete
+ * @property {string[]} limits
+ * @property {string | null} error
+ * @property {{found: number, tried: number}} controls
+ * @property {Link[]} links
+ * @property {string | null} location Where it redirects to,
+ * @property {string} finalUrl and where those redirects end.
+ * @property {boolean} broken
+ * @property {string} problem
+ * @property {Target} target
+ * @property {Page} [parent] The page before it on the way from the start,
+ * @property {Link} [via] and the link there.
+ * @property {boolean} [needsScript]
  */
 
 /** @typedef {{origin: string, pages: Page[], targets: Target[], links: number, leftOut: number}} Crawl */
@@ -41,8 +61,11 @@
  * @returns {Promise<Crawl>}
  */
 export async function readCrawl(base64) {
+  /** @type {Map<string, Target>} */
   const targets = new Map();
+  /** @type {Link[]} */
   const links = [];
+  /** @type {Crawl} */
   const crawl = { origin: "", pages: [], targets: [], links: 0, leftOut: 0 };
   for await (const line of unpackLines(base64)) {
     const page = JSON.parse(line);
@@ -52,7 +75,7 @@ export async function readCrawl(base64) {
     }
     for (const fields of page.new) links.push(addLink(targets, fields, page));
     page.new = null;
-    page.links = page.links.map((index) => links[index]);
+    page.links = page.links.map((/** @type {number} */ index) => links[index]);
     for (const link of page.links) link.target.sources.push(page);
     crawl.links += page.links.length;
     crawl.pages.push(page);
@@ -93,12 +116,19 @@ async function* unpackLines(base64) {
   for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
     const lines = chunk.value.split("\n");
     lines[0] = unfinished + lines[0];
-    unfinished = lines.pop();
+    unfinished = lines.pop() ?? "";
     yield* lines;
   }
 }
 
-/** @returns {Target} */
+/**
+ * @param {Map<string, Target>} targets
+ * @param {string} url
+ * @param {string} method
+ * @param {string} kind
+ * @param {boolean} internal
+ * @returns {Target}
+ */
 function findTarget(targets, url, method, kind, internal) {
   const key = `${method} ${url}`;
   let target = targets.get(key);
@@ -123,7 +153,12 @@ function findTarget(targets, url, method, kind, internal) {
   return target;
 }
 
-/** @returns {Link} */
+/**
+ * @param {Map<string, Target>} targets
+ * @param {any[]} fields As data.py spells a link out.
+ * @param {Page} page
+ * @returns {Link}
+ */
 function addLink(targets, fields, page) {
   const [url, method, kind, text, internal, hidden, guessed, dead, skipped, foundBy, steps] = fields;
   const target = findTarget(targets, url, method, kind, internal);
@@ -152,6 +187,7 @@ function strength({ hidden, guessed, foundBy }) {
  */
 function traceWays(pages) {
   const reached = new Set(pages.filter((page) => !page.referrer || !page.target.link));
+  /** @type {(follows: (link: Link) => boolean, needsScript: boolean) => void} */
   const walk = (follows, needsScript) => {
     // A set's iterator goes on to what is added meanwhile.
     for (const parent of reached) {

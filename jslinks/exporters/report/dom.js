@@ -1,6 +1,6 @@
 // Building the page. Text goes in as text nodes, and nowhere as markup.
 
-/** @typedef {Node | string | false | null | undefined} Child */
+/** @typedef {Node | string | false | 0 | null | undefined} Child */
 
 /**
  * @param {string} name A tag, with any classes: `span.badge.broken`.
@@ -11,13 +11,13 @@ export function element(name, ...children) {
   const [tag, ...classes] = name.split(".");
   const node = document.createElement(tag);
   node.classList.add(...classes);
-  node.append(...children.filter(Boolean));
+  for (const child of children) if (child) node.append(child);
   return node;
 }
 
 /** @param {string} id */
 export function byId(id) {
-  return document.getElementById(id);
+  return /** @type {HTMLElement} */ (document.getElementById(id));
 }
 
 /** @param {number} value */
@@ -49,7 +49,7 @@ export function shortened(text, longest) {
 export function readable(url, origin) {
   const rest = origin && url.startsWith(`${origin}/`) ? url.slice(origin.length) : url;
   return rest.replace(/(%[89a-f][0-9a-f])+/gi, (escapes) => {
-    const text = new URLSearchParams(`q=${escapes}`).get("q");
+    const text = new URLSearchParams(`q=${escapes}`).get("q") ?? "";
     return /^[\p{L}\p{M}\p{N}]+$/u.test(text) ? text : escapes;
   });
 }

@@ -6,38 +6,43 @@ import { labelOf, row } from "./rows.js";
 import { showStructure } from "./structure.js";
 import { VIEWS } from "./views.js";
 
+/** @typedef {import("./crawl.js").Target} Target */
+/** @typedef {import("./views.js").View} View */
+
 const FIRST_ROWS = matchMedia("(max-width: 1040px)").matches ? 10 : 25;
 const MORE_ROWS = 100;
+const FILTERS = ["search", "kind", "foundBy", "side"];
 
-const crawl = await readCrawl(byId("data").textContent).catch((error) => {
+const crawl = await readCrawl(byId("data").textContent ?? "").catch((error) => {
   byId("site").textContent = "This report is damaged or was cut short";
   throw error;
 });
-const members = new Map(VIEWS.map((view) => [view, membersOf(view)]));
+const members = new Map(VIEWS.map((view) => [view.id, membersOf(view)]));
 const tabs = new Map(VIEWS.map((view) => [view, tabFor(view)]));
-const filters = byId("filters");
-let current;
+const filters = /** @type {HTMLFormElement} */ (byId("filters"));
+let current = VIEWS[0];
+/** @type {Target[]} */
 let matches = [];
 
-/** @param {import("./views.js").View} view */
+/** @param {View} view */
 function membersOf({ holds, rank }) {
   const targets = crawl.targets.filter(holds);
   return rank ? targets.sort((a, b) => rank(a) - rank(b)) : targets;
 }
 
-/** @param {import("./views.js").View} view */
+/** @param {View} view */
 function tabFor(view) {
-  const { length } = members.get(view);
+  const { length } = listed(view.id);
   const count = element("b", number(length));
   const tab = view.tone ? element(`a.${view.tone}`, count, view.name) : element("a", view.name, count);
-  tab.href = `#${view.id}`;
+  tab.setAttribute("href", `#${view.id}`);
   tab.classList.toggle("none", !length);
   return byId(view.tone ? "findings" : "everything").appendChild(tab);
 }
 
 /** @param {string} id */
 function listed(id) {
-  return members.get(VIEWS.find((view) => view.id === id)) ?? [];
+  return members.get(id) ?? [];
 }
 
 function showHeader() {
@@ -59,8 +64,8 @@ function showHeader() {
 function caveat() {
   if (crawl.leftOut) {
     return (
-      `This crawl is too large for one page: the ${counted(crawl.leftOut, "record")} furthest from the start ` +
-      "are left out. Export it as CSV or JSON Lines to get them all."
+      `This crawl is too large for one page: the ${counted(crawl.leftOut, "record")} furthest ` +
+      "from the start are left out. Export it as CSV or JSON Lines to get them all."
     );
   }
   const { length } = crawl.targets.filter(({ queued, page }) => queued && !page);
@@ -70,7 +75,7 @@ function caveat() {
 function showView() {
   current =
     VIEWS.find((view) => `#${view.id}` === location.hash) ??
-    VIEWS.find((view) => members.get(view).length) ??
+    VIEWS.find((view) => listed(view.id).length) ??
     VIEWS[0];
   for (const [view, tab] of tabs) tab.ariaCurrent = view === current ? "true" : null;
   byId("heading").textContent = current.heading;
@@ -78,18 +83,20 @@ function showView() {
   showMatches();
 }
 
-/** @param {import("./crawl.js").Target} target */
+/** @param {Target} target */
 function searchText(target) {
   const { method, url, page, link } = target;
   const steps = link?.steps.map((step) => step.text) ?? [];
-  const parts = [method, url, url.includes("%") && readable(url, ""), labelOf(target), page?.title, page?.problem];
+  const decoded = url.includes("%") && readable(url, "");
+  const parts = [method, url, decoded, labelOf(target), page?.title, page?.problem];
   return [...parts, ...steps].filter(Boolean).join(" ").toLowerCase();
 }
 
 function showMatches() {
-  const { search, kind, foundBy, side } = Object.fromEntries(new FormData(filters));
+  /** @type {string[]} */
+  const [search, kind, foundBy, side] = FILTERS.map((name) => filters[name].value);
   const words = search.toLowerCase().split(/\s+/).filter(Boolean);
-  matches = members.get(current).filter(
+  matches = listed(current.id).filter(
     (target) =>
       (!kind || target.kind === kind) &&
       (!foundBy || target.foundBy.includes(foundBy)) &&
@@ -109,7 +116,7 @@ function showRows(count) {
   const next = matches.slice(rows.childElementCount, rows.childElementCount + count);
   rows.append(...next.map((target) => row(target, current.describe, crawl.origin)));
   byId("more").hidden = rows.childElementCount === matches.length;
-  const nothing = members.get(current).length ? "Nothing here matches the filters." : current.empty;
+  const nothing = listed(current.id).length ? "Nothing here matches the filters." : current.empty;
   byId("shown").textContent = matches.length
     ? `${number(rows.childElementCount)} of ${number(matches.length)}`
     : nothing;
@@ -118,7 +125,7 @@ function showRows(count) {
 /** @param {string} prefix */
 function showPages(prefix) {
   filters.reset();
-  filters.elements.search.value = prefix;
+  filters.search.value = prefix;
   history.pushState(null, "", "#pages");
   showView();
   byId("heading").scrollIntoView({ block: "nearest" });
@@ -126,9 +133,9 @@ function showPages(prefix) {
 
 showHeader();
 showView();
-document.querySelector("main").hidden = false;
+byId("report").hidden = false;
 showStructure(
-  listed("pages").map((target) => target.page),
+  listed("pages").flatMap((target) => target.page ?? []),
   crawl.origin,
   showPages,
 );

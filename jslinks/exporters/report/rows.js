@@ -3,12 +3,16 @@
 import { counted, element, number, readable, shortened } from "./dom.js";
 
 /** @typedef {import("./crawl.js").Target} Target */
-/** @typedef {(target: Target, origin: string) => import("./dom.js").Child[]} Describe */
+/** @typedef {import("./crawl.js").Page} Page */
+/** @typedef {import("./crawl.js").Step} Step */
+/** @typedef {import("./dom.js").Child} Child */
+/** @typedef {(target: Target, origin: string) => Child[]} Describe */
 
 const STEPS_IN_LINE = 4;
 const FIRST_SOURCES = 10;
 const MORE_SOURCES = 500;
 
+/** @type {Record<string, string>} */
 const FOUND = {
   markup: "In the HTML of",
   header: "In a response header of",
@@ -61,7 +65,7 @@ export function labelOf({ link, page }) {
 
 /** @type {Describe} */
 export function evidence({ link, source }, origin) {
-  return sighting(link, source, origin);
+  return link && source ? sighting(link, source, origin) : [];
 }
 
 /** @type {Describe} */
@@ -73,27 +77,40 @@ export function holders({ sources, source }, origin) {
 
 /** @type {Describe} */
 export function redirection(target, origin) {
-  const { finalUrl, location } = target.page;
-  return ["Leads to", address(finalUrl || location, origin), "·", ...holders(target, origin)];
+  return ["Leads to", address(destination(target), origin), "·", ...holders(target, origin)];
 }
 
 /** @type {Describe} */
-export function shortfall({ page: { limits, error, controls } }) {
-  const reasons = [...limits.map((limit) => LIMITS.get(limit) ?? limit), error].filter(Boolean);
-  const chips = reasons.map((reason) => element("span.step", shortened(reason, 160)));
+export function shortfall({ page }) {
+  if (!page) return [];
+  const { limits, error, controls } = page;
+  const reasons = [...limits.map((limit) => LIMITS.get(limit) ?? limit), error];
+  const chips = reasons.map((reason) => reason && element("span.step", shortened(reason, 160)));
   return [...chips, controls.found > 0 && controlsTried(controls)];
 }
 
 /** @type {Describe} */
 export function wayIn({ page }, origin) {
-  return page.parent ? sighting(page.via, page.parent, origin) : ["A start URL"];
+  return page?.parent && page.via ? sighting(page.via, page.parent, origin) : ["A start URL"];
 }
 
+/** @param {Target} target */
+function destination({ page }) {
+  return page?.finalUrl || page?.location || "";
+}
+
+/**
+ * @param {import("./crawl.js").Link} link
+ * @param {Page} page
+ * @param {string} origin
+ * @returns {Child[]}
+ */
 function sighting({ steps, foundBy, hidden }, page, origin) {
   if (!hidden || !steps.length) {
     const way = Object.keys(FOUND).find((name) => foundBy.includes(name));
-    return [FOUND[way] ?? "On", place(page, origin)];
+    return [way ? FOUND[way] : "On", place(page, origin)];
   }
+  /** @type {Child[]} */
   const chips = steps.slice(-STEPS_IN_LINE).map((step) => {
     return element("span.step", ...stepWords(step, shortened(step.text || step.on, 36)));
   });
@@ -101,29 +118,44 @@ function sighting({ steps, foundBy, hidden }, page, origin) {
   return ["On", place(page, origin), ...chips.flatMap((chip) => ["›", chip])];
 }
 
+/**
+ * @param {Step} step
+ * @param {string} name
+ */
 function stepWords(step, name) {
   return [element("b", step.do), " ", element("bdi", name), step.value && ` “${shortened(step.value, 36)}”`];
 }
 
+/** @param {Child} child */
 function asItem(child) {
-  return typeof child === "string" ? element("span", child) : child;
+  return child && typeof child === "string" ? element("span", child) : child;
 }
 
+/**
+ * @param {string} url
+ * @param {string} origin
+ */
 function address(url, origin) {
   return element("bdi.url", shortened(readable(url, origin), 200));
 }
 
-/** A lone slash is easily missed in a sentence. */
+/**
+ * A lone slash is easily missed in a sentence.
+ * @param {Page} page
+ * @param {string} origin
+ */
 function place({ url }, origin) {
   return url === `${origin}/` ? "the home page" : address(url, origin);
 }
 
+/** @param {Page["controls"]} controls */
 function controlsTried({ found, tried }) {
   return `${number(tried)} of ${counted(found, "control")} tried`;
 }
 
 /** @param {Target} target */
 function badges({ kind, link, page, dead }) {
+  /** @type {(tone: string, text: string) => HTMLElement} */
   const badge = (tone, text) => element(`span.badge.${tone}`, shortened(text, 48));
   return [
     kind !== "page" && badge("neutral", kind),
@@ -133,53 +165,73 @@ function badges({ kind, link, page, dead }) {
   ];
 }
 
-/** @param {Target} target */
+/**
+ * @param {Target} target
+ * @param {string} origin
+ */
 function facts(target, origin) {
-  const { link, page, sources } = target;
+  const { link, source, page, sources } = target;
+  /** @type {[string, Child][]} */
   const entries = [
-    ["URL", opener(target, target.url)],
+    ["URL", anchor(target, target.url)],
     ["Answer", answer(target)],
-    ["Leads to", page?.location && element("bdi.url", page.finalUrl || page.location)],
+    ["Leads to", page?.location && element("bdi.url", destination(target))],
     ["Title", page?.title],
     ["Limits", page?.limits.join("; ")],
-    ["Controls", page?.controls.found > 0 && controlsTried(page.controls)],
+    ["Controls", page?.controls.found && controlsTried(page.controls)],
     ["Found by", target.foundBy.join(", ")],
-    ["Steps", link?.steps.length > 0 && stepList(link.steps, target.source, origin)],
+    ["Steps", source && link?.steps.length && stepList(link.steps, source, origin)],
     [`On ${counted(sources.length, "page")}`, sources.length > 0 && sourceList(target, origin)],
   ];
-  const pairs = entries.filter(([, value]) => value).map(([name, value]) => [element("dt", name), element("dd", value)]);
-  return element("dl", ...pairs.flat());
+  const known = entries.filter(([, value]) => value);
+  return element("dl", ...known.flatMap(([name, value]) => [element("dt", name), element("dd", value)]));
 }
 
 /** @param {Target} target */
 function answer({ page, link, held }) {
   if (page) return [page.status, page.content_type, page.error].filter(Boolean).join(" · ");
   if (held) return "Not followed, because it may change something";
-  return link.skipped ? `Not fetched (${link.skipped})` : "Not fetched";
+  return link?.skipped ? `Not fetched (${link.skipped})` : "Not fetched";
 }
 
-/** A link to click, but only to a web page that is safe to open. */
-function opener({ url, method, held }, text) {
+/**
+ * A link to click, but only to a web page that is safe to open.
+ * @param {Target} target
+ * @param {string} text
+ */
+function anchor({ url, method, held }, text) {
   if (method !== "GET" || held || !/^https?:\/\//.test(url)) return element("bdi.url", text);
   return Object.assign(element("a.url", text), { href: url, target: "_blank", rel: "noreferrer" });
 }
 
+/**
+ * @param {Step[]} steps
+ * @param {Page} page
+ * @param {string} origin
+ */
 function stepList(steps, page, origin) {
-  const start = element("li", "Open ", opener(page.target, readable(page.url, origin)));
-  const items = steps.map((step) => element("li", ...stepWords(step, step.text), " ", element("code", step.on)));
+  const start = element("li", "Open ", anchor(page.target, readable(page.url, origin)));
+  const items = steps.map((step) => {
+    return element("li", ...stepWords(step, step.text), " ", element("code", step.on));
+  });
   return element("ol", start, ...items);
 }
 
-/** @param {Target} target */
+/**
+ * @param {Target} target
+ * @param {string} origin
+ */
 function sourceList(target, origin) {
   const list = element("ul");
   const more = element("button", "Show more pages");
+  /** @param {number} count */
   const show = (count) => {
     const from = list.childElementCount;
     for (const page of target.sources.slice(from, from + count)) {
-      const { text, foundBy } = page.links.find((link) => link.target === target);
+      const [{ text, foundBy }] = page.links.filter((link) => link.target === target);
       const note = `${text && `“${shortened(text, 70)}” · `}${foundBy.join(", ")}`;
-      list.append(element("li", opener(page.target, readable(page.url, origin)), " ", element("bdi.label", note)));
+      const name = anchor(page.target, readable(page.url, origin));
+      list.append(element("li", name, " ", element("bdi.label", note)));
     }
     more.hidden = list.childElementCount === target.sources.length;
   };

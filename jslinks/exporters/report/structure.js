@@ -3,10 +3,23 @@
 import { byId, counted, element, number, readable, shortened } from "./dom.js";
 
 /** @typedef {import("./crawl.js").Page} Page */
-/** @typedef {{page: Page | null, parent?: Dot, children: Dot[], leaves: number, ring: number, angle: number, radius: number}} Dot */
+
+/**
+ * @typedef {object} Dot
+ * @property {Page | null} page None for a gesture, and for the hub that joins several start URLs.
+ * @property {string} tone
+ * @property {Dot} [parent]
+ * @property {Dot[]} children
+ * @property {Map<string, Dot>} [gestures] Those of its children that are gestures.
+ * @property {number} leaves
+ * @property {number} ring
+ * @property {number} angle
+ * @property {number} radius From 0 to 1.
+ */
 
 const TONES = { plain: "Plain links", script: "Script-only", broken: "Broken" };
 const MOST_SECTIONS = 8;
+const MOST_GESTURES = 3;
 const MOST_RINGS = 12;
 const MARGIN = 8;
 const TURN = 2 * Math.PI;
@@ -29,7 +42,7 @@ export function showStructure(pages, origin, onChoose) {
   byId("legend").append(...legend);
   showSections(pages, origin, onChoose);
 
-  const canvas = byId("map");
+  const canvas = /** @type {HTMLCanvasElement} */ (byId("map"));
   canvas.ariaLabel = `A tree of the site's ${counted(pages.length, "page")}`;
   const dots = layOut(pages);
   new ResizeObserver(() => draw(canvas, dots)).observe(canvas);
@@ -52,23 +65,49 @@ export function showStructure(pages, origin, onChoose) {
 }
 
 /**
+ * @param {Page | null} page
+ * @returns {Dot}
+ */
+function newDot(page) {
+  return { page, tone: page ? toneOf(page) : "script", children: [], leaves: 0, ring: 0, angle: 0, radius: 0 };
+}
+
+/**
+ * The links behind one gesture share a branch, so a menu shows its shape.
+ * @param {Dot} parent
+ * @param {import("./crawl.js").Step} step
+ * @returns {Dot}
+ */
+function forkFor(parent, step) {
+  const key = `${step.do} ${step.on}`;
+  parent.gestures ??= new Map();
+  let fork = parent.gestures.get(key);
+  if (!fork) {
+    fork = { ...newDot(null), parent };
+    parent.gestures.set(key, fork);
+    parent.children.push(fork);
+  }
+  return fork;
+}
+
+/**
  * Gives each branch a wedge as wide as its share of the leaves.
  * @param {Page[]} pages
  * @returns {Dot[]} Parents before their children.
  */
 function layOut(pages) {
-  const newDot = (page) => ({ page, children: [], leaves: 0, ring: 0, angle: 0, radius: 0 });
   const byPage = new Map(pages.map((page) => [page, newDot(page)]));
   const hub = newDot(null);
   for (const [page, dot] of byPage) {
     let above = page.parent;
     while (above && !byPage.has(above)) above = above.parent;
-    dot.parent = byPage.get(above) ?? hub;
+    const steps = page.via?.hidden ? page.via.steps.slice(0, MOST_GESTURES) : [];
+    dot.parent = steps.reduce(forkFor, (above && byPage.get(above)) ?? hub);
     dot.parent.children.push(dot);
   }
   const dots = [hub.children.length === 1 ? hub.children[0] : hub];
   for (const dot of dots) for (const child of dot.children) dots.push(child);
-  for (const dot of dots.toReversed()) {
+  for (const dot of [...dots].reverse()) {
     dot.leaves ||= 1;
     if (dot.parent) dot.parent.leaves += dot.leaves;
   }
@@ -82,12 +121,17 @@ function layOut(pages) {
     }
   }
   // Outer rings are closer, so that one long chain of pages does not squeeze the rest into the middle.
-  const rings = dots.at(-1).ring || 1;
+  const rings = dots.at(-1)?.ring || 1;
   for (const dot of dots) dot.radius = Math.log1p(dot.ring) / Math.log1p(rings);
   return dots;
 }
 
-/** @returns {[number, number]} */
+/**
+ * @param {number} angle
+ * @param {number} radius
+ * @param {number} size
+ * @returns {[number, number]}
+ */
 function position(angle, radius, size) {
   const reach = radius * (size / 2 - MARGIN);
   return [size / 2 + reach * Math.sin(angle), size / 2 - reach * Math.cos(angle)];
@@ -100,10 +144,10 @@ function position(angle, radius, size) {
 function draw(canvas, dots) {
   const size = canvas.clientWidth;
   canvas.width = canvas.height = size * devicePixelRatio;
-  const pen = canvas.getContext("2d");
+  const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
   pen.scale(devicePixelRatio, devicePixelRatio);
   const style = getComputedStyle(canvas);
-  const colour = (name) => style.getPropertyValue(`--${name}`);
+  const colour = (/** @type {string} */ name) => style.getPropertyValue(`--${name}`);
   const visible = distinctOnScreen(dots, size);
   const dotSize = Math.max(1.3, Math.min(5, 48 / Math.sqrt(visible.length)));
 
@@ -115,9 +159,10 @@ function draw(canvas, dots) {
   }
 
   pen.globalAlpha = Math.max(0.2, Math.min(0.5, dotSize / 9));
-  for (const { page, parent, angle, radius } of visible.filter((dot) => dot.ring)) {
+  for (const { tone, parent, angle, radius } of visible) {
+    if (!parent || !radius) continue;
     const between = (radius + parent.radius) / 2;
-    pen.strokeStyle = colour(toneOf(page));
+    pen.strokeStyle = colour(tone);
     pen.beginPath();
     pen.moveTo(...position(parent.angle, parent.radius, size));
     pen.bezierCurveTo(
@@ -133,7 +178,7 @@ function draw(canvas, dots) {
   for (const tone of Object.keys(TONES)) {
     pen.strokeStyle = colour(tone);
     pen.fillStyle = colour(tone === "plain" ? "card" : tone);
-    for (const dot of visible.filter(({ page }) => toneOf(page) === tone)) {
+    for (const dot of visible.filter((dot) => dot.page && dot.tone === tone)) {
       const [x, y] = position(dot.angle, dot.radius, size);
       const radius = dot.ring ? dotSize : 6;
       pen.beginPath();
@@ -145,17 +190,27 @@ function draw(canvas, dots) {
   }
 }
 
-/** One dot of each tone for each few pixels, so that drawing costs no more for a huge site. */
+/**
+ * One dot of each tone for each few pixels, so that drawing costs no more for a huge site.
+ * @param {Dot[]} dots
+ * @param {number} size
+ * @returns {Dot[]}
+ */
 function distinctOnScreen(dots, size) {
   const cells = new Map();
-  for (const dot of dots.filter(({ page }) => page)) {
+  for (const dot of dots) {
     const [x, y] = position(dot.angle, dot.radius, size);
-    cells.set(`${x >> 1} ${y >> 1} ${toneOf(dot.page)}`, dot);
+    cells.set(`${x >> 1} ${y >> 1} ${dot.page && dot.tone}`, dot);
   }
   return [...cells.values()];
 }
 
-/** @returns {Page | null} */
+/**
+ * @param {MouseEvent} event
+ * @param {HTMLElement} canvas
+ * @param {Dot[]} dots
+ * @returns {Page | null}
+ */
 function pageAt(event, canvas, dots) {
   const size = canvas.clientWidth;
   let nearest = null;
@@ -168,16 +223,23 @@ function pageAt(event, canvas, dots) {
   return nearest;
 }
 
+/**
+ * @param {Page[]} pages
+ * @param {string} origin
+ * @param {(prefix: string) => void} onChoose
+ */
 function showSections(pages, origin, onChoose) {
   const largest = sectionsOf(pages).slice(0, MOST_SECTIONS);
-  byId("sections").previousElementSibling.hidden = byId("sections").hidden = largest.length < 2;
+  byId("sections-heading").hidden = byId("sections").hidden = largest.length < 2;
   for (const [prefix, members] of largest) {
     const bar = element("span.bar");
     for (const tone of Object.keys(TONES)) {
       const count = members.filter((page) => toneOf(page) === tone).length;
-      if (count) bar.appendChild(element(`span.${tone}`)).style.width = `${(100 * count) / largest[0][1].length}%`;
+      const width = `${(100 * count) / largest[0][1].length}%`;
+      if (count) bar.appendChild(element(`span.${tone}`)).style.width = width;
     }
-    const button = element("button", element("bdi.url", readable(prefix, origin)), bar, number(members.length));
+    const name = element("bdi.url", readable(prefix, origin));
+    const button = element("button", name, bar, number(members.length));
     button.title = prefix;
     button.addEventListener("click", () => onChoose(prefix));
     byId("sections").append(element("li", button));
@@ -205,6 +267,7 @@ function sectionsOf(pages, level = 0) {
   return largestFirst([...(inner.length ? inner : [largest]), ...rest]);
 }
 
+/** @param {[string, Page[]][]} sections */
 function largestFirst(sections) {
   return sections.sort(([, a], [, b]) => b.length - a.length);
 }

@@ -15,14 +15,15 @@ import { evidence, holders, redirection, shortfall, wayIn } from "./rows.js";
  * @property {string} empty
  * @property {(target: Target) => unknown} holds
  * @property {(target: Target) => number} [rank] The lowest comes first.
- * @property {(target: Target, origin: string) => import("./dom.js").Child[]} describe
+ * @property {import("./rows.js").Describe} describe
  */
 
 const KINDS = ["page", "form", "api", "other", "asset"];
 
 /** @param {Target} target */
 function byInterest({ kind, internal, link }) {
-  return KINDS.indexOf(kind) * 8 + (link.guessed ? 4 : 0) + (internal ? 0 : 2) + (link.steps.length ? 0 : 1);
+  const doubt = (link?.guessed ? 4 : 0) + (internal ? 0 : 2) + (link?.steps.length ? 0 : 1);
+  return KINDS.indexOf(kind) * 8 + doubt;
 }
 
 /** @param {Target} target */
@@ -35,7 +36,7 @@ function byUse({ sources }) {
  * @param {Target} target
  */
 function isLinkedDirectly({ page, sources }) {
-  return !page.referrer || !sources.length || sources.some((source) => !source.location);
+  return !page?.referrer || !sources.length || sources.some((source) => !source.location);
 }
 
 /** @type {View[]} */
@@ -122,7 +123,7 @@ export const VIEWS = [
     explanation: "The site's pages, nearest to the start first.",
     empty: "The crawl reached no page.",
     holds: ({ page }) => page && isPage(page),
-    rank: ({ page }) => page.depth,
+    rank: ({ page }) => page?.depth ?? 0,
     describe: wayIn,
   },
 ];
