@@ -56,7 +56,6 @@ class Command(ScrapyCommand):
             _exit(error, 1)
 
     def _serve(self, args: list[str], opts: argparse.Namespace) -> None:
-        from jslinks.service.server import Options, Service
         from jslinks.web import Exposure, listening
 
         assert self.settings is not None
@@ -71,6 +70,8 @@ class Command(ScrapyCommand):
         if not 0 < opts.max_timeout < math.inf:
             raise InputError("--max-timeout must be a number above 0")
         with listening(opts.host, opts.port) as (listener, url):
+            from jslinks.service.server import Options, Service
+
             service = Service(
                 self.settings, Options(exposure, opts.allow_private, opts.queue, opts.max_timeout)
             )

@@ -5,19 +5,15 @@ from html import escape
 from scrapy.exceptions import CloseSpider
 from scrapy.http import TextResponse
 from scrapy.http.cookies import CookieJar
-from scrapy.utils.response import get_meta_refresh
 
 from jslinks.crawl import failures
 from jslinks.crawl.credentials import basic_authorization
 from jslinks.crawl.starts import parse_start
-from jslinks.crawl.visit import Visit
+from jslinks.crawl.visit import MAX_REDIRECTS, Visit
 from jslinks.errors import InputError
-from jslinks.extract.limits import MAX_LINKS, TOO_MANY_LINKS
 from jslinks.frontier import Task
 from jslinks.items import Record
-from jslinks.merge import merge
 from jslinks.middlewares import private
-from jslinks.pipelines.follow import MAX_REDIRECTS
 from jslinks.policy.access import Access
 from jslinks.policy.addresses import is_private
 from jslinks.policy.follow import FollowPolicy
@@ -92,10 +88,11 @@ class Call:
 
     def _destination(self, visit: Visit) -> str | None:
         """Where the visitor is sent on to. To /links, a page that moves by itself is a page with a link."""
+        target = None if self._wants_links else self._moved_to(visit)
         if visit.redirect:
             target = _with_fragment(visit.redirect, visit.task.url)
-        elif self._wants_links or not (target := self._moved_to(visit)):
-            return None
+        elif not target or target == visit.task.url or not target.startswith("http") or url_acts(target):
+            return None  # The page has content of its own, which is then the answer.
         if not target.startswith(("http://", "https://")):
             raise PageFailed(
                 f"{visit.task.url} redirects to {target[:200]}, which is not an http or https URL"
@@ -104,13 +101,13 @@ class Call:
             raise Refused(f"{visit.task.url} redirects to {target}, which may change the site")
         return target
 
-    def _moved_to(self, visit: Visit) -> str:
-        if moved_to := getattr(visit.rendering, "moved_to", None):
-            return str(moved_to)
-        if not (visit.extraction.is_html and isinstance(visit.response, TextResponse)):
-            return ""
-        seconds, target = get_meta_refresh(visit.response)
-        return (target and (seconds or 0) <= self._order.wait and normalise(target, keep_fragment=True)) or ""
+    def _moved_to(self, visit: Visit) -> str | None:
+        if visit.rendering.moved_to:
+            return visit.rendering.moved_to
+        refresh = visit.response.meta_refresh if isinstance(visit.response, TextResponse) else None
+        if visit.extraction.is_html and refresh and refresh.delay <= self._order.wait:
+            return normalise(refresh.url, keep_fragment=True)
+        return None
 
 
 def html_of(visit: Visit) -> str:
@@ -135,16 +132,11 @@ def record_of(visit: Visit) -> Record:
     """The record that a crawl from this page would write for it."""
     if not visit.rendering.rendered:
         _check_rendered(visit)
-    url = visit.task.url
-    access = visit.response.meta["jslinks_access"] if visit.response else Access()
-    policy = FollowPolicy(Scope("host", [url]), access)
-    visit.merged = merge(visit.sightings, policy.scope.is_internal)
-    if len(visit.merged) > MAX_LINKS:
-        del visit.merged[MAX_LINKS:]
-        visit.limit(TOO_MANY_LINKS)
+    assert visit.response is not None
+    policy = FollowPolicy(Scope("host", [visit.task.url]), visit.response.meta["jslinks_access"])
+    visit.merge(policy.scope.is_internal)
     for merged in visit.merged:
-        merged.link["skipped"] = policy.skip_reason(merged, url)
-    visit.record["links"] = [merged.link for merged in visit.merged]
+        merged.link["skipped"] = policy.skip_reason(merged, visit.task.url)
     return visit.record
 
 

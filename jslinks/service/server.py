@@ -48,7 +48,7 @@ class Service:
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: self._stop())
         main = asyncio.get_event_loop().create_task(self._main(listener, on_ready))
-        main.add_done_callback(lambda _: reactor.stop())  # type: ignore[attr-defined]
+        main.add_done_callback(lambda _: reactor.stop())  # type: ignore[misc]
         self._process.start(stop_after_crawl=False, install_signal_handlers=False)
         main.result()
         if self._failure:
