@@ -13,6 +13,8 @@ from jslinks.errors import InputError
 BAD_INPUT = 2
 INTERRUPTED = 130
 
+_HOW_TO_GIVE = "give arguments as -a NAME=VALUE, and several URLs as -a url_file=FILE"
+
 HELP = """\
 arguments of the links spider (-a NAME=VALUE):
   url, url_file   where to start: one URL, or a text or CSV file of them
@@ -61,7 +63,7 @@ class Command(crawl.Command):
         assert process is not None
         spiders = process.spider_loader.list()
         if len(args) > 1:
-            _refuse(f"unexpected {args[1].partition('=')[0]!r}; give arguments as -a NAME=VALUE")
+            _refuse(f"unexpected {args[1].rpartition('@')[2].partition('=')[0]!r}; {_HOW_TO_GIVE}")
         if not args or args[0] not in spiders:
             _refuse(f"name a spider: {' or '.join(sorted(spiders))}")
         crawler = self._create_crawler(args[0])

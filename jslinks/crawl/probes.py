@@ -58,7 +58,8 @@ class Probes:
     async def is_not_found(self, visit: Visit) -> bool:
         """Whether a site gives this same answer for a page that cannot exist."""
         section = _SECTION.match(visit.task.url)
-        if not (section and _is_doubtful(visit)):
+        # Many sites answer for any address with their front page, which exists all the same.
+        if not section or section.end() == len(visit.task.url) or not _is_doubtful(visit):
             return False
         if section[0] not in self._absent_pages:
             if len(self._absent_pages) >= _MOST_PROBES:

@@ -15,7 +15,8 @@ from jslinks.urls import normalise
 
 _WEB = re.compile(r"https?://", re.IGNORECASE)
 _BARE = re.compile(
-    r"(?!mailto:|https?/)(?://)?(?:[^\s/@:]+:[^\s/@]*@)?(\[[\da-f:.]+\]|[\w-]+(?:\.[\w-]+)*\.?)(:\d+)?(?:[/?#].*)?",
+    r"(?!mailto:|https?/)(?://)?(?:[^\s/@:]+:[^\s/@]*@)?"
+    r"(\[[\da-f:.]+\]|[\w-]+(?:\.[\w-]+)*\.?)(:\d+)?(?:[/?#].*)?",
     re.I,
 )
 _HOST_NAME = re.compile(r"[\w.-]+|\[.+\]")

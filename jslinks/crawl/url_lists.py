@@ -55,7 +55,7 @@ def _read_lines(path: str) -> list[str]:
         raise InputError(f"cannot read url_file {path}: {error.strerror}") from None
     if len(content) > MAX_FILE_BYTES:
         raise InputError(f"{path} is larger than {MAX_FILE_BYTES >> 20} MB")
-    text = html_to_unicode(None, content, auto_detect_fun=lambda _: "utf-8")[1]
+    text = html_to_unicode("text/plain; charset=utf-8", content)[1]
     if "\0" in text:
         raise InputError(f"{path} is not a text file; save it as UTF-8 text or CSV")
     return ["" if line.lstrip().startswith("#") else line for line in text.splitlines()]

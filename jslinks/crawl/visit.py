@@ -6,7 +6,6 @@ from enum import StrEnum
 from typing import Any
 
 from scrapy.http import Response
-from selectolax.lexbor import LexborHTMLParser
 
 from jslinks.browser.rendering import META_KEY, Rendering
 from jslinks.extract import Extraction
@@ -15,8 +14,11 @@ from jslinks.extract.limits import MAX_LINKS, TOO_MANY_LINKS
 from jslinks.frontier import Task
 from jslinks.items import Record
 from jslinks.merge import Merged, merge
+from jslinks.policy.lookalike import says_not_found
 from jslinks.responses import extraction_of, media_type
 from jslinks.sighting import Sighting
+
+MAX_REDIRECTS = 20
 
 TASK = "jslinks_task"
 """Request meta: the task that the request is for."""
@@ -91,7 +93,8 @@ class Visit:
             }
         )
         visit = cls(task, record, response, extraction, rendering, extraction.sightings + rendering.sightings)
-        record["not_found"] = response.status in (404, 410) and not rendering.has_router
+        is_routed = rendering.has_router and not says_not_found(rendering.title or "")
+        record["not_found"] = response.status == 410 or (response.status == 404 and not is_routed)
         for reason in (*extraction.limits, *rendering.limits, *["cut_off"] * ("dataloss" in response.flags)):
             visit.limit(reason)
         return visit
@@ -104,6 +107,15 @@ class Visit:
         return None
 
     @property
+    def via(self) -> list[str]:
+        """The redirects that led here."""
+        return self.task.hints.get(Hint.VIA, "").split()
+
+    @property
+    def is_redirect_loop(self) -> bool:
+        return self.redirect in (self.task.url, *self.via) or len(self.via) >= MAX_REDIRECTS
+
+    @property
     def is_error_page(self) -> bool:
         """It stands in for a page that is not there. A router may show one that its server does not know."""
         status = self.record["status"] or 0
@@ -113,9 +125,7 @@ class Visit:
 
     def text(self) -> str:
         """What the page says, in its HTML and once it has run."""
-        tree = LexborHTMLParser(self.response.body if self.response else b"")
-        tree.strip_tags(["script", "style"], recursive=True)
-        return f"{tree.text(separator=' ')} {self.rendering.text}"
+        return f"{self.extraction.text} {self.rendering.text}"
 
     def merge(self, is_internal: Callable[[str], bool]) -> None:
         """Turn the sightings into the record's links."""

@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 from typing import Any
 
-from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
+from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings, default_settings
 
 from jslinks import __version__
 from jslinks.config import Config
+from jslinks.errors import InputError
 from jslinks.exporters import FEED_EXPORTERS
 from jslinks.extract.limits import MAX_DOCUMENT_BYTES
 
@@ -20,6 +21,7 @@ _DEFAULTS = {
     # Scrapy stops downloading while the responses in hand pass this size, and pages wait long for a tab.
     "RESPONSE_MAX_ACTIVE_SIZE": MAX_DOCUMENT_BYTES,
     "RETRY_GIVE_UP_LOG_LEVEL": "INFO",
+    "TWISTED_DNS_RESOLVER": "scrapy.resolver.CachingHostnameResolver",  # the default knows no IPv6
     "METAREFRESH_ENABLED": False,
     "TELNETCONSOLE_ENABLED": False,
     "REMOTE_CONTROL_ENABLED": False,
@@ -80,6 +82,20 @@ def wire(settings: BaseSettings) -> None:
     if not priority or (settings["LOG_LEVEL"] == "WARNING" and priority == SETTINGS_PRIORITIES["project"]):
         settings.set("LOG_LEVEL", "INFO" if settings["LOG_FILE"] else "WARNING", priority + 1)
         add_components(settings, "LOG_LEVELS", dict.fromkeys(_NOISY_LOGGERS, "CRITICAL"))
+
+
+def check_types(settings: BaseSettings) -> None:
+    """Scrapy reads a setting when it first needs it, and answers a typing slip with a traceback."""
+    for name in map(str, settings):
+        default = getattr(default_settings, name, None) if isinstance(settings[name], str) else None
+        try:
+            if isinstance(default, bool):
+                settings.getbool(name)
+            elif isinstance(default, int | float):
+                settings.getfloat(name)
+        except ValueError:
+            wanted = "true or false" if isinstance(default, bool) else "a number"
+            raise InputError(f"{name} must be {wanted}, not {settings[name]!r}") from None
 
 
 def fit(settings: BaseSettings, config: Config) -> None:

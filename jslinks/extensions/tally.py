@@ -5,7 +5,8 @@ from jslinks.items import Record
 
 MOST_EXACT = 500_000
 
-_GUESSED, _RUN, _PLAIN = range(3)
+# What is known of a link, weakest first. A guess that proves dead is neither a link nor a broken one.
+_GUESSED, _DEAD_GUESS, _RUN, _PLAIN = _STRENGTHS = range(4)
 _ANSWERED = {*range(400), 404}  # `not_found` says whether a router shows a 404
 _PAGE_TYPES = ("text/html", "application/xhtml+xml")
 
@@ -16,12 +17,12 @@ class Tally:
     def __init__(self) -> None:
         self.pages = self.files = self.errors = self.forbidden = self.incomplete = self.trapped = 0
         self._evidence: dict[int, int] = {}
-        self._counts = [0, 0, 0]
+        self._counts = [0] * len(_STRENGTHS)
         self._one_in = 1
 
     @property
     def links(self) -> int:
-        return sum(self._counts) * self._one_in
+        return self.hidden + self._counts[_PLAIN] * self._one_in
 
     @property
     def hidden(self) -> int:
@@ -33,6 +34,22 @@ class Tally:
         return self._counts[_GUESSED] * self._one_in
 
     def add(self, record: Record) -> None:
+        key = hash((record["url"], "GET"))
+        if record["not_found"] and self._evidence.get(key) == _GUESSED:
+            self._raise(key, _DEAD_GUESS)
+        else:
+            self._count_record(record)
+        evidence = self._evidence
+        for link in record["links"]:
+            key = hash((link["url"], link["method"]))
+            strength = _GUESSED if link["guessed"] else _RUN if link["hidden"] else _PLAIN
+            if strength > evidence.get(key, -1) and key % self._one_in == 0:
+                self.trapped += self._one_in * (link["skipped"] == "trap" and key not in evidence)
+                self._raise(key, strength)
+        if len(evidence) > MOST_EXACT:
+            self._thin()
+
+    def _count_record(self, record: Record) -> None:
         is_page = record["content_type"] in _PAGE_TYPES
         self.pages += is_page
         self.files += not is_page and record["status"] is not None
@@ -42,19 +59,13 @@ class Tally:
             self.errors += 1
         else:
             self.incomplete += not record["complete"]
-        evidence, counts = self._evidence, self._counts
-        for link in record["links"]:
-            key = hash((link["url"], link["method"]))
-            strength = 2 - link["hidden"] - link["guessed"]
-            if key % self._one_in == 0 and strength > (known := evidence.get(key, -1)):
-                evidence[key] = strength
-                counts[strength] += 1
-                if known >= 0:
-                    counts[known] -= 1
-                else:
-                    self.trapped += self._one_in * (link["skipped"] == "trap")
-        if len(evidence) > MOST_EXACT:
-            self._thin()
+
+    def _raise(self, key: int, strength: int) -> None:
+        if (known := self._evidence.get(key)) is not None:
+            self._counts[known] -= 1
+            self.errors += known == _DEAD_GUESS
+        self._evidence[key] = strength
+        self._counts[strength] += 1
 
     def _thin(self) -> None:
         self._one_in *= 2
@@ -62,4 +73,4 @@ class Tally:
             key: strength for key, strength in self._evidence.items() if key % self._one_in == 0
         }
         strengths = list(self._evidence.values())
-        self._counts = [strengths.count(strength) for strength in (_GUESSED, _RUN, _PLAIN)]
+        self._counts = [strengths.count(strength) for strength in _STRENGTHS]

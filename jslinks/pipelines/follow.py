@@ -12,8 +12,6 @@ from jslinks.policy.traps import Page, Traps, Verdict
 from jslinks.spiders.links import LinksSpider
 from jslinks.urls import origin
 
-MAX_REDIRECTS = 20
-
 
 class FollowPipeline:
     def __init__(self, spider: LinksSpider) -> None:
@@ -82,8 +80,7 @@ class FollowPipeline:
     def _redirect_tasks(self, visit: Visit) -> Iterator[Task]:
         """The target takes the place of the URL that redirects: it has its depth and its hints."""
         source = visit.task
-        via = [*source.hints.get(Hint.VIA, "").split(), source.url]
-        hints = {**source.hints, Hint.VIA: " ".join(via)}
+        hints = {**source.hints, Hint.VIA: " ".join([*visit.via, source.url])}
         hints.pop(Hint.FALLBACK, None)
         if visit.response and b"Set-Cookie" in visit.response.headers:
             hints[Hint.COOKIE] = "1"
@@ -91,7 +88,7 @@ class FollowPipeline:
             link = merged.link
             if link["url"] != visit.redirect:
                 link["skipped"] = link["skipped"] or "redirect"
-            elif link["url"] in via or len(via) > MAX_REDIRECTS:
+            elif visit.is_redirect_loop:
                 link["skipped"] = "loop"
             elif Hint.CHECK not in hints and self._takes_over(merged, visit):
                 link["skipped"] = None

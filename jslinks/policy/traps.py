@@ -122,7 +122,12 @@ class Traps:
     async def _counts_on(self, link: Shape, own: Shape) -> bool:
         """Pages that differ only in their numbers are crawled whole if the numbers have an end."""
         step = step_from(own, link)
-        return step is not None and self._known.learn([step.position]) and not await self._is_endless(step)
+        if step is None:
+            return False
+        # Each number is reached by one URL: the others only pair it with another sort order or filter.
+        if self._known.learn([step.position]):
+            self._known.learn([(step.position, link.url)])
+        return (step.position, link.url) in self._known and not await self._is_endless(step)
 
 
 def _account(series: str, page: Shape) -> Hashable:

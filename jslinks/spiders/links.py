@@ -18,19 +18,19 @@ from jslinks.crawl.feeds import prepare_feeds
 from jslinks.crawl.probes import Probes
 from jslinks.crawl.starts import Start, parse_start, read_starts
 from jslinks.crawl.visit import TASK, Hint, Visit
-from jslinks.crawl.wiring import fit, wire
+from jslinks.crawl.wiring import check_types, fit, wire
 from jslinks.errors import InputError, choice, nearest
 from jslinks.extract.headers import REDIRECTS
-from jslinks.frontier import Task
+from jslinks.frontier.contract import UNLIMITED_DEPTH, Task
 from jslinks.login.state import read_login
-from jslinks.merge import Merged
+from jslinks.merge import Merged, merge
 from jslinks.middlewares.bodies import BODY
 from jslinks.policy.access import Access
 from jslinks.policy.addresses import is_private
 from jslinks.policy.follow import CHECKS, FollowPolicy
 from jslinks.policy.scope import SCOPES, Scope, host, site
 from jslinks.responses import EXPECTED, LOADED_BY
-from jslinks.urls import origin, without_fragment
+from jslinks.urls import extension, origin, without_fragment
 
 ARGUMENTS = ("url", "url_file", "scope", "allow", "deny", "depth", "order", "headers", "login", "check")
 
@@ -77,6 +77,7 @@ class LinksSpider(Spider):
         return spider
 
     def _configure(self, settings: BaseSettings) -> None:
+        check_types(settings)
         fit(settings, Config.from_settings(settings))
         self.order = choice("order", self.order, ("bfs", "dfs"))
         self.max_depth = _max_depth(str(self.depth).strip() or settings.getint("DEPTH_LIMIT") or "")
@@ -117,9 +118,12 @@ class LinksSpider(Spider):
 
     def start_tasks(self) -> Iterator[Task]:
         for start in self.starts:
-            yield Task(
-                start.url, 0, None, dict.fromkeys([Hint.START, *[Hint.FALLBACK] * start.fallback], "1")
-            )
+            hints: dict[str, str] = {Hint.START: "1"}
+            if start.fallback:
+                hints[Hint.FALLBACK] = "1"
+            if extension(start.url) in ("gz", "txt"):
+                hints[Hint.READ] = "data"  # a sitemap
+            yield Task(start.url, 0, None, hints)
 
     def request_for(self, task: Task) -> Request:
         hints = task.hints
@@ -190,7 +194,7 @@ class LinksSpider(Spider):
     def _second_try(self, visit: Visit) -> Request | None:
         """Some sites set a cookie and send the visitor back. The frontier would take that for a loop."""
         response, task, target = visit.response, visit.task, visit.redirect
-        if not response or not target or target not in (task.url, *task.hints.get(Hint.VIA, "").split()):
+        if not response or not target or target not in (task.url, *visit.via):
             return None
         has_cookie = Hint.COOKIE in task.hints or b"Set-Cookie" in response.headers
         if not has_cookie or "jslinks_second_try" in response.meta:
@@ -201,10 +205,11 @@ class LinksSpider(Spider):
     def _arrive(self, visit: Visit) -> None:
         """Take note of where a start URL led."""
         task, status, scope = visit.task, visit.record["status"] or 0, self.policy.scope
-        via = task.hints.get(Hint.VIA, "").split()
+        via = visit.via
         if visit.redirect:
-            if visit.redirect in (task.url, *via):
-                self._start_failed(task, "it redirects in a loop")
+            target = merge(visit.sightings[:1], scope.is_internal)[0]
+            if reason := "loop" if visit.is_redirect_loop else self.policy.refusal(target):
+                self._start_failed(task, f"its redirect to {visit.redirect} is not followed ({reason})")
         elif visit.is_error_page or status in REDIRECTS:
             self._start_failed(task, f"HTTP {status}")
         elif via and not scope.is_internal(task.url) and visit.extraction.asks_password:
@@ -231,8 +236,7 @@ class LinksSpider(Spider):
         if self._failed_starts == len(self.starts):
             url = (task.hints.get(Hint.VIA) or task.url).split()[0]
             others = " (nor any other start URL)" * (len(self.starts) > 1)
-            reason = CloseSpider(f"cannot fetch {url}{others}: {cause}", error=True)
-            self._failure = reason
+            self._failure = CloseSpider(f"cannot fetch {url}{others}: {cause}", error=True)
             self.crawler.signals.connect(self._fail, signals.spider_idle)
 
     def _fail(self) -> None:
@@ -242,4 +246,4 @@ class LinksSpider(Spider):
 def _max_depth(given: str | int) -> int | None:
     if given != "" and not str(given).isdecimal():
         raise InputError(f"depth must be a whole number from 0 up, not {given!r}")
-    return None if given == "" else int(given)
+    return None if given == "" else min(int(given), UNLIMITED_DEPTH)

@@ -12,7 +12,7 @@ import pytest
 from jslinks.policy.shapes import leads_further
 from jslinks.policy.traps import Page, Traps
 from jslinks.urls import resolve
-from tests.support import Hit, Reply, crawl, redirect
+from tests.support import Hit, Reply, anchors, crawl, redirect
 
 GIVE_UP = {"CLOSESPIDER_ITEMCOUNT": 3000}
 HOME = "https://site.test"
@@ -45,10 +45,6 @@ def walk(start, pages):
         return {url.removeprefix(HOME) for url in queued}, trapped
 
     return asyncio.run(visit_all())
-
-
-def anchors(*urls):
-    return " ".join(f'<a href="{url}">link</a>' for url in urls)
 
 
 def word(number):

@@ -26,6 +26,10 @@ def redirect(location, status=302, **headers):
     return Reply(status=status, headers={"Location": location, **headers})
 
 
+def anchors(*urls):
+    return " ".join(f'<a href="{url}">link</a>' for url in urls)
+
+
 @dataclass
 class Hit:
     method: str
