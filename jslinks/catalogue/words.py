@@ -8,6 +8,7 @@ from jslinks.catalogue.model import Description, operation_names, operations_of,
 
 MAX_WORD = 40
 MAX_TERMS = 100_000
+MAX_CHARACTERS = 2_000_000
 _MIN_PREFIX, _MAX_PREFIX = 3, 12
 
 # Thai, Lao, Tibetan, Myanmar, Khmer, kana, Han and Hangul, where spaces do not tell the words.
@@ -49,7 +50,15 @@ def matched(terms: list[str], text: str) -> int:
 
 
 def weighted_texts(description: Description) -> Iterator[tuple[int, str]]:
-    """What an entry is about, each text with how much it tells."""
+    """What an entry is about, each text with how much it tells, the most telling first."""
+    room = MAX_CHARACTERS
+    for weight, text in _texts(description):
+        yield weight, text[:room]
+        if (room := room - len(text)) <= 0:
+            return
+
+
+def _texts(description: Description) -> Iterator[tuple[int, str]]:
     yield 8, description["name"]
     for service in description["services"]:
         yield 8, service["name"]

@@ -42,7 +42,7 @@ class ServicesSpider(LinksSpider):
     def _configure(self, settings: BaseSettings) -> None:
         from jslinks.catalogue.crawl.collector import Collector
         from jslinks.catalogue.crawl.feed import keep_pages_out
-        from jslinks.catalogue.discovery import TRY_OUT_CONTROLS
+        from jslinks.catalogue.discovery import TRY_OUT_CONTROLS, calls_operation
         from jslinks.catalogue.store.opening import open_catalogue
         from jslinks.catalogue.store.writer import known_urls
 
@@ -56,6 +56,7 @@ class ServicesSpider(LinksSpider):
         with self.database.read() as connection:
             self._known = known_urls(connection)
         super()._configure(settings)
+        self.access.withheld = calls_operation
         if self.refresh:
             self._choose_what_to_refresh()
         self.passed_over: set[str] = set()

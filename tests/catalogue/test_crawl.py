@@ -197,6 +197,7 @@ def test_a_live_soap_server_behind_a_click(serve, crawl, database):
     threading.Thread(target=soap.serve_forever, daemon=True).start()
     address = b64encode(f"http://127.0.0.1:{soap.server_port}/weather?wsdl".encode()).decode()
     page = f"""<button onclick="location.href = atob('{address}')">Weather</button>
+      <button onclick="fetch('/Orders.asmx/Pay')">Go</button>
       <div class="swagger-ui"><button class="execute" onclick="fetch('/pets')">Run</button></div>"""
     portal = serve({"/": page})
     with soap:
@@ -211,7 +212,8 @@ def test_a_live_soap_server_behind_a_click(serve, crawl, database):
             "details": ["input: zip changed from optional string to optional integer"],
         }
     ]
-    assert "/pets" not in portal.targets
+    assert "/Orders.asmx?wsdl" in portal.targets
+    assert {"/pets", "/Orders.asmx/Pay"}.isdisjoint(portal.targets)
 
 
 @pytest.mark.skipif(not find_chromium(), reason="needs Chromium")

@@ -34,6 +34,6 @@ class Notes:
         if self._exhausted:
             problems.append(
                 f"It expands to more than {MAX_PARTS:,} parts or {MAX_TEXT:,} characters, "
-                "so some parameters are left out."
+                "so some of it is left out."
             )
         return problems

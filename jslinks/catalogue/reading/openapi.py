@@ -89,7 +89,7 @@ def _text(value: object) -> str:
 
 
 def _is_true(value: object) -> bool:
-    return _text(value).lower() == "true"
+    return value in (True, "true", "True", "TRUE")
 
 
 class _OpenApi:
@@ -103,15 +103,19 @@ class _OpenApi:
         root = self._root
         if "openapi" in root:
             servers = [
-                (_text(server.get("description")), _server_url(server))
+                (
+                    self._text(server.get("description")),
+                    _fill_in(self._text(server.get("url")), _node(server.get("variables"))),
+                )
                 for server in map(_node, _items(root.get("servers")))
-                if self._notes.spend(1 + len(_node(server.get("variables"))), len(_server_url(server)))
             ]
-        elif host := _text(root.get("host")):
-            schemes = dict.fromkeys(f"{_text(scheme)}:" for scheme in _items(root.get("schemes"))[:4]) or [""]
-            servers = [("", f"{scheme}//{host}{_text(root.get('basePath'))}") for scheme in schemes]
+        elif host := self._text(root.get("host")):
+            schemes = dict.fromkeys(
+                f"{self._text(scheme)}:" for scheme in _items(root.get("schemes"))[:4]
+            ) or [""]
+            servers = [("", f"{scheme}//{host}{self._text(root.get('basePath'))}") for scheme in schemes]
         else:
-            servers = [("", _text(root.get("basePath")))]
+            servers = [("", self._text(root.get("basePath")))]
         return [
             Port(name=name, address=url or "/", binding="", protocol="REST")
             for name, url in servers or [("", "")]
@@ -123,7 +127,9 @@ class _OpenApi:
             item = self._resolve(reference)
             for method in _METHODS:
                 if isinstance(item.get(method), dict) and not path.startswith("x-") and self._notes.spend():
-                    operations.append(self._operation(f"{method.upper()} {_text(path)}", item, item[method]))
+                    operations.append(
+                        self._operation(f"{method.upper()} {self._text(path)}", item, item[method])
+                    )
         return operations
 
     def types(self) -> dict[str, DataType]:
@@ -131,21 +137,25 @@ class _OpenApi:
         while self._undescribed:
             name, schema = self._undescribed.popleft()
             types[name] = data_type = DataType(fields=self._fields(schema, name))
-            if not data_type["fields"] and (base := _text(schema.get("type"))):
+            if not data_type["fields"] and (base := self._text(schema.get("type"))):
                 data_type["base"] = base
-            if values := [value for value in map(_text, _items(schema.get("enum"))) if self._fits(value)]:
+            if values := [self._text(value) for value in self._each(schema.get("enum"))]:
                 data_type["values"] = values
         return dict(sorted(types.items()))
 
-    def _fits(self, text: str) -> bool:
-        return self._notes.spend(1, len(text))
+    def _each(self, value: object) -> list[Any]:
+        return _items(value) if self._notes.spend(len(_items(value))) else []
+
+    def _text(self, value: object) -> str:
+        """One long string may be referred to from many places."""
+        return _text(value) if self._notes.spend(1, len(value) if isinstance(value, str) else 0) else ""
 
     def _operation(self, http: str, path_item: Node, operation: Node) -> Operation:
-        declared = _items(path_item.get("parameters")) + _items(operation.get("parameters"))
-        name = _text(operation.get("operationId")) or http
+        declared = self._each(path_item.get("parameters")) + self._each(operation.get("parameters"))
+        name = self._text(operation.get("operationId")) or http
         parameters = {
-            (_text(each.get("name")), _text(each.get("in"))): each
-            for each in map(self._resolve, declared if self._notes.spend(len(declared)) else ())
+            (self._text(each.get("name")), self._text(each.get("in"))): each
+            for each in map(self._resolve, declared)
         }
         inputs = [
             self._parameter(key[0], _schema_of(each) or each, _is_true(each.get("required")), name)
@@ -158,13 +168,14 @@ class _OpenApi:
         responses = _node(operation.get("responses"))
         for status, response in responses.items() if self._notes.spend(len(responses)) else ():
             schema = _schema_of(self._resolve(response))
-            carried = [self._parameter(_text(status), schema, True, name)] if schema else []
+            carried = [self._parameter(self._text(status), schema, True, name)] if schema else []
             if status.startswith(("4", "5")) or (status == "default" and len(responses) > 1):
-                faults.append(Fault(name=_text(status), parameters=carried))
+                faults.append(Fault(name=self._text(status), parameters=carried))
             else:
                 outputs += carried
-        prose = " ".join(filter(None, (_text(operation.get("summary")), _text(operation.get("description")))))
-        self._notes.spend(0, len(name) + len(prose))
+        prose = " ".join(
+            filter(None, (self._text(operation.get("summary")), self._text(operation.get("description"))))
+        )
         return Operation(
             name=name, documentation=prose, input=inputs, output=outputs, faults=faults, http=http
         )
@@ -173,7 +184,6 @@ class _OpenApi:
         repeated = schema.get("type") == "array"
         schema = _node(schema.get("items")) if repeated else schema
         parameter = Parameter(name=name, type=self._type_name(schema, f"{owner}.{name}"[-200:]))
-        self._notes.spend(1, len(name) + len(parameter["type"]))
         if not required:
             parameter["optional"] = True
         if repeated:
@@ -184,11 +194,11 @@ class _OpenApi:
         choices = _items(schema.get("anyOf") or schema.get("oneOf") or schema.get("allOf"))[:3]
         if len(real := [each for each in map(_node, choices) if each.get("type") != "null"]) == 1:
             schema = real[0]
-        if reference := _text(schema.get("$ref")):
+        if reference := self._text(schema.get("$ref")):
             label = unquote(reference.rpartition("/")[2])
         elif not ("properties" in schema or "allOf" in schema):
             kinds = _items(schema.get("type"))[:7] or [schema.get("type")]
-            return " or ".join(filter(None, map(_text, kinds))) or "any"
+            return " or ".join(filter(None, map(self._text, kinds))) or "any"
         if label not in self._named and (definition := self._resolve(schema)):
             self._named.add(label)
             self._undescribed.append((label, definition))
@@ -204,17 +214,16 @@ class _OpenApi:
             part = self._resolve(stack.pop())
             if id(part) not in entered:
                 entered.add(id(part))
-                stack += reversed(_items(part.get("allOf")))
-                required = set(map(_text, _items(part.get("required"))))
-                self._notes.spend(len(required))
+                stack += reversed(self._each(part.get("allOf")))
+                required = set(map(self._text, self._each(part.get("required"))))
                 for name, each in _node(part.get("properties")).items():
-                    fields.append(self._parameter(_text(name), _node(each), name in required, owner))
+                    fields.append(self._parameter(self._text(name), _node(each), name in required, owner))
         return fields
 
     def _resolve(self, value: object) -> Node:
         node = _node(value)
         for _ in range(16):
-            if not (reference := _text(node.get("$ref"))):
+            if not (reference := self._text(node.get("$ref"))):
                 return node
             file, _hash, pointer = reference.partition("#")
             if file:
@@ -238,10 +247,9 @@ def _schema_of(holder: Node) -> Node:
     return _node(_node(media).get("schema"))
 
 
-def _server_url(server: Node) -> str:
-    variables = _node(server.get("variables"))
-    return re.sub(
-        r"\{(\w+)\}",
-        lambda match: _text(_node(variables.get(match[1])).get("default"))[:200] or match[0],
-        _text(server.get("url")),
-    )
+def _fill_in(url: str, variables: Node) -> str:
+    def default(match: re.Match[str]) -> str:
+        value = _node(variables.get(match[1])).get("default")
+        return _text(value[:200] if isinstance(value, str) else value) or match[0]
+
+    return re.sub(r"\{(\w+)\}", default, url[:2000])
