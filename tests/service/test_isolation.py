@@ -1,0 +1,60 @@
+from itertools import count
+
+from tests.support import Reply
+
+REMEMBERS = """<body><script>
+const found = [document.cookie, localStorage.secret, sessionStorage.secret, name];
+document.cookie = "written=secret; max-age=999";
+localStorage.secret = sessionStorage.secret = name = "secret";
+const opening = indexedDB.open("secret");
+opening.onupgradeneeded = () => found.push("new database");
+opening.onsuccess = () => document.title = "found:" + found.filter(Boolean);
+</script>"""
+
+
+def test_no_caller_finds_the_cookies_or_storage_of_another(service, serve, callers):
+    cookie = {"Set-Cookie": "sent=secret; HttpOnly; Max-Age=999"}
+    site = serve({"/": Reply(REMEMBERS, headers=cookie), "/robots.txt": Reply("", headers=cookie)})
+    for answer in callers.map(service.render, [site.url()] * 5):
+        assert "<title>found:new database</title>" in answer.text
+    assert not any(hit.headers["Cookie"] for hit in site.hits)
+
+
+def test_only_public_scripts_and_style_sheets_are_shared(service, serve):
+    numbers = count()
+
+    def counted(**headers):
+        return lambda _: Reply(f"/* {next(numbers)} */", headers=headers)
+
+    site = serve(
+        {
+            "/": Reply(
+                "<link rel=stylesheet href=public.css><script>fetch('data.json')</script>"
+                + "".join(f"<script src={name}.js></script>" for name in ("public", "private", "varies")),
+                headers={"Cache-Control": "public, max-age=999"},
+            ),
+            "/public.css": counted(**{"Cache-Control": "max-age=999"}),
+            "/public.js": counted(**{"Cache-Control": "max-age=999"}),
+            "/private.js": counted(**{"Cache-Control": "private, max-age=999"}),
+            "/varies.js": counted(**{"Cache-Control": "max-age=999", "Vary": "Cookie"}),
+            "/data.json": counted(**{"Cache-Control": "max-age=999"}),
+        }
+    )
+    assert service.render(site.url()).status_code == 200
+    site.hits.clear()
+    assert service.render(site.url()).status_code == 200
+    assert sorted(site.targets) == ["/", "/data.json", "/private.js", "/varies.js"]
+
+
+def test_a_script_fetched_with_a_cookie_or_a_password_is_not_shared(service, serve):
+    def script(hit):
+        known = hit.headers["Cookie"] or hit.headers["Authorization"]
+        return Reply(
+            f"document.title = '{'member' if known else 'guest'}'", headers={"Cache-Control": "max-age=99"}
+        )
+
+    page = "<script src=/who.js></script>"
+    site = serve({"/": page, "/in": Reply(page, headers={"Set-Cookie": "user=ann"}), "/who.js": script})
+    assert "member" in service.render(site.url("/in")).text
+    assert "member" in service.render(site.url().replace("//", "//ann:secret@")).text
+    assert "guest" in service.render(site.url()).text
