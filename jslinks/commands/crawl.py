@@ -2,11 +2,13 @@
 
 import argparse
 import asyncio
+import logging
 import sys
 from typing import NoReturn
 
 from scrapy.commands import crawl
 from scrapy.exceptions import UsageError
+from twisted.logger import globalLogBeginner
 
 from jslinks.errors import InputError
 
@@ -66,6 +68,7 @@ class Command(crawl.Command):
             _refuse(f"unexpected {args[1].rpartition('@')[2].partition('=')[0]!r}; {_HOW_TO_GIVE}")
         if not args or args[0] not in spiders:
             _refuse(f"name a spider: {' or '.join(sorted(spiders))}")
+        _hide_certificate_tracebacks()
         crawler = self._create_crawler(args[0])
         crawling = process.crawl(crawler, **opts.spargs)
         process.start()
@@ -78,6 +81,12 @@ class Command(crawl.Command):
             self.exitcode = 1
         elif crawler.stats.get_value("finish_reason") in ("shutdown", None):
             self.exitcode = INTERRUPTED
+
+
+def _hide_certificate_tracebacks() -> None:
+    """Twisted prints one, twice, for each certificate that names no host. The record says it in a line."""
+    globalLogBeginner.beginLoggingTo([], discardBuffer=True, redirectStandardIO=False)
+    logging.getLogger("twisted").addFilter(lambda record: "verifying certificate" not in record.getMessage())
 
 
 def _refuse(message: str) -> NoReturn:

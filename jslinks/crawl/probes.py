@@ -84,7 +84,7 @@ class Probes:
         hints: dict[str, str] = {Hint.SHELL: like.hints[Hint.SHELL]} if Hint.SHELL in like.hints else {}
         task = Task(section + NO_SUCH_PAGE, like.depth, like.referrer, hints)
         visit = await self._fetch(task, {"jslinks_explore": False})
-        return visit and _look_of(visit)
+        return _look_of(visit) if visit else None
 
     async def _fetch(self, task: Task, meta: dict[str, Any]) -> Visit | None:
         if self._policy.deny and self._policy.deny.search(task.url):

@@ -27,7 +27,8 @@ def listed_urls(path: str) -> Iterator[tuple[int, str]]:
     if first is None:
         return
     rows = csv.reader(lines, delimiter=_separator(lines[first], lines[:first]), skipinitialspace=True)
-    column, names = None, []
+    column: int | None = None
+    names: list[str] = []
     try:
         for row in rows:
             cells = [cell.strip() for cell in row]

@@ -102,8 +102,8 @@ class Progress:
 
     def _summary(self) -> Iterator[str]:
         tally = self._tally
-        files = f" and {_count(tally.files, 'other file')}" if tally.files else ""
-        yield f"Crawled {_count(tally.pages, 'page')}{files} in {self._elapsed()}."
+        others = f" and {_count(tally.others, 'other URL')}" if tally.others else ""
+        yield f"Crawled {_count(tally.pages, 'page')}{others} in {self._elapsed()}."
         yield (
             f"Found {_count(tally.links, 'distinct link')}; {tally.hidden:,} hidden: "
             f"{tally.hidden - tally.guessed:,} that only the browser found, "

@@ -1,6 +1,7 @@
 """Counts the records and distinct links of a crawl, in bounded memory."""
 
 from jslinks.crawl.failures import FORBIDDEN
+from jslinks.extract.headers import REDIRECTS
 from jslinks.items import Record
 
 MOST_EXACT = 500_000
@@ -15,7 +16,7 @@ class Tally:
     """Past `MOST_EXACT` distinct links, it keeps an even sample of them and scales their counts up."""
 
     def __init__(self) -> None:
-        self.pages = self.files = self.errors = self.forbidden = self.incomplete = self.trapped = 0
+        self.pages = self.others = self.errors = self.forbidden = self.incomplete = self.trapped = 0
         self._evidence: dict[int, int] = {}
         self._counts = [0] * len(_STRENGTHS)
         self._one_in = 1
@@ -50,9 +51,9 @@ class Tally:
             self._thin()
 
     def _count_record(self, record: Record) -> None:
-        is_page = record["content_type"] in _PAGE_TYPES
+        is_page = record["content_type"] in _PAGE_TYPES and record["status"] not in REDIRECTS
         self.pages += is_page
-        self.files += not is_page and record["status"] is not None
+        self.others += not is_page and record["status"] is not None
         if record["error"] == FORBIDDEN:
             self.forbidden += 1
         elif record["status"] is None or record["not_found"] or record["status"] not in _ANSWERED:

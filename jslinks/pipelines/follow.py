@@ -67,7 +67,10 @@ class FollowPipeline:
                 if self._policy.is_checked(merged):
                     yield Task(url, source.depth, source.url, {**inherited, Hint.CHECK: "1"})
             elif merged.readable and link["kind"] != "page":
-                read = {Hint.READ: merged.readable, Hint.PAGE: hints.get(Hint.PAGE, source.url)}
+                read: dict[str, str] = {
+                    Hint.READ: merged.readable,
+                    Hint.PAGE: hints.get(Hint.PAGE, source.url),
+                }
                 yield Task(url, source.depth, source.url, {**routed, **read})
             else:
                 given = routed if url.startswith(shell_root) else inherited
