@@ -36,7 +36,7 @@ def links_of(number: int, size: int, chance: random.Random) -> Iterator[int]:
 
 
 def crawl(frontier: Frontier, size: int, pages: int) -> int:
-    """Lease, download and finish this many pages as the scheduler would, with small records. Count the calls."""
+    """Lease and finish this many pages as the scheduler would, with small records. Count the calls."""
     chance, calls = random.Random(pages), 0
     while pages and ((offer := frontier.lease(min(BATCH, pages))).leases or not frontier.is_done()):
         calls += 1 + 2 * len(offer.leases)
@@ -61,7 +61,7 @@ def known(frontier: Frontier) -> int:
     return counts.waiting + counts.done
 
 
-def run(size: int, order: str, whole: bool) -> list[object]:
+def run(size: int, order: str, whole: bool) -> list[float]:
     with tempfile.TemporaryDirectory() as folder:
         with closing(SqliteFrontier(Path(folder), Rules(order=order))) as frontier:
             start(frontier)
@@ -83,12 +83,12 @@ def main(argv: list[str]) -> int:
     parser.add_argument("--order", choices=("bfs", "dfs"), default="bfs")
     parser.add_argument("--whole", action="store_true", help=f"finish every page, not {SAMPLE:,} of them")
     options = parser.parse_args(argv)
+    header = ["URLs", "CPU µs to queue a URL", "CPU µs to finish a page", "Peak MB", "Disk bytes per URL"]
     rows = []
     for size in (10_000, 100_000) if options.quick else (1_000_000, 10_000_000):
-        progress(f"{size:,} URLs")
         # A fresh process for each size, so that the peak of memory is its own.
         with ProcessPoolExecutor(1, get_context("spawn")) as pool:
             rows.append(pool.submit(run, size, options.order, options.whole).result())
-    header = ["URLs", "CPU µs to queue a URL", "CPU µs to finish a page", "Peak MB", "Disk bytes per URL"]
+        progress(", ".join(f"{name}: {value:,.0f}" for name, value in zip(header, rows[-1], strict=True)))
     print_table(header, rows, "The frontier on SQLite")
     return 0

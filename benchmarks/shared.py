@@ -137,7 +137,7 @@ def main(argv: list[str]) -> int:
     quick = parser.parse_args(argv).quick
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        print_table(["Figure", "Value"], costs(folder, 5_000 if quick else 50_000), "The frontier on Redis")
+        print_table(["Figure", "Value"], costs(folder, 5_000 if quick else 25_000), "The frontier on Redis")
         rates = {}
         with nginx(write_site(folder / "site"), latency=LATENCY) as site:
             for count in (1, 2) if quick else (1, 2, 4, 8):

@@ -39,6 +39,8 @@ class JobFeedExporter(FeedExporter):
                 await self.item_scraped(item, spider)
                 if count % _ITEMS_BETWEEN_BREATHS == 0:
                     await asyncio.sleep(0)
+                    if self._worker.failed or not self.crawler.crawling:
+                        break
         except (FrontierError, FileExistsError) as error:
             self.slots = [slot for slot in self.slots if slot.itemcount]
             self._fail(FrontierError(error))
@@ -74,7 +76,7 @@ class JobFeedExporter(FeedExporter):
                 slot.file.flush()
             await super()._close_slot(slot, spider)
             if self.crawler.stats.get_value(f"feedexport/failed_count/{type(slot.storage).__name__}"):
-                raise OSError(f"it was not stored whole")
+                raise OSError("it was not stored whole")
         except OSError as error:
             self._fail(FrontierError(f"cannot write the feed: {error}"))
         else:

@@ -30,7 +30,7 @@ def open_frontier(settings: "BaseSettings", rules: Rules) -> Frontier:
             *shared,
             rules,
             lease_seconds=lease_seconds(settings),
-            partitions=settings.getint("JSLINKS_REDIS_PARTITIONS", 64),
+            partitions=_whole_number(settings, "JSLINKS_REDIS_PARTITIONS", 64),
         )
     folder = settings.get("JOBDIR")
     return SqliteFrontier(Path(folder) if folder else None, rules)
@@ -45,4 +45,11 @@ def shared_crawl(settings: "BaseSettings") -> tuple[str, str] | None:
 
 
 def lease_seconds(settings: "BaseSettings") -> float:
-    return max(1, settings.getfloat("JSLINKS_LEASE_SECONDS", 30))
+    return _whole_number(settings, "JSLINKS_LEASE_SECONDS", 30)
+
+
+def _whole_number(settings: "BaseSettings", name: str, default: int) -> int:
+    text = str(settings.get(name, default))
+    if not text.isdecimal() or not int(text):
+        raise FrontierError(f"{name} must be a whole number from 1 up, not {text!r}")
+    return int(text)

@@ -49,14 +49,15 @@ class RedisStore:
             parts = urlsplit(url)
             self.address = f"{parts.hostname}:{parts.port or 6379}" if parts.hostname else parts.path
             self.client: Any = Redis.from_url(url, **options)
-        except ValueError:
+            with self.explained():
+                if self.client.info("cluster").get("cluster_enabled"):
+                    self.client.close()
+                    self.client = RedisCluster.from_url(url, **options)
+        except (ValueError, TypeError):
+            # Their messages can quote the password.
             raise FrontierError(
                 "JSLINKS_REDIS_URL must look like redis://HOST:PORT or rediss://HOST:PORT"
             ) from None
-        with self.explained():
-            if self.client.info("cluster").get("cluster_enabled"):
-                self.client.close()
-                self.client = RedisCluster.from_url(url, **options)
 
     @contextmanager
     def explained(self) -> Iterator[None]:

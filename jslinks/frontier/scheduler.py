@@ -62,7 +62,7 @@ class LeasingScheduler(BaseScheduler):
         source, settings = cast("TaskSpider", spider), self._crawler.settings
         rules = Rules(
             order=source.order,
-            max_depth=UNLIMITED_DEPTH if source.max_depth is None else source.max_depth,
+            max_depth=UNLIMITED_DEPTH if source.max_depth is None else min(source.max_depth, UNLIMITED_DEPTH),
             concurrency=max(1, settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")),
             delay=settings.getfloat("DOWNLOAD_DELAY"),
         )

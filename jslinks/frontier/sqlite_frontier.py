@@ -3,7 +3,6 @@
 import json
 import sqlite3
 import time
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -31,12 +30,12 @@ from jslinks.frontier.schema import (
     WAITING,
     explained,
 )
+from jslinks.frontier.sqlite_hosts import Hosts
 from jslinks.frontier.sqlite_job import SqliteJob
 from jslinks.frontier.stored import dump_items, dump_task, load_task, worker_name
 from jslinks.frontier.visited import Address, RecentUrls, batches, follow_edges, key_of
 
 _CACHE_KB = 64_000
-_LONGEST_WAIT = 1.0
 
 
 class SqliteFrontier(SqliteJob):
@@ -48,8 +47,6 @@ class SqliteFrontier(SqliteJob):
     def __init__(self, folder: Path | None, rules: Rules) -> None:
         self._rules = rules
         self._recent = RecentUrls()
-        self._downloading: dict[str, int] = {}
-        self._downloads: Counter[int] = Counter()
         # Nobody can read a temporary job, so there depths matter only to a limit.
         self._keeps_edges = folder is not None or rules.max_depth != UNLIMITED_DEPTH
         direction = "DESC" if rules.order == "dfs" else "ASC"
@@ -65,6 +62,7 @@ class SqliteFrontier(SqliteJob):
             resources.callback(self._db.close)
             self._prepare()
             self._resources = resources.pop_all()
+        self._hosts = Hosts(self._db, rules)
 
     def _prepare(self) -> None:
         has_tables = self._has_tables()
@@ -109,7 +107,7 @@ class SqliteFrontier(SqliteJob):
             self._db.execute(
                 f"UPDATE pages SET state = {WAITING}, deaths = deaths + 1 WHERE state = {LEASED}"
             )
-            self._db.execute("UPDATE hosts SET has_work = 1")
+            self._hosts.wake_all()
             self._set_notes(
                 {"start": fingerprint, "alive": None, "worker": [worker_name(), self.progress().done]}
             )
@@ -130,8 +128,8 @@ class SqliteFrontier(SqliteJob):
             if not self._lower(address.key, task.depth):
                 name = host_of(task.url)
                 if name not in hosts:
-                    hosts[name] = self._host_id(name)
-                    self._wake(hosts[name])
+                    hosts[name] = self._hosts.id_of(name)
+                    self._hosts.wake(hosts[name])
                 self._db.execute(
                     "INSERT INTO pages (key, host, depth, task) VALUES (?, ?, ?, ?)",
                     (address.key, hosts[name], task.depth, dump_task(task)),
@@ -144,7 +142,7 @@ class SqliteFrontier(SqliteJob):
             self._db.execute(
                 "UPDATE pages SET depth = ?, lowered = edges IS NOT NULL WHERE id = ?", (depth, page[0])
             )
-            self._wake(page[2])
+            self._hosts.wake(page[2])
         return page is not None
 
     def _pass_on_depths(self, most: int) -> bool:
@@ -161,76 +159,43 @@ class SqliteFrontier(SqliteJob):
                 self._lower(child.key, child_depth)
         return True
 
-    def _host_id(self, name: str) -> int:
-        self._db.execute("INSERT OR IGNORE INTO hosts (name) VALUES (?)", (name,))
-        return int(self._db.execute("SELECT id FROM hosts WHERE name = ?", (name,)).fetchone()[0])
-
-    def _wake(self, host: int) -> None:
-        self._db.execute("UPDATE hosts SET has_work = 1 WHERE id = ? AND NOT has_work", (host,))
-
     def lease(self, count: int) -> Offer:
         leases: list[Lease] = []
+        wait = 0.0
         with self._transaction():
             more_depths = self._pass_on_depths(TRICKLE)
             while len(leases) < count:
-                host, wait = self._next_host()
+                host, wait = self._hosts.next_turn()
                 if host is None:
-                    if (
-                        more_depths
-                        and not leases
-                        and not self._rows("SELECT 1 FROM hosts WHERE has_work LIMIT 1")
-                    ):
-                        self._pass_on_depths(RUSH)
-                        wait = 0
-                    return Offer(leases, wait)
-                if page := self._db.execute(self._next_page, (host, self._rules.max_depth)).fetchone():
-                    page_id, depth, deaths, text = page
-                    self._db.execute(f"UPDATE pages SET state = {LEASED} WHERE id = ?", (page_id,))
-                    leases.append(Lease(load_task(text, depth), deaths))
-                    self._start_download(leases[-1].task.url, host)
-                else:
-                    self._db.execute("UPDATE hosts SET has_work = 0 WHERE id = ?", (host,))
-        return Offer(leases, 0)
+                    break
+                if lease := self._lease_from(host):
+                    leases.append(lease)
+            if more_depths and not leases and not self._hosts.have_work():
+                self._pass_on_depths(RUSH)
+                wait = 0
+        return Offer(leases, wait)
 
-    def _next_host(self) -> tuple[int | None, float]:
-        """The host that has waited longest for its turn, or else how long until one's turn comes."""
-        for host, due, concurrency in self._db.execute(
-            "SELECT id, due, concurrency FROM hosts WHERE has_work ORDER BY due"
-        ):
-            if self._has_slot(host, concurrency):
-                wait = due - time.time()
-                return (host, 0) if wait <= 0 else (None, min(wait, _LONGEST_WAIT))
-        return None, _LONGEST_WAIT
-
-    def _has_slot(self, host: int, concurrency: int) -> bool:
-        return self._downloads[host] < (concurrency or self._rules.concurrency)
-
-    def _start_download(self, url: str, host: int) -> None:
-        self._downloading[url] = host
-        self._downloads[host] += 1
-        self._db.execute(
-            "UPDATE hosts SET started = :now, due = :now + max(delay, :delay) WHERE id = :host",
-            {"now": time.time(), "delay": self._rules.delay, "host": host},
-        )
+    def _lease_from(self, host: int) -> Lease | None:
+        page = self._db.execute(self._next_page, (host, self._rules.max_depth)).fetchone()
+        if page is None:
+            self._hosts.rest(host)
+            return None
+        page_id, depth, deaths, text = page
+        task = load_task(text, depth)
+        self._db.execute(f"UPDATE pages SET state = {LEASED} WHERE id = ?", (page_id,))
+        self._hosts.start_download(task.url, host)
+        return Lease(task, deaths)
 
     def free_slot(self, url: str) -> None:
-        if (host := self._downloading.pop(url, None)) is not None:
-            self._downloads[host] -= 1
-            if not self._downloads[host]:
-                del self._downloads[host]
+        self._hosts.end_download(url)
 
     def take_slot(self, url: str) -> float:
         self.free_slot(url)
         with self._transaction():
-            host, due, concurrency = self._db.execute(
-                "SELECT id, due, concurrency FROM hosts WHERE name = ?", (host_of(url),)
-            ).fetchone()
-            if not self._has_slot(host, concurrency):
-                return _LONGEST_WAIT
-            if (wait := due - time.time()) > 0:
-                return float(wait)
-            self._start_download(url, host)
-        return 0
+            host = self._hosts.id_of(host_of(url))
+            if not (wait := self._hosts.wait_for(host)):
+                self._hosts.start_download(url, host)
+        return wait
 
     def finish(self, task: Task, found: Sequence[Task], items: Sequence[Any], failed: bool) -> int | None:
         self.free_slot(task.url)
@@ -255,7 +220,7 @@ class SqliteFrontier(SqliteJob):
             self._db.execute(
                 f"UPDATE pages SET state = {WAITING} WHERE key = ? AND state = {LEASED}", (key_of(url),)
             )
-            self._wake(self._host_id(host_of(url)))
+            self._hosts.wake(self._hosts.id_of(host_of(url)))
 
     def store(self, items: Sequence[Any]) -> None:
         with self._transaction():
@@ -277,24 +242,11 @@ class SqliteFrontier(SqliteJob):
 
     def pace(self, host: str, delay: float, concurrency: int) -> None:
         with self._transaction():
-            self._db.execute(
-                "UPDATE hosts SET delay = :delay, concurrency = :concurrency, "
-                "due = max(paused_until, started + max(:delay, :least)) WHERE id = :host",
-                {
-                    "delay": delay,
-                    "concurrency": concurrency,
-                    "least": self._rules.delay,
-                    "host": self._host_id(host),
-                },
-            )
+            self._hosts.pace(host, delay, concurrency)
 
     def pause(self, host: str, seconds: float) -> None:
         with self._transaction():
-            self._db.execute(
-                "UPDATE hosts SET paused_until = max(paused_until, :end), due = max(due, :end) "
-                "WHERE id = :host",
-                {"end": time.time() + seconds, "host": self._host_id(host)},
-            )
+            self._hosts.pause(host, seconds)
 
     def close(self) -> None:
         self._resources.close()

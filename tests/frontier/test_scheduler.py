@@ -98,3 +98,20 @@ def test_a_subclass_may_yield_fail_and_drop_as_it_likes(jslinks, tmp_path):
     assert sum("seen" in item for item in items) == 4
     assert [item for item in items if "own" in item] == [{"own": f"{site.url}/own"}]
     assert sorted(jslinks.read("items.json"), key=repr) == sorted(items, key=repr)
+
+
+def test_pages_in_the_browser_leave_their_hosts_download_slot_free(jslinks, serve):
+    in_browser, met = set(), []
+
+    def meet(hit):
+        in_browser.add(hit.query["page"])
+        met.append(wait_until(lambda: len(in_browser) == 3))
+        return "{}"
+
+    pages = {f"/{name}": f"<script>fetch('/meet?page=' + '{name}')</script>" for name in ("a", "b", "c")}
+    site = serve({"/": "".join(f'<a href="{path}">x</a>' for path in pages), "/meet": meet, **pages})
+    settings = ("-s", "CONCURRENT_REQUESTS_PER_DOMAIN=1", "-s", "JSLINKS_TABS=3")
+    jslinks.run(site.url(), *settings, "-O", "links.json")
+    records = {record["url"]: record for record in jslinks.read("links.json")}
+    assert len(met) >= 3
+    assert all(records[site.url(path)]["rendered"] and records[site.url(path)]["complete"] for path in pages)

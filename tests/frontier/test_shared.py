@@ -70,7 +70,7 @@ def test_an_idle_worker_stays_to_the_end_and_a_hosts_concurrency_is_shared(jslin
     assert site.most_at_once == 3
     assert urls_of(record for n in range(3) for record in jslinks.read(f"{n}.json")) == site.urls()
     assert jslinks.status(*crawl) == {
-        **{"state": "finished", "done": 60, "workers": []},
+        "state": "finished", "done": 60, "workers": [],
         **dict.fromkeys(["failed", "leased", "waiting", "too_deep"], 0),
     }
 
@@ -138,6 +138,16 @@ def test_a_worker_waits_for_redis(jslinks, tmp_path, outage):
         assert urls_of(jslinks.export(*crawl)) == site.urls()
     assert urls_of(jslinks.read("links.json")) == site.urls()
     assert set(site.hits.values()) == {1}
+
+
+def test_ctrl_c_ends_a_worker_that_waits_for_redis(jslinks, tmp_path):
+    with RedisServer(tmp_path / "redis") as server, Site(tangle(60)) as site:
+        site.on_request = lambda path: server.kill() if path == "/20" else None
+        worker = jslinks.start(site.url, *shared(server.url), "-O", "links.json")
+        assert any("Waiting for Redis" in line for line in worker.stderr)
+        worker.send_signal(signal.SIGINT)
+        assert len(lines_with("cannot reach Redis", wait(worker, status=1))) == 1
+    assert site.url + "/" in urls_of(jslinks.read("links.json"))
 
 
 def test_a_redis_that_comes_back_empty_is_an_error(jslinks, tmp_path):
