@@ -69,8 +69,9 @@ class CataloguePipeline:
         counts = ", ".join(f"{count:,} {outcome}" for outcome, count in sorted(self._outcomes.items()))
         lines = [f"Service descriptions: {counts or 'none'}. `jslinks catalogue` shows {self._database.name}"]
         if hosts := sorted(self._spider.passed_over):
+            named = ", ".join(hosts[:3]) + " and more" * (len(hosts) > 3)
             lines.append(
-                f"Links to descriptions on {', '.join(hosts[:3])}{' and more' * (len(hosts) > 3)} are outside "
-                "the scope. Add -a scope=domain, or start there too."
+                f"Links to descriptions on {named} are outside the scope. "
+                "Add -a scope=domain, or start there too."
             )
         print(*lines, sep="\n", file=sys.stderr)
