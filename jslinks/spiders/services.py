@@ -70,7 +70,7 @@ class ServicesSpider(LinksSpider):
     def _choose_what_to_refresh(self) -> None:
         policy, scope = self.policy, self.policy.scope
         if not self._names_start:
-            if len(self.access.origins) > 1 and (self.access.headers or self.cookies):
+            if len(self.access.origins) > 1 and (self.access.headers or self.cookies or self.login):
                 raise InputError("credentials would go to every known host; name theirs with -a url=...")
             self.access.private = True  # Earlier crawls were allowed each of these hosts.
         self._to_refresh = [
