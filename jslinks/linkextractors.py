@@ -35,18 +35,16 @@ class LinkExtractor(LxmlLinkExtractor):
         self._canonicalize, self.canonicalize = self.canonicalize, False
 
     def extract_links(self, response: TextResponse) -> list[Link]:
-        found = [
-            merged for merged in merged_links(response, self._policy.scope) if merged.link["method"] == "GET"
-        ]
-        unsafe = {merged.link["url"] for merged in found if self._policy.refusal(merged) == "unsafe"}
-        known = {merged.link["url"]: merged.link for merged in found}
+        found = merged_links(response, self._policy.scope)
+        safe = [merged.link for merged in found if self._policy.refusal(merged) != "unsafe"]
+        known = {link["url"]: link for link in safe}
+        # A page may link to a URL and also post to it.
+        unsafe = {merged.link["url"] for merged in found} - known.keys()
         links = []
         for link in self._candidates(response, known):
             if link.url in unsafe or url_acts(link.url) or (link.url not in known and label_acts(link.text)):
                 continue
-            if (value := self._process_value(link.url)) is not None and (
-                url := _final(value, link, response)
-            ):
+            if url := _processed(link.url, self._process_value(link.url), response):
                 link.url = canonicalize_url(url, keep_fragments=True) if self._canonicalize else url
                 links.append(link)
         schemes = {"http", "https"} if self.schemes is None else self.schemes
@@ -88,9 +86,9 @@ class LinkExtractor(LxmlLinkExtractor):
         return link["kind"] == "page" or is_offered
 
 
-def _final(value: str, link: Link, response: Response) -> str | None:
+def _processed(original: str, value: str | None, response: Response) -> str | None:
     """The URL for what `process_value` returned."""
-    if value == link.url:
+    if value == original:
         return value
     url = resolve(value, response.url) if value else None
     return None if url is None or url_acts(url) else url

@@ -38,6 +38,7 @@ class Command(ScrapyCommand):
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
+        parser.usage = f"jslinks login {self.syntax()}"
         parser.formatter_class = argparse.RawDescriptionHelpFormatter
         parser.epilog = _HELP
         parser.add_argument(
@@ -45,7 +46,7 @@ class Command(ScrapyCommand):
         )
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
-        from jslinks.login.signin import SignInError
+        from jslinks.login.form import SignInError
 
         try:
             print(self._sign_in(args, Path(opts.output).expanduser()), file=sys.stderr)
@@ -58,8 +59,9 @@ class Command(ScrapyCommand):
     def _sign_in(self, args: list[str], path: Path) -> str:
         from jslinks.config import Config
         from jslinks.crawl.starts import parse_start
+        from jslinks.login.form import Account
         from jslinks.login.saving import check_writable, save_login
-        from jslinks.login.signin import Account, sign_in
+        from jslinks.login.signin import sign_in
 
         assert self.settings is not None
         if len(args) != 1:

@@ -60,9 +60,9 @@ class RestoreLoginMiddleware:
 
     def _drop_superseded(self, jar: CookieJar) -> None:
         """When the site renews a cookie of its whole domain, the narrowed one must not be sent beside it."""
-        present = {(cookie.domain, cookie.path, cookie.name) for cookie in jar}
+        by_domain = vars(jar)["_cookies"]  # a jar has no look-up, and may hold the cookies of many hosts
         for cookie, original in self._narrowed.copy():
-            if (original.domain, original.path, original.name) in present:
+            if original.name in by_domain.get(original.domain, {}).get(original.path, ()):
                 self._narrowed.remove((cookie, original))
                 with suppress(KeyError):
                     jar.clear(cookie.domain, cookie.path, cookie.name)

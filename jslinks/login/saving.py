@@ -6,7 +6,8 @@ import tempfile
 from pathlib import Path
 
 from jslinks.errors import InputError
-from jslinks.login.signin import SignedIn, SignInError
+from jslinks.login.form import SignInError
+from jslinks.login.signin import SignedIn
 from jslinks.login.signs import address, names_sign_in
 from jslinks.login.state import FORMAT_VERSION, NOTE
 from jslinks.policy.scope import Scope

@@ -2,52 +2,23 @@
 
 import asyncio
 import os
-import re
 import sys
 import threading
 from contextlib import suppress
-from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 from urllib.parse import unquote, urlsplit
 from urllib.request import getproxies, proxy_bypass
 
-from playwright.async_api import BrowserContext, Page, Request, async_playwright
+from playwright.async_api import BrowserContext, Page, async_playwright
 from playwright.async_api import Error as PlaywrightError
-from playwright.async_api import TimeoutError as PlaywrightTimeoutError
 from scrapy.settings import BaseSettings
 
 from jslinks.browser.launch import explain_failure, launch_options
 from jslinks.crawl.starts import Start
+from jslinks.login.form import Account, SignInError, Traffic, fill_form, find_form
 from jslinks.login.signs import address
-from jslinks.policy.scope import Scope, host
+from jslinks.policy.scope import host
 from jslinks.urls import origin
-
-_PASSWORD = "input[type=password]:not([autocomplete=new-password]):visible"
-_NAME = (
-    "input:is([type=text], [type=email], [type=tel], :not([type]))"
-    ":not([readonly], [disabled], [role=search] *, [name=q], [name*=search i]):visible"
-)
-_FIRST_STEP = (
-    "input:is([type=email], [autocomplete~=username], [name*=user i], [name*=login i], [name*=email i],"
-    " [name=identifier]):not([type=checkbox], [type=submit]):visible"
-)
-_CODE = "input:is([autocomplete=one-time-code], [name*=otp i], [name*=mfa i], [name*='2fa' i]):visible"
-_BUTTON = "button:visible, [role=button]:visible, input[type=button]:visible"
-_BUTTON_WORDS = re.compile(r"log ?in|sign ?in|submit|continue|next|anmelden|connexion|登\s*录", re.IGNORECASE)
-_USE_WINDOW = "sign in by hand, without JSLINKS_USER and JSLINKS_PASSWORD"
-
-_QUIET_SECONDS = 1
-_SLOW_SCRIPT_SECONDS = 3
-
-
-class SignInError(Exception):
-    """The message is one line for the user."""
-
-
-@dataclass(frozen=True)
-class Account:
-    user: str
-    password: str = field(repr=False)
 
 
 class SignedIn(NamedTuple):
@@ -70,10 +41,10 @@ async def sign_in(start: Start, account: Account | None, settings: BaseSettings,
             context = await browser.new_context(**_context_options(start, settings, windowed=not account))
             context.set_default_timeout(seconds * 1000)
             page = await context.new_page()
-            traffic = _Traffic(page, seconds)
+            traffic = Traffic(page, seconds)
             await _open(page, start)
             if account:
-                return await _fill_form(page, traffic, account, start.url)
+                return await _sign_in_by_form(page, traffic, account, start.url)
             return await _wait_for_user(context, page)
         except PlaywrightError as error:
             # Its further lines are a log of what was typed.
@@ -122,100 +93,17 @@ async def _open(page: Page, start: Start) -> None:
         raise SignInError(f"cannot open {start.url}: HTTP {response.status}")
 
 
-class _Traffic:
-    """Tells when a page has finished with the network, across its navigations."""
-
-    def __init__(self, page: Page, seconds: float) -> None:
-        self._seconds = seconds
-        self._pending: set[Request] = set()
-        self._stirred = asyncio.Event()
-        page.on("request", self._begin)
-        page.on("requestfinished", self._end)
-        page.on("requestfailed", self._end)
-
-    def _begin(self, request: Request) -> None:
-        if request.is_navigation_request() and request.frame.parent_frame is None:
-            self._pending.clear()
-        if request.resource_type in ("document", "script", "xhr", "fetch"):
-            self._pending.add(request)
-            self._stirred.set()
-
-    def _end(self, request: Request) -> None:
-        if request in self._pending:
-            self._pending.remove(request)
-            self._stirred.set()
-
-    async def settle(self) -> None:
-        """A page that polls never settles, and is taken as it is when a quarter of its time is up."""
-        with suppress(TimeoutError):
-            async with asyncio.timeout(self._seconds / 4):
-                while True:
-                    self._stirred.clear()
-                    await asyncio.wait_for(self._stirred.wait(), None if self._pending else _QUIET_SECONDS)
-
-
-async def _fill_form(page: Page, traffic: _Traffic, account: Account, url: str) -> SignedIn:
-    await traffic.settle()
-    if not await _appears(page, f"{_PASSWORD}, {_FIRST_STEP}"):
-        raise SignInError(f"{url} shows no sign-in form; give the form's own URL, or {_USE_WINDOW}")
-    first_page, password = page.url, page.locator(_PASSWORD).first
-    before = await page.context.storage_state()
-    _check_destination(page.url, url)
-    if not await password.count():  # the name comes first, on a page of its own
-        await page.locator(_FIRST_STEP).first.fill(account.user)
-        await _submit(page, _FIRST_STEP)
-        await traffic.settle()
-        if not await _appears(page, _PASSWORD):
-            raise SignInError(f"the site asked for no password; check JSLINKS_USER, or {_USE_WINDOW}")
-        _check_destination(page.url, url)
-    else:
-        # The name's field is the last one above the password's, in its form if it has one.
-        form = password.locator("xpath=ancestor::form")
-        above = (form if await form.count() else page).locator(_NAME)
-        names = above.and_(password.locator("xpath=preceding::input").or_(above.first))
-        if await names.count():
-            await names.last.fill(account.user)
-    await password.fill(account.password)
-    await _submit(page, _PASSWORD)
-    await traffic.settle()
-    if await password.count():
-        with suppress(PlaywrightTimeoutError):
-            await password.wait_for(state="hidden", timeout=_SLOW_SCRIPT_SECONDS * 1000)
-            await traffic.settle()
-    if await page.locator(_CODE).count():
-        raise SignInError(f"the site asks for a second factor; {_USE_WINDOW}")
+async def _sign_in_by_form(page: Page, traffic: Traffic, account: Account, url: str) -> SignedIn:
+    await find_form(page, traffic, url)
+    first_page, before = page.url, await page.context.storage_state()
+    has_gone = await fill_form(page, traffic, account, url)
     state = await page.context.storage_state()
-    if await password.count() or _values(state) == _values(before):
+    # Some sites sign in under the cookie that they gave before.
+    if not has_gone or (_values(state) == _values(before) and address(page.url) == address(first_page)):
         raise SignInError(
             f"the site did not accept JSLINKS_USER and JSLINKS_PASSWORD at {address(first_page)}"
         )
     return SignedIn(dict(state), first_page, page.url)
-
-
-def _check_destination(shown: str, given: str) -> None:
-    if not Scope("domain", [given]).is_internal(shown) or (
-        given.startswith("https:") > shown.startswith("https:")
-    ):
-        raise SignInError(f"the form is at {origin(shown)}, which gets no password; {_USE_WINDOW}")
-
-
-async def _appears(page: Page, selector: str) -> bool:
-    with suppress(PlaywrightTimeoutError):
-        await page.locator(selector).first.wait_for(timeout=_SLOW_SCRIPT_SECONDS * 1000)
-        return True
-    return False
-
-
-async def _submit(page: Page, selector: str) -> None:
-    """Enter submits a form that has a submit button. Any other needs its own button pressed."""
-    field = page.locator(selector).first
-    form = field.locator("xpath=ancestor::form")
-    submits = form.locator("[type=submit], [type=image], button:not([type])")
-    button = (form if await form.count() else page).locator(_BUTTON).filter(has_text=_BUTTON_WORDS)
-    if not await submits.count() and await button.count():
-        await button.last.click()
-    else:
-        await field.press("Enter")
 
 
 def _values(state: Any) -> tuple[Any, ...]:

@@ -14,7 +14,7 @@ from jslinks.sighting import Sighting
 from jslinks.urls import origin
 
 _SIGN_IN = r"(?:log|sign)[-_ ]?(?:in|on)|anmelden|connexion|iniciar[-_ ]sesi[oó]n"
-_SIGN_IN_WORDS = re.compile(rf"\b(?:{_SIGN_IN})\b", re.IGNORECASE)
+SIGN_IN_WORDS = re.compile(rf"\b(?:{_SIGN_IN})\b", re.IGNORECASE)
 _SIGN_IN_PATH = re.compile(rf"(?:^|/)(?:\w+[-_])?(?:{_SIGN_IN}|sessions?/new)(?:\.\w+)?/?$", re.IGNORECASE)
 _PROVIDER = re.compile(rf"{_SIGN_IN}|auth|sso|saml|client_id=", re.IGNORECASE)
 _SIGN_OUT = re.compile(r"(?:log|sign)[-_ ]?(?:out|off)|abmelden|d[eé]connexion|cerrar[-_ ]sesi[oó]n", re.I)
@@ -83,7 +83,7 @@ def _is_sign_in_form(response: Response, request: Request) -> bool:
             return False
     pages = {link.url for link in _shown(response, request) if link.kind == "page"}
     heading = f"{rendering.title or extraction.title} {rendering.text[:_MOST_TEXT_OF_A_STUB]}"
-    return len(pages) <= _MOST_LINKS_BESIDE_A_FORM or _SIGN_IN_WORDS.search(heading) is not None
+    return len(pages) <= _MOST_LINKS_BESIDE_A_FORM or SIGN_IN_WORDS.search(heading) is not None
 
 
 def _shown(response: Response, request: Request) -> list[Sighting]:

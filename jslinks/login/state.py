@@ -66,7 +66,7 @@ def read_login(path: str, start_urls: Iterable[str], keeps_cookies: bool) -> Log
         ) from None
     if login.cookies and not keeps_cookies:
         raise InputError(f"the login in {path} needs cookies, and COOKIES_ENABLED is off")
-    _check_fits(login, {site(origin(url)) for url in start_urls}, path)
+    _narrow(login, {site(origin(url)) for url in start_urls}, path)
     return login
 
 
@@ -106,11 +106,13 @@ def _text(value: object) -> str:
     return value
 
 
-def _check_fits(login: Login, sites: set[str], path: str) -> None:
-    """A start URL may lead to its twin under https or `www.`, which gets the login too."""
+def _narrow(login: Login, sites: set[str], path: str) -> None:
+    """Keep the cookies of the start URLs, and of the twins under https or `www.` that they may lead to."""
     stored = {site(home) for home in login.local_storage}
     twins = (f"http://{www}{name}" for name in sites for www in ("", "www."))
-    if sites.isdisjoint(stored) and not any(map(login.cookies_for, twins)):
+    cookies = {id(cookie): cookie for twin in twins for cookie in login.cookies_for(twin)}
+    if sites.isdisjoint(stored) and not cookies:
         names = sorted(stored | {cookie["domain"].lstrip(".") for cookie in login.cookies})
         held = f"it is for {', '.join(names[:3])}" if names else "it is empty"
         raise InputError(f"the login file {path} holds nothing for the start URL; {held}")
+    login.cookies = list(cookies.values())

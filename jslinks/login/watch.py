@@ -16,6 +16,7 @@ from scrapy.http import Response
 
 from jslinks.browser.rendering import META_KEY
 from jslinks.crawl.visit import TASK
+from jslinks.frontier.scheduler import worker_of
 from jslinks.login.signs import Sign, address, names_sign_in, offers_sign_out, redirect_of, sign_of
 from jslinks.login.state import Login
 from jslinks.login.witnesses import Witnesses
@@ -85,7 +86,8 @@ class SessionWatchMiddleware:
             return
         if self._login.is_sign_in_page(target) or (await witnesses.look(request.url, since=now)).sign_in_page:
             self._login.sign_in_pages.add(address(target))
-            self._turned_away += 1
+            worker = worker_of(self._crawler)
+            self._turned_away += bool(worker and request.url in worker.held)  # a probe is no page
 
     def _witnesses(self, home: str) -> Witnesses:
         if home not in self._sites:

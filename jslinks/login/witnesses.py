@@ -72,6 +72,7 @@ class Witnesses:
                 response = await self._crawler.engine.download_async(request)
             except Exception:  # robots.txt often forbids sign-in pages; other failures say nothing
                 return Look(started, first_sign, url if hop and names_sign_in(url) else None)
+            request = response.request or request  # a retry is another request
             sign, target = sign_of(response, request), redirect_of(response, request)
             first_sign = first_sign or sign
             if (sign and sign.plain) or (hop and not target and names_sign_in(url)):
