@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import gc
 import logging
 import sys
 from typing import NoReturn
@@ -15,6 +16,7 @@ from jslinks.errors import InputError
 BAD_INPUT = 2
 INTERRUPTED = 130
 
+_OBJECTS_BETWEEN_COLLECTIONS = 10_000
 _HOW_TO_GIVE = "give arguments as -a NAME=VALUE, and several URLs as -a url_file=FILE"
 
 HELP = """\
@@ -71,6 +73,8 @@ class Command(crawl.Command):
         _hide_certificate_tracebacks()
         crawler = self._create_crawler(args[0])
         crawling = process.crawl(crawler, **opts.spargs)
+        gc.freeze()  # what is imported stays, so no collection need look at it again
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         process.start()
         assert isinstance(crawling, asyncio.Task)
         if crawling.done() and not crawling.cancelled() and (error := crawling.exception()):

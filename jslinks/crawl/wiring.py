@@ -34,6 +34,7 @@ _COMPONENTS: dict[str, dict[str, int | None]] = {
     "DOWNLOADER_MIDDLEWARES": {
         "jslinks.login.restore.RestoreLoginMiddleware": 505,
         "jslinks.login.watch.SessionWatchMiddleware": 510,
+        "scrapy.downloadermiddlewares.uriuserinfo.UriUserInfoMiddleware": None,
         "jslinks.middlewares.reuse.ReuseMiddleware": 890,
         "jslinks.middlewares.bodies.BodyMiddleware": 595,
         "scrapy.downloadermiddlewares.cookies.CookiesMiddleware": None,
@@ -41,7 +42,11 @@ _COMPONENTS: dict[str, dict[str, int | None]] = {
         "jslinks.middlewares.private.PrivateAddressMiddleware": 920,
         "jslinks.middlewares.credentials.HeadersMiddleware": 950,
     },
+    # These look after requests that a spider yields, and this one yields records.
     "SPIDER_MIDDLEWARES": {
+        "scrapy.spidermiddlewares.start.StartSpiderMiddleware": None,
+        "scrapy.spidermiddlewares.referer.RefererMiddleware": None,
+        "scrapy.spidermiddlewares.metacopy.MetaCopyDetectionMiddleware": None,
         "scrapy.spidermiddlewares.depth.DepthMiddleware": None,
         "scrapy.spidermiddlewares.urllength.UrlLengthMiddleware": None,
     },
@@ -57,10 +62,12 @@ _COMPONENTS: dict[str, dict[str, int | None]] = {
         "jslinks.extensions.pace.Pace": 0,
         "jslinks.extensions.progress.Progress": 100,
         "jslinks.extensions.interrupt.FastInterrupt": 100,
-        # Both open a port, and cost start-up time even when they are turned off.
-        "scrapy.extensions.remote_control.RemoteControl": None,
-        "scrapy.extensions.telnet.TelnetConsole": None,
     },
+}
+# Each opens a port. Scrapy imports even an extension that is set to None, and these take a sixth of start-up.
+_CONSOLES = {
+    "scrapy.extensions.remote_control.RemoteControl": "REMOTE_CONTROL_ENABLED",
+    "scrapy.extensions.telnet.TelnetConsole": "TELNETCONSOLE_ENABLED",
 }
 # Records say what these would log.
 _NOISY_LOGGERS = (
@@ -76,6 +83,9 @@ def wire(settings: BaseSettings) -> None:
     settings.set("SCHEDULER", "jslinks.frontier.scheduler.LeasingScheduler", priority="spider")
     for name, components in _COMPONENTS.items():
         add_components(settings, name, components)
+    unwanted = [path for path, switch in _CONSOLES.items() if not settings.getbool(switch)]
+    extensions = {path: order for path, order in settings["EXTENSIONS_BASE"].items() if path not in unwanted}
+    settings.set("EXTENSIONS_BASE", extensions, priority="addon")
     add_components(settings, "FEED_EXPORTERS", FEED_EXPORTERS)
     add_components(settings, "DOWNLOAD_HANDLERS", dict.fromkeys(("file", "ftp", "s3", "data")))
     priority = settings.getpriority("LOG_LEVEL") or 0

@@ -67,11 +67,9 @@ class FollowPipeline:
                 if self._policy.is_checked(merged):
                     yield Task(url, source.depth, source.url, {**inherited, Hint.CHECK: "1"})
             elif merged.readable and link["kind"] != "page":
-                read: dict[str, str] = {
-                    Hint.READ: merged.readable,
-                    Hint.PAGE: hints.get(Hint.PAGE, source.url),
-                }
-                yield Task(url, source.depth, source.url, {**routed, **read})
+                page = hints.get(Hint.PAGE, source.url)
+                given = {**routed, Hint.READ: merged.readable, Hint.PAGE: page}
+                yield Task(url, source.depth, source.url, given)
             else:
                 given = routed if url.startswith(shell_root) else inherited
                 if link["guessed"]:

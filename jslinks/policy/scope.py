@@ -20,6 +20,7 @@ class Scope:
         self._site_of = _domain if mode == "domain" else site
         self._roots: set[str] = set()
         self._prefixes: defaultdict[str, set[str]] = defaultdict(set)
+        self._home: tuple[str, ...] = ()  # how most links start, which spares parsing them
         for root in roots:
             self.add(root)
 
@@ -27,10 +28,11 @@ class Scope:
         """Widen the scope by a start URL, or by the URL that one redirects to."""
         if root not in self._roots:
             self._roots.add(root)
+            self._home = (f"{origin(root)}/",)
             self._prefixes[self._site_of(origin(root))].add(_prefix(root))
 
     def is_internal(self, url: str) -> bool:
-        return self._site_of(origin(url)) in self._prefixes
+        return url.startswith(self._home) or self._site_of(origin(url)) in self._prefixes
 
     def covers(self, url: str) -> bool:
         """Whether the page at an internal URL is to be crawled."""
