@@ -53,6 +53,7 @@ class Command(crawl.Command):
         super().add_options(parser)
         parser.formatter_class = argparse.RawDescriptionHelpFormatter
         parser.epilog = HELP
+        parser.usage = f"jslinks crawl {self.syntax()}"
 
     def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
         try:
