@@ -49,25 +49,28 @@ def cpu_of(client: Any) -> float:
 
 
 def memory_of(client: Any) -> int:
-    return int(client.info("memory")["used_memory_dataset"])
+    """Of everything but the records."""
+    keys = {key for key in client.scan_iter() if not key.endswith(b":items")}
+    return sum(client.memory_usage(key, samples=0) for key in keys)
 
 
 def costs(folder: Path, size: int) -> list[tuple[str, object]]:
     """One client crawls the made-up site of `bench frontier`, with no HTTP."""
-    with redis_server(folder) as (url, client):
-        empty = memory_of(client)
-        with closing(RedisFrontier(url, "costs", Rules(), lease_seconds=600, partitions=64)) as frontier:
-            start(frontier)
-            began, calls = time.monotonic(), 0
-            while known(frontier) < size:
-                calls += crawl(frontier, size, size // 100)
-            filled, counts = memory_of(client) - empty, frontier.progress()
-            calls += crawl(frontier, size, ENDLESS)
-            wall, cpu = time.monotonic() - began, cpu_of(client)
-            scripts = client.info("commandstats")["cmdstat_evalsha"]["calls"]
-            if sum(map(len, frontier.drain())) != size:
-                raise BenchmarkError("the crawl did not store each page once")
-            finished = (memory_of(client) - empty) / size
+    with (
+        redis_server(folder) as (url, client),
+        closing(RedisFrontier(url, "costs", Rules(), lease_seconds=600, partitions=64)) as frontier,
+    ):
+        start(frontier)
+        began, calls = time.monotonic(), 0
+        while known(frontier) < size:
+            calls += crawl(frontier, size, size // 100)
+        filled, counts = memory_of(client), frontier.progress()
+        calls += crawl(frontier, size, ENDLESS)
+        wall, cpu = time.monotonic() - began, cpu_of(client)
+        scripts = client.info("commandstats")["cmdstat_evalsha"]["calls"]
+        if sum(map(len, frontier.drain())) != size:
+            raise BenchmarkError("the crawl did not store each page once")
+        finished = memory_of(client) / size
     return [
         ("URLs", size),
         ("Frontier operations a second, one client", round(calls / wall)),

@@ -68,7 +68,7 @@ class SqliteFrontier(SqliteJob):
         has_tables = self._has_tables()
         self._db.executescript(
             f"PRAGMA journal_mode = {'WAL' if self._folder else 'MEMORY'}; PRAGMA synchronous = NORMAL;"
-            f"PRAGMA cache_size = -{_CACHE_KB}; PRAGMA wal_autocheckpoint = 10000;"
+            f"PRAGMA cache_size = -{_CACHE_KB}; PRAGMA wal_autocheckpoint = 2000;"
         )
         if not has_tables:
             self._db.executescript(SCHEMA)

@@ -46,6 +46,7 @@ class Worker:
         self.rules = rules
         self.held: dict[str, Held] = {}
         self.failed = False
+        self._has_worked = False
         self._crawler = crawler
         self._on_change = on_change
         shared = shared_crawl(crawler.settings) is not None
@@ -85,7 +86,7 @@ class Worker:
         if self.failed:
             # A failure while the crawl was already closing still sets the exit status.
             self._crawler.stats.set_value("finish_reason_error", True)
-        elif self._crawler.stats.get_value("finish_reason_error"):
+        elif self._has_worked and self._crawler.stats.get_value("finish_reason_error"):
             with suppress(FrontierError):
                 if self.frontier.is_done():
                     self.frontier.mark_failed()
@@ -151,7 +152,7 @@ class Worker:
             # Stopping may be what cut it short, and the next run can do it properly.
             self.release(url)
             return False
-        held = self.held.pop(url)
+        held, self._has_worked = self.held.pop(url), True
         items = [*held.items, record] if keep else held.items
         try:
             depth = await self.channel.call(

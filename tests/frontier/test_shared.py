@@ -70,7 +70,9 @@ def test_an_idle_worker_stays_to_the_end_and_a_hosts_concurrency_is_shared(jslin
     assert site.most_at_once == 3
     assert urls_of(record for n in range(3) for record in jslinks.read(f"{n}.json")) == site.urls()
     assert jslinks.status(*crawl) == {
-        "state": "finished", "done": 60, "workers": [],
+        "state": "finished",
+        "done": 60,
+        "workers": [],
         **dict.fromkeys(["failed", "leased", "waiting", "too_deep"], 0),
     }
 
