@@ -54,13 +54,12 @@ class Visit:
                     await self._explore(agent, frame_start, "")
             await self._explore(self._agent, start, loaded["router"])
         finally:
-            counts = [plan.counts() for plan in self._plans]
+            counts = [plan.end() for plan in self._plans]
             self._rendering.controls = Controls(
                 found=self._passed_over + sum(count["found"] for count in counts),
                 tried=self._passed_over + sum(count["tried"] for count in counts),
             )
-            if len(self._memory.routes) > _MOST_REMEMBERED:
-                self._memory.routes.clear()
+            self._memory.make_room()
             self._memory.routes |= self._findings.routes - {self._job.url}
 
     async def _persist(self, agent: Agent, name: str, argument: Message) -> Message:

@@ -26,8 +26,10 @@ ACTING_LABEL = (
 )
 """Valid in Python and in JavaScript, ignoring case: the in-page agent tests controls with it."""
 
-ACTING_STEMS = ("del", "remov", "destroy", "erase", "purge", "wipe", "trash", "unsubscribe", "revoke")
-ACTING_STEMS += ("deactivate", "uninstall", "logout", "log?out", "logoff", "signout", "sign?out", "action=")
+ACTING_STEMS = (
+    *("del", "remov", "destroy", "erase", "purge", "wipe", "trash", "unsubscribe", "revoke", "deactivate"),
+    *("uninstall", "logout", "log?out", "logoff", "signout", "sign?out", "action="),
+)
 """Wildcards for the URLs worth showing to `url_acts`, where looking at every request would be costly."""
 
 _label = re.compile(ACTING_LABEL, re.IGNORECASE)

@@ -40,11 +40,11 @@ class Explorer:
                 await self._make(batch)
             elif not (lost := plan.take_lost()):
                 return
-            elif self._reload is None or plan.load == MOST_RELOADS:
+            elif self._reload is None or plan.agenda.load == MOST_RELOADS:
                 self._findings.limit("reloads")
                 return
             else:
-                plan.load += 1
+                plan.agenda.load += 1
                 await self._reload()
                 await self._make([lost], replay=True)
 
@@ -75,7 +75,7 @@ class Explorer:
     def _take_outcomes(self, batch: list[Move], replay: bool) -> None:
         outcomes = self._outcomes[: len(batch)]
         self._outcomes.clear()
-        self._plan.put_back(batch[len(outcomes) :])
+        self._plan.agenda.put_back(batch[len(outcomes) :])
         for move, outcome in zip(batch, outcomes, strict=False):
             logger.debug("%s: %s", move, _summary(outcome))
             if outcome.get("missing"):

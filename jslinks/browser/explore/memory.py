@@ -3,12 +3,11 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from jslinks.browser.explore.moves import Control, Move
+from jslinks.items import Step
 from jslinks.sighting import Sighting
-
-CHEAP_MILLISECONDS = 1.5
-"""A gesture this quick costs less than the chance of missing what it does on one page."""
 
 _MOST_ENTRIES = 50_000
 _MOST_WORDINGS = 200
@@ -20,10 +19,14 @@ class Entry:
 
     links: Sequence[Sighting]
     children: Sequence[Control]
+    own_steps: list[Step]
     again: bool
     cost: float
+    """Milliseconds."""
     sections: set[str]
     """The first path segments of the pages where it was made: sections and languages differ."""
+    revealed: bool
+    """Another gesture brought its control."""
     agreed: int = 1
     differed: int = 0
     skips: int = 0
@@ -35,7 +38,7 @@ class Entry:
     @property
     def is_due(self) -> bool:
         """Whether it is time to check it again."""
-        return self.skips >= min(2**self.agreed, 50)
+        return self.skips >= min(3**self.agreed, 60)
 
 
 @dataclass(slots=True)
@@ -45,13 +48,16 @@ class Group:
     tried: int = 0
     pages: int = 0
     fruitful: bool = False
+    """One of them has led to a link that its page did not show."""
+    stale: int = 0
+    """Tries since one of them led to a link that no gesture had given."""
     routes: int = 0
     agreed: int = 0
     differed: int = 0
     cost: float = float("inf")
     real_tries: int = 0
     needs_real: bool = False
-    skipped_pages: int = 0
+    spared_pages: int = 0
     wordings: set[str] = field(default_factory=set)
 
     @property
@@ -61,15 +67,19 @@ class Group:
     @property
     def is_steady(self) -> bool:
         """So many of its controls gave the same on a second page that the rest need no second page."""
-        return self.agreed >= 8 + 10 * self.differed
+        return self.agreed >= 8 + 4 * self.differed
 
 
 class Memory:
     """One origin's."""
 
     def __init__(self) -> None:
-        self.entries: dict[str, Entry] = {}
-        self.groups: dict[str, Group] = {}
+        self.claims: dict[str, object] = {}
+        """The moves that pages now in the browser have taken on."""
+        self.ambiguous: set[str] = set()
+        """Looks that several controls of one page had."""
+        self.stale_looks: Counter[str] = Counter()
+        """Like `Group.stale`, for the controls of one look."""
         self.stalled: set[str] = set()
         """URLs that pages have waited for in vain."""
         self.routes: set[str] = set()
@@ -81,49 +91,66 @@ class Memory:
         self.real_tries: Counter[str] = Counter()
         """For each section, how often real input gave no more than synthetic events."""
         self.search_word = ""
+        self._entries: dict[str, Entry] = {}
+        self._groups: dict[str, Group] = {}
+        self._links: set[int] = set()
+
+    def name(self, move: Move) -> str:
+        """The same for a move on every page. A control with a look of its own is itself however it is reached."""
+        control = move.control
+        return f"{control.key if control.look in self.ambiguous else control.look}*{move.repeat}{move.forced}"
+
+    def entry(self, move: Move) -> Entry | None:
+        return self._entries.get(self.name(move))
 
     def group(self, name: str) -> Group:
-        if name not in self.groups:
-            _make_room(self.groups)
-            self.groups[name] = Group()
-        return self.groups[name]
+        return self._groups.get(name) or self._groups.setdefault(name, Group())
 
     def barren_groups(self) -> list[str]:
         """The large ones, whose members are not worth describing one by one."""
-        return [name for name, group in self.groups.items() if group.is_barren and group.tried >= 10][-200:]
+        return [name for name, group in self._groups.items() if group.tried >= 10 and group.is_barren][-200:]
 
     def note_try(self, move: Move, cost: float, *, first_on_page: bool) -> None:
         group = self.group(move.group)
         group.tried += 1
+        group.stale += 1
         group.pages += first_on_page
         group.cost = min(group.cost, cost)
+        self.stale_looks[move.look] += 1
         if len(group.wordings) < _MOST_WORDINGS:
             group.wordings.add(move.control.wording)
 
+    def note_links(self, move: Move, links: Sequence[Sighting]) -> None:
+        urls = {hash(link.url) for link in links}
+        if not urls <= self._links:
+            self._links |= urls
+            for maker in (*move.trail, move):
+                self.group(maker.group).stale = self.stale_looks[maker.look] = 0
+
     def observe(self, move: Move, seen: Entry, is_at_load: Callable[[Sighting], bool]) -> None:
         """Compare what a move gave with what it gave before. A link that this page shows anyway agrees."""
-        entry, group = self.entries.get(move.name), self.group(move.group)
+        entry, group = self.entry(move), self.group(move.group)
         if entry is None:
-            _make_room(self.entries)
-            self.entries[move.name] = seen
+            self._entries[self.name(move)] = seen
             return
         now, before = {link.url for link in seen.links}, {link.url for link in entry.links}
         if now <= before and all(link.url in now or is_at_load(link) for link in entry.links):
-            old_children = {child.key for child in entry.children}
-            has_new_children = any(child.key not in old_children for child in seen.children)
-            entry.agreed = 1 if has_new_children else entry.agreed + 1
-            entry.children = seen.children if has_new_children else entry.children
+            old = {child.look for child in entry.children}
+            if any(child.look not in old and self.group(child.group).fruitful for child in seen.children):
+                entry.agreed, entry.children = 0, seen.children
+            entry.agreed += 1
             entry.again |= seen.again
             entry.cost, entry.skips = min(entry.cost, seen.cost), 0
             entry.sections |= seen.sections
             group.agreed += entry.agreed == 2
         else:
             seen.differed, seen.sections = entry.differed + 1, entry.sections | seen.sections
-            self.entries[move.name] = seen
+            self._entries[self.name(move)] = seen
             group.differed += seen.differed == 1
 
-
-def _make_room(oldest_first: dict[str, Entry] | dict[str, Group]) -> None:
-    if len(oldest_first) >= _MOST_ENTRIES:
-        for name in list(oldest_first)[: _MOST_ENTRIES // 2]:
-            del oldest_first[name]
+    def make_room(self) -> None:
+        """Whatever is forgotten is only learned again."""
+        stores: tuple[Any, ...] = (self._entries, self._groups, self._links, self.ambiguous, self.stale_looks)
+        for store in (*stores, self.routes, self.route_shapes, self.real_tries):
+            if len(store) > _MOST_ENTRIES:
+                store.clear()

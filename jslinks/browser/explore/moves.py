@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import groupby
+from itertools import groupby, starmap
 from typing import Any, NamedTuple, Self
 
 from jslinks.browser.cdp import Message
@@ -31,11 +31,6 @@ class Control(NamedTuple):
     def of(cls, description: list[Any]) -> Self:
         *fields, traits = description
         return cls._make((*fields, frozenset(traits)))
-
-    @property
-    def is_echo(self) -> bool:
-        """It was drawn anew in the place of a look-alike, and may or may not do something else."""
-        return "~" in self.key
 
     @property
     def wording(self) -> str:
@@ -67,6 +62,8 @@ class Move:
     allowance: Allowance | None = None
     forced: bool = False
     """The control never showed, and is worked all the same."""
+    is_preface: bool = False
+    """It clears the way to all the others, as declining a consent wall does."""
     unreachable: bool = False
     """No steps are known that would let a person make it."""
     real: bool = False
@@ -87,13 +84,25 @@ class Move:
         return f"{self.at} {'>' * len(self.trail)}{control.do} {control.value} {control.text!r} {control.key} {manner or ''}"
 
     @property
-    def name(self) -> str:
-        """The same for this move on every page."""
-        return f"{self.control.key}*{self.repeat}{'!' * self.forced}"
-
-    @property
     def group(self) -> str:
         return self.control.group + "*" * bool(self.repeat)
+
+    @property
+    def look(self) -> str:
+        return self.control.look + "*" * bool(self.repeat)
+
+    @property
+    def is_minor(self) -> bool:
+        return "minor" in self.control.traits
+
+    @property
+    def is_echo(self) -> bool:
+        """It was drawn anew in the place of a look-alike, and may or may not do something else."""
+        return "echo" in self.control.traits
+
+    @property
+    def is_revealed(self) -> bool:
+        return self.parent is not None and not self.parent.is_preface
 
     @property
     def trail(self) -> list["Move"]:
@@ -116,7 +125,14 @@ class Move:
     @property
     def target(self) -> Message:
         key = RESIZE if self.control.do == RESIZE else self.control.key
-        return {"key": key, "look": self.control.look, "at": self.at}
+        return {"key": key, "look": self.control.look, "at": self.at, "repeat": self.repeat}
+
+    def take_steps(self, outcome: Message) -> None:
+        """Complete its steps with what the agent had to do before and after the gesture itself."""
+        control, hovers = self.control, outcome.get("before", ())
+        own = step(control.do, outcome.get("position") or control.value, control.on, control.text)
+        self.own_steps = [*starmap(step, hovers or ()), own, *starmap(step, outcome.get("after", ()))]
+        self.unreachable = hovers is None or bool(self.parent and self.parent.unreachable)
 
     def again(self, at: str, dry: int) -> "Move":
         return Move(self.control, at, self, self.repeat + 1, dry, self.allowance, real=self.real)

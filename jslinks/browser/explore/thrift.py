@@ -1,23 +1,26 @@
-"""Decides which moves need not be made on a page: those known from other pages, and those that lead nowhere."""
+"""Which moves need not be made on a page: those known from other pages, and those that lead nowhere."""
 
 from collections import Counter, deque
 from collections.abc import Container
 from urllib.parse import urlsplit
 
-from jslinks.browser.explore.memory import CHEAP_MILLISECONDS, Entry, Memory
+from jslinks.browser.explore.memory import Entry, Memory
 from jslinks.browser.explore.moves import Move
 
-# How many fruitless moves in a row a group of controls gets on one page.
+# How many moves in a row may give nothing before their like is left out.
 _MINOR_TRIES = 3
 _ECHO_TRIES = 4
-_REVEALED_TRIES = 30
-_SAME_WORDING_TRIES = 10
-
+_ALIKE_TRIES = 10
+_GROUP_TRIES = 30
 _REAL_TRIES = 6
-_POINTER_GESTURES = ("click", "dblclick", "contextmenu", "hover")
+
+# A gesture this quick costs less than the chance of missing what it does on one page of many.
+_CHEAP_MILLISECONDS = 1.5
 _CHEAP_MOVES = 30
+
 _LIST_SIZE = 10
-_BARREN_CHECK_PAGES = 20
+_BARREN_CHECK_PAGES = 25
+_POINTER_GESTURES = ("click", "dblclick", "contextmenu", "hover")
 
 
 class Thrift:
@@ -26,119 +29,152 @@ class Thrift:
         self.section = folder if rest else ""
         self.group_sizes: Counter[str] = Counter()
         self._memory = memory
-        self._dry: Counter[str | tuple[str, str]] = Counter()
+        self._dry: Counter[str] = Counter()
+        """For each group and look, the moves on this page since one gave the page a link."""
         self._tried_groups: set[str] = set()
-        self._barren_groups: set[str] = set()
+        self._spared_groups: set[str] = set()
         self._cheap_moves = 0
 
     def note_try(self, move: Move, cost: float) -> None:
         self._memory.note_try(move, cost, first_on_page=move.group not in self._tried_groups)
         self._tried_groups.add(move.group)
-        self._dry.update((move.group, (move.group, move.control.wording)))
+        self._dry.update((move.group, move.look))
 
     def note_fruit(self, move: Move) -> list[str]:
         """A move that gave a link vouches for those that led to it. Returns the groups once held barren."""
         revived = []
-        for maker in {maker.group: maker for maker in (*move.trail, move)}.values():
+        for maker in (*move.trail, move):
             group = self._memory.group(maker.group)
             revived += [maker.group] * group.is_barren
             group.fruitful = True
-            self._dry[maker.group] = self._dry[maker.group, maker.control.wording] = 0
+            self._dry[maker.group] = self._dry[maker.look] = 0
         return revived
 
     def tries_left(self, move: Move) -> int:
-        """How many more fruitless moves like this one are worth making here."""
-        if "minor" in move.control.traits and not self._memory.group(move.group).fruitful:
-            return _MINOR_TRIES - self._dry[move.group]
-        replaces_itself = move.parent and move.parent.control.look == move.control.look
-        if move.control.is_echo and not replaces_itself and not self._memory.group(move.group).fruitful:
-            return _ECHO_TRIES - self._dry[move.group]
-        if move.parent is None and not move.forced and "minor" not in move.control.traits:
-            return _REVEALED_TRIES  # everything that the page shows at first is tried
-        same_wording = _SAME_WORDING_TRIES - self._dry[move.group, move.control.wording]
-        return min(_REVEALED_TRIES - self._dry[move.group], same_wording)
+        """How many more fruitless moves like this one are worth making on this page."""
+        group, dry, parent = self._memory.group(move.group), self._dry, move.parent
+        if move.is_minor:
+            return (_ALIKE_TRIES if group.fruitful else _MINOR_TRIES) - dry[move.group]
+        if not (move.is_revealed or move.forced):
+            return _GROUP_TRIES  # everything that the page shows at first is tried
+        if move.is_echo and not (parent and parent.look == move.look):
+            return min(
+                _ECHO_TRIES - dry[move.look],
+                (_GROUP_TRIES if group.fruitful else _ECHO_TRIES) - dry[move.group],
+            )
+        return min(_ALIKE_TRIES - dry[move.look], _GROUP_TRIES - dry[move.group])
 
     def is_worth_a_reload(self, move: Move) -> bool:
         group = self._memory.group(move.group)
-        return group.fruitful or not (
-            "minor" in move.control.traits or move.forced or move.acts or self._dry[move.group] >= 3
+        if group.fruitful:
+            return self._memory.stale_looks[move.look] < _ECHO_TRIES
+        return not (move.is_minor or move.forced or move.acts or self._dry[move.group] >= _MINOR_TRIES)
+
+    def is_spent(self, move: Move) -> bool:
+        """Whether its like has stopped giving the crawl anything. A label of its own earns a control a try."""
+        group = self._memory.group(move.group)
+        if move.is_minor:
+            return group.stale >= (_GROUP_TRIES if group.fruitful else 2 * _MINOR_TRIES)
+        if group.fruitful:
+            return move.is_echo and self._memory.stale_looks[move.look] >= _ALIKE_TRIES
+        is_known = move.control.wording in group.wordings
+        if move.is_revealed:
+            return group.tried >= (_ALIKE_TRIES if is_known else _GROUP_TRIES)
+        return group.is_barren and (
+            is_known or max(self.group_sizes[move.group], len(group.wordings)) >= _LIST_SIZE
         )
 
-    def is_barren(self, move: Move) -> bool:
-        """Whether its like gave nothing on other pages. A label of its own earns a control a try."""
-        group = self._memory.group(move.group)
-        if "minor" in move.control.traits:
-            return not group.fruitful and group.tried >= 2 * _MINOR_TRIES
-        if move.parent and not group.fruitful:
-            return group.tried >= (
-                _SAME_WORDING_TRIES if move.control.wording in group.wordings else _REVEALED_TRIES
-            )
-        in_list = self.group_sizes[move.group] >= _LIST_SIZE
-        return group.is_barren and (in_list or move.control.wording in group.wordings)
-
     def spares(self, move: Move) -> bool:
-        """Whether a barren move is left out. One of its group is made now and then, and cheap ones often."""
-        if not self.is_barren(move):
+        """Whether a move is left out as spent. One of its group is made now and then, and cheap ones often."""
+        if not self.is_spent(move):
             return False
         group = self._memory.group(move.group)
-        if move.group not in self._barren_groups:
-            self._barren_groups.add(move.group)
-            group.skipped_pages += 1
-            if group.skipped_pages % _BARREN_CHECK_PAGES == 0:
+        if move.group not in self._spared_groups:
+            self._spared_groups.add(move.group)
+            group.spared_pages += 1
+            if group.spared_pages % _BARREN_CHECK_PAGES == 0:
                 return False
-        return "minor" in move.control.traits or not self._is_cheap(group.cost)
+        return not self._is_cheap(move, group.cost)
+
+    def _is_cheap(self, move: Move, cost: float) -> bool:
+        is_plain = move.control.do in ("click", "hover") and not (
+            move.is_revealed or move.forced or move.is_minor
+        )
+        is_cheap = is_plain and cost < _CHEAP_MILLISECONDS
+        self._cheap_moves += is_cheap
+        return is_cheap and self._cheap_moves <= _CHEAP_MOVES
+
+    def leaves_to_others(self, move: Move) -> bool:
+        """Pages that are explored at once share out a large tree that they all have. Else the move is claimed."""
+        return self._memory.claims.setdefault(self._memory.name(move), self) is not self and self._is_shared(
+            move
+        )
+
+    def _is_shared(self, move: Move) -> bool:
+        return move.is_revealed and self._memory.group(move.group).is_steady
+
+    def release_claims(self) -> None:
+        claims = self._memory.claims
+        self._memory.claims = {name: owner for name, owner in claims.items() if owner is not self}
 
     def wants_real_input(self, move: Move) -> bool:
         """Whether a move that did nothing is made again with real input, which costs much more."""
         control, group = move.control, self._memory.group(move.group)
         possible = control.do in _POINTER_GESTURES or (control.do, control.value) == ("press", "Enter")
-        if move.real or move.forced or move.repeat or not possible or "minor" in control.traits:
+        if move.real or move.forced or move.repeat or move.is_minor or not possible:
             return False
         is_suspect = "trusted" in control.traits or self._memory.real_tries[self.section] < _REAL_TRIES
-        if not (group.needs_real or (is_suspect and group.real_tries < _REAL_TRIES // 2)):
+        if not (group.needs_real or (is_suspect and group.real_tries < _MINOR_TRIES)):
             return False
         group.real_tries += 1
-        self._memory.real_tries[self.section] += 1
+        self._memory.real_tries[self.section] += not group.needs_real
         return True
 
-    def _is_cheap(self, cost: float) -> bool:
-        self._cheap_moves += cost < CHEAP_MILLISECONDS
-        return cost < CHEAP_MILLISECONDS and self._cheap_moves <= _CHEAP_MOVES
-
     def recall(self, move: Move, on_page: Container[str]) -> list[tuple[Move, Entry]] | None:
-        """What a move and all that follows from it would give, nearest first, if other pages agree on that."""
-        entry = self._memory.entries.get(move.name)
-        if entry is None or entry.is_due or (move.parent is None and self.section not in entry.sections):
+        """What a move and all that follows from it would give, nearest first, if other pages agree on that.
+
+        `on_page` are the looks that the page has shown, and that are dealt with where they were found.
+        """
+        memory = self._memory
+        entry = memory.entry(move)
+        if entry is None or entry.is_due or not (entry.revealed or self.section in entry.sections):
             return None
         recalled: list[tuple[Move, Entry]] = []
-        queue, names = deque([move]), {move.name}
+        queue, names = deque([move]), {memory.name(move)}
         while queue:
             current = queue.popleft()
-            known = self._memory.entries.get(current.name)
-            vouched = (
-                known
-                and current.parent
-                and not known.differed
-                and self._memory.group(current.group).is_steady
-            )
-            if not (known and (known.is_confirmed or vouched)):
-                if current is move or not self.is_barren(current):
+            known = memory.entry(current)
+            if known is None or not self._is_trusted(current, known):
+                if current is move or self._is_promising(current, known):
                     return None
                 continue
             recalled.append((current, known))
-            following = [
-                Move(child, move.at, current) for child in known.children if child.key not in on_page
+            children = [
+                child
+                for child in known.children
+                if child.look not in on_page or child.look in memory.ambiguous
             ]
+            following = [Move(child, move.at, current) for child in children]
             for later in (*following, *[current.again(move.at, 0)] * known.again):
-                if later.name not in names:
-                    names.add(later.name)
+                if (name := memory.name(later)) not in names:
+                    names.add(name)
                     queue.append(later)
-        if (
-            len(recalled) == 1
-            and not move.forced
-            and "minor" not in move.control.traits
-            and self._is_cheap(entry.cost)
-        ):
+        if len(recalled) == 1 and self._is_cheap(move, entry.cost):
             return None
         entry.skips += 1
         return recalled
+
+    def _is_trusted(self, move: Move, entry: Entry) -> bool:
+        if entry.is_confirmed or entry.differed:
+            return entry.is_confirmed
+        return entry.revealed and (not entry.links or self._memory.group(move.group).is_steady)
+
+    def _is_promising(self, move: Move, entry: Entry | None) -> bool:
+        """Whether a move that is not known for sure is reason enough to make the way to it."""
+        if self.is_spent(move) or (self._is_shared(move) and self._memory.name(move) in self._memory.claims):
+            return False
+        return (
+            entry is not None
+            or self._memory.group(move.group).fruitful
+            or not (move.is_minor or move.is_echo)
+        )

@@ -8,6 +8,7 @@
  *   doc: Document, run: () => void}} Timer
  */
 
+const FRAME = 16;
 const DEEPEST_TIMER = 150;
 const DEEPEST_FRAME = 70;
 const SAME_POLLS = 4;
@@ -15,6 +16,7 @@ const NUMBERED_POLLS = 15;
 
 const clock = {
   /** Milliseconds jumped so far. */ now: 0,
+  /** Milliseconds by which the date has run ahead of the timers. */ lead: 0,
   /** Counts gestures: only the timers of the latest are run ahead. */ era: 0,
   lastId: 0,
   /** @type {Map<number, Timer>} */ timers: new Map(),
@@ -25,9 +27,7 @@ const clock = {
 function addTimer(win, run, delay, { repeats = false, frame = false } = {}) {
   const line = clock.cause?.line ?? { era: clock.era, requests: new Map(), polls: false };
   const depth = (clock.cause?.depth ?? 0) + 1;
-  // Animations go by the time, so ever longer frames end them in a few runs.
-  if (frame) delay = depth < 6 ? 16 : depth < 16 ? 60 : 250;
-  delay = Math.max(delay, repeats || depth > 12 ? 4 : 0);
+  delay = Math.max(frame ? FRAME : delay, repeats || depth > 12 ? 4 : 0);
   const id = ++clock.lastId;
   clock.timers.set(id, { id, line, depth, delay, due: clock.now + delay, repeats, frame, run, doc: win.document });
   wakeUp();
@@ -59,6 +59,8 @@ function standingLoops() {
 function runTimer(timer) {
   if (!clock.timers.has(timer.id)) return;
   clock.now = Math.max(clock.now, timer.due);
+  // Animations go by the date, so long frames end them in a few runs. Loops that count their runs lose nothing.
+  if (timer.frame ? timer.depth > 1 : timer.delay > 0 && timer.delay <= 2 * FRAME && (timer.repeats || timer.depth > 2)) clock.lead += 200;
   clock.cause = { line: timer.line, depth: timer.depth };
   if (timer.repeats && timer.doc.defaultView) {
     timer.due = clock.now + timer.delay;
@@ -108,7 +110,7 @@ installers.window.push((win) => {
   }
 
   /** @type {Around} */
-  const ahead = (original, self) => apply(original, self, []) + clock.now;
+  const ahead = (original, self) => apply(original, self, []) + clock.now + clock.lead;
   wrap(win.Performance.prototype, "now", ahead);
   wrap(win.Date, "now", ahead);
   const now = win.Date.now;

@@ -11,7 +11,8 @@
  * @property {Action} action
  * @property {string} label
  * @property {boolean} doubtful
- * @property {string} revealer the key of the control whose gesture brought it
+ * @property {string} revealer the move that brought it
+ * @property {boolean} echo it was drawn anew in the place of a look-alike
  */
 
 /** A gesture that redraws this few controls may have moved on to a new state that looks the same. */
@@ -34,7 +35,8 @@ class Survey {
   /** @type {Control[]} */ fresh = [];
   /** Those that stand where a vanished look-alike stood. @type {[Control, Control][]} */ redrawn = [];
   /** @type {Map<string, number>} */ groupSizes = new Map();
-  /** How far each look's list has been searched for a vanished control. @type {Map<string, number>} */ cursors = new Map();
+  /** For each look, how far its keys and its list have been searched. @type {Map<string, {taken: number, vanished: number}>} */
+  cursors = new Map();
 
   /** @param {Control | null} cause */
   constructor(cause) {
@@ -44,7 +46,7 @@ class Survey {
   /** @param {Element} element @param {Action[]} actions */
   consider(element, actions, doubtful = false) {
     if (!actions.length || (settings.avoid && isAvoided(element))) return;
-    const build = buildOf(element);
+    const build = linkOf(element) ? "link" + element.localName : buildOf(element) + closes(element);
     const known = board.byElement.get(element) ?? new Map();
     let label, particulars;
     for (const action of actions) {
@@ -64,24 +66,27 @@ class Survey {
       const meaning = whole ? action.source : particulars;
       const before = known.get(gesture);
       if (before && (before.meaning === meaning || element === this.cause?.element)) continue;
-      if (before) forget(before);
+      if (before) board.dormant.delete(before);
       const look = digest(group + gesture + meaning + action.source);
-      const control = { key: "", look, meaning, group, element, action, label: whole ? "" : label, doubtful, revealer: this.cause?.key ?? "" };
+      const control = { key: "", look, meaning, group, element, action, label: whole ? "" : label, doubtful, revealer: this.cause ? `${this.cause.key}*${repeat}` : "", echo: false };
       board.byElement.set(element, known.set(gesture, control));
       this.place(control);
     }
   }
 
-  /** @param {Control} control */
+  /** Look-alikes are told apart by what revealed them, which does not depend on what else was done. @param {Control} control */
   place(control) {
+    const cursor = this.cursors.get(control.look) ?? { taken: 0, vanished: 0 };
+    this.cursors.set(control.look, cursor);
+    const family = control.revealer ? `${control.look}@${digest(control.revealer)}` : control.look;
+    do control.key = family + (cursor.taken++ ? `#${cursor.taken}` : "");
+    while (board.byKey.has(control.key) && isCurrent(/** @type {Control} */ (board.byKey.get(control.key))));
+
     const alike = board.byLook.get(control.look) ?? [];
     board.byLook.set(control.look, alike);
-    let index = this.cursors.get(control.look) ?? 0;
-    while (index < alike.length && isCurrent(alike[index])) index++;
-    this.cursors.set(control.look, index + 1);
-    control.key = index ? `${control.look}#${index}` : control.look;
-    if (index < alike.length) this.redrawn.push([control, alike[index]]);
-    alike[index] = control;
+    while (cursor.vanished < alike.length && isCurrent(alike[cursor.vanished])) cursor.vanished++;
+    if (cursor.vanished < alike.length) this.redrawn.push([control, alike[cursor.vanished]]);
+    alike[cursor.vanished++] = control;
     this.fresh.push(control);
   }
 
@@ -91,23 +96,17 @@ class Survey {
     const isMain = ({ action, doubtful }) => !action.minor && !doubtful && action.do !== "scroll";
     const few = this.cause !== null && this.redrawn.filter(([control]) => isMain(control)).length <= MOST_ECHOES;
     for (const [control, old] of this.redrawn) {
-      const isEcho = echoes && few && isMain(control) && (old.revealer !== control.revealer || old === this.cause);
-      control.key = isEcho ? `${control.key}~${digest(control.revealer)}` : old.key;
-      if (!isEcho) control.revealer = old.revealer;
+      control.echo = echoes && few && isMain(control) && old.revealer !== control.revealer;
+      if (!control.echo && board.byKey.get(old.key) === old) Object.assign(control, { key: old.key, revealer: old.revealer });
     }
     for (const control of this.fresh) board.byKey.set(control.key, control);
   }
 }
 
 /** @param {Control} control */
-function forget(control) {
-  board.dormant.delete(control);
-  if (board.byKey.get(control.key) === control) board.byKey.delete(control.key);
-}
-
-/** @param {Control} control */
-function isCurrent({ element, action, key }) {
-  return isAttached(element) && board.byElement.get(element)?.get(action.do + (action.value ?? ""))?.key === key;
+function isCurrent(control) {
+  const { element, action } = control;
+  return isAttached(element) && board.byElement.get(element)?.get(action.do + (action.value ?? "")) === control;
 }
 
 /** @param {Element | null} element */
@@ -127,11 +126,9 @@ function handleOf({ element }, visibility) {
 /** @param {Control} control @param {Element | null} handle @param {Selectors} selectors */
 function describe(control, handle, selectors) {
   const { key, look, group, element, action, label } = control;
-  const inner = element.childElementCount < 4 ? element.querySelector("a[href]") : null;
-  const link = /** @type {any} */ (nearest(element, "a[href]") ?? (inner && label && label === textOf(inner) ? inner : null));
   // Whoever listens around several controls is, as a rule, listening for them.
   const isFrame = action.do !== "scroll" && action.do !== "submit" && !fits(element, "html,body,tr") && holdsControls(element);
-  const isLink = /^http/.test(link?.href) && !/^#[^/]*$|^$/.test(link.getAttribute("href"));
+  const isLink = linkOf(element) !== null;
   /** @type {Record<string, unknown>} */
   const traits = {
     hidden: !handle,
@@ -139,6 +136,8 @@ function describe(control, handle, selectors) {
     link: isLink,
     acts: !/^(hover|scroll|focus)$/.test(action.do) && plainlyActs(action.do === "submit" ? (submitterOf(element) ?? element) : element, action.do === "select" ? (action.value ?? "") : label),
     opens: fits(element, "[aria-haspopup],[aria-expanded=false],[role=tab],summary"),
+    closes: closes(element),
+    echo: control.echo,
     trusted: action.source.includes("isTrusted"),
     consent: action.do === "click" && label !== "" && nearest(element, CONSENT_BOX) !== null && !fits(/** @type {Element} */ (nearest(element, CONSENT_BOX)), "html,body"),
   };
@@ -147,9 +146,22 @@ function describe(control, handle, selectors) {
   return [key, look, group, action.do, action.value ?? "", on, shown, Object.keys(traits).filter((name) => traits[name])];
 }
 
+/** Whether it folds away what is already shown. @param {Element} element */
+function closes(element) {
+  return fits(element, "[aria-expanded=true]:not([aria-haspopup]),details[open] > summary") || /^[▼▾]$/.test(textOf(element, 2));
+}
+
+/** The ordinary link that the element is, is in, or only wraps. @param {Element} element */
+function linkOf(element) {
+  const inner = element.childElementCount < 4 && !fits(element, "html,body") ? element.querySelector("a[href]") : null;
+  const link = /** @type {any} */ (nearest(element, "a[href]") ?? (inner && textOf(inner) === textOf(element) ? inner : null));
+  return link && /^http/.test(link.href) && !/^#([^/!].*|!)?$|^$/.test(link.getAttribute("href")) ? link : null;
+}
+
 /** @param {Element} element */
 function holdsControls(element) {
-  return fits(element, "ul,ol,nav,main,table,tbody,form,[role=menu],[role=tablist],[role=dialog],[role=presentation]") && element.querySelector(`a[href],${BUTTON_LIKE}`) !== null;
+  const first = element.querySelector(`a[href],${BUTTON_LIKE}`);
+  return first !== null && (element.getElementsByTagName("*")[30] !== undefined || fits(element, "ul,ol,nav,form,[role=menu],[role=tablist]"));
 }
 
 /** The parts of the page where the latest changes may have put controls. */

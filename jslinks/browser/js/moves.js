@@ -1,13 +1,14 @@
 // Carries out the host's moves, and reports what each one did.
 
 /**
- * @typedef {{key: string, look: string, at: string}} Target a control, and the route on which it was found
+ * @typedef {{key: string, look: string, at: string, repeat: number}} Target a control, and the route on which it was found
  * @typedef {object} Order
  * @property {Target} target
  * @property {Target[]} trail what revealed it, to repeat if it is out of reach
  * @property {boolean} replay the page is freshly loaded, so all of the trail is needed
  * @property {boolean} stay only record a route
  * @property {boolean} force work it even though it is hidden
+ * @property {boolean} acts
  * @property {boolean} familiar other pages have shown that it needs no layout of ours
  */
 
@@ -17,6 +18,10 @@ const LONG_HORIZON = 10000;
 const BATCH_MILLISECONDS = 500;
 const RESIZE_KEY = "resize";
 
+/** The host lets no request out, as the moves plainly act. They must not be repeated otherwise. */
+let held = false;
+/** How often in a row the control at hand has been worked before. */
+let repeat = 0;
 /** Outcomes that the host has not fetched yet. @type {object[]} */
 const outcomes = [];
 /** @type {{control: Control | null, started: number, route: string, mutations: number, removals: number}} */
@@ -28,11 +33,12 @@ function takeEffect() {
   return { markup: [...markup].map(([base, tags]) => [base, [...tags]]), urls: [...urls.values()], replies };
 }
 
-/** @param {Target} target @param {boolean} justRevealed any look-alike will do then, as keys count redraws */
+/** @param {Target} target @param {boolean} justRevealed its only look-alike will do then */
 function findControl({ key, look, at }, justRevealed, force = false) {
   if (at !== currentRoute()) return null;
   const visibility = new Visibility();
-  const twin = justRevealed ? board.byLook.get(look)?.[Number(/#(\d+)/.exec(key)?.[1] ?? 0)] : undefined;
+  const alike = justRevealed ? (board.byLook.get(look) ?? []).filter(isCurrent) : [];
+  const twin = alike.length === 1 ? alike[0] : undefined;
   return [board.byKey.get(key), twin].find((control) => control && isCurrent(control) && (force || handleOf(control, visibility))) ?? null;
 }
 
@@ -98,6 +104,7 @@ async function endMove(extras) {
     showRoute(location.href);
     await settle(SHORT_HORIZON);
   }
+  if (control?.action.do === "click" && !held) for (const element of changes.restyled) restyledBy.set(element, control);
   let controls = newControls(control, { echoes: routing.taken !== "entered" && !refused, everywhere: !control });
   if (!controls.length && nextTimer(clock.now + LONG_HORIZON)) {
     await settle(LONG_HORIZON);
@@ -107,7 +114,7 @@ async function endMove(extras) {
   blind = false;
   const { fragment } = routing;
   if (fragment && routing.router && changed && !hasFragmentTarget(new URL(fragment).hash)) sight(fragment, "fragment");
-  const remains = control && !refused && isCurrent(control) && !fits(control.element, "summary,[aria-expanded=true],input,select");
+  const remains = control && !refused && isCurrent(control) && !fits(control.element, "summary,[aria-expanded],input,select") && !closes(control.element);
   return {
     ...takeEffect(),
     controls: refused ? [] : controls,
@@ -122,10 +129,16 @@ async function endMove(extras) {
 }
 
 /** Repeats as much of the trail as it takes to bring the target within reach. @param {Order} order */
-async function reach({ target, trail, replay, force }) {
+async function reach({ target, trail, replay, force, acts }) {
+  held = acts;
   const path = [...trail.filter((step) => step.key !== RESIZE_KEY), target];
   const start = () => (replay ? 0 : path.findLastIndex((step) => findControl(step, false, force && step === target)));
   let index = start();
+  const toggle = index < 0 && !force ? hiderOf(board.byKey.get(path[0].key)?.element) : null;
+  if (toggle) {
+    await redo(toggle);
+    index = start();
+  }
   if (index < 0 && path[0].at !== currentRoute() && (trail.length || target.at === homeRoute)) {
     beginMove(null, false);
     blind = true;
@@ -137,10 +150,28 @@ async function reach({ target, trail, replay, force }) {
   }
   for (let revealed = Boolean(replay); index >= 0; revealed = true) {
     const control = findControl(path[index], revealed, force);
+    repeat = path[index].repeat;
     if (!control || ++index === path.length) return control;
-    beginMove(control, false);
-    await work(control);
-    await endMove({ after: await followUp(control) });
+    await redo(control);
+  }
+  return null;
+}
+
+/** Makes a move only for the state that it leads to. @param {Control} control */
+async function redo(control) {
+  beginMove(control, false);
+  await work(control);
+  await endMove({ after: await followUp(control) });
+}
+
+/** For each element, the click that last changed its attributes. @type {WeakMap<Element, Control>} */
+const restyledBy = new WeakMap();
+
+/** The click that folded an element away, which a second click may undo. @param {Element | null | undefined} element */
+function hiderOf(element) {
+  for (; element?.isConnected; element = parentOf(element)) {
+    const control = restyledBy.get(element);
+    if (control && restyledBy.delete(element) && isCurrent(control) && handleOf(control, new Visibility())) return control;
   }
   return null;
 }

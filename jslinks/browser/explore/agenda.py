@@ -1,0 +1,87 @@
+"""The order of a page's moves: depth first, so that a menu is searched while it is open."""
+
+import re
+from collections import deque
+from hashlib import sha1
+
+from jslinks.browser.explore.moves import RESIZE, Control, Move
+
+_UNDOES = re.compile(
+    r"^\W*(close|cancel|dismiss|back|prev(ious)?|first|last|reset|clear)\b|previous page", re.I
+)
+_JUMPS = re.compile(r"[\d\s×✕✖x«‹<←]+")
+_CONFIRMS = re.compile(r"\W*(yes|ok|confirm)\b", re.I)
+
+
+class Agenda:
+    """When nothing is left, the window is narrowed, and last of all the controls that never showed are worked."""
+
+    def __init__(self, home: str, first: Move | None, *, responsive: bool) -> None:
+        self.next: list[Move] = []
+        """The last one comes first."""
+        self.later: deque[Move] = deque()
+        self.lost: list[Move] = []
+        """Out of reach until the page is loaded again."""
+        self.hidden: dict[str, Move] = {}
+        self.load = 0
+        """How often the page has been loaded again."""
+        self._home, self._first = home, first
+        self._responsive = responsive
+        self._has_narrowed = False
+
+    def add(self, moves: list[Move], *, deferred: bool = False) -> None:
+        """A control that may take away its neighbours waits for them."""
+        self.later += (move for move in moves if _takes_away(move))
+        prompt = sorted((move for move in moves if not _takes_away(move)), key=_promise)
+        if deferred:
+            self.later += prompt
+        else:
+            self.put_back(prompt)
+
+    def put_back(self, moves: list[Move]) -> None:
+        self.next += reversed(moves)
+
+    def refill(self) -> bool:
+        """Find something to do next, short of loading the page again."""
+        while not self.next:
+            if retry := [move for move in self.lost if move.missed_in < self.load]:
+                self.lost = [move for move in self.lost if move.missed_in == self.load]
+                self.put_back(retry)
+            elif self.later:
+                self.next.append(self.later.popleft())
+            elif not self._has_narrowed:
+                self._has_narrowed = True
+                self.next += [self._narrowing()] * bool(self.hidden or self._responsive)
+            elif self.hidden:
+                self.put_back([_forced(move) for move in self.hidden.values() if not move.is_minor])
+                self.hidden.clear()
+            else:
+                return False
+        return True
+
+    def _narrowing(self) -> Move:
+        """Pages that hide the same kinds of control are likely to show the same on a narrow screen."""
+        name = sha1(str(sorted({move.group for move in self.hidden.values()})).encode()).hexdigest()[:12]
+        return Move(
+            Control(name, name, name, RESIZE, "390x844", "html", "", frozenset()), self._home, self._first
+        )
+
+
+def _takes_away(move: Move) -> bool:
+    control = move.control
+    return bool(
+        control.traits & {"acts", "closes"} or _UNDOES.search(control.text) or _JUMPS.fullmatch(control.text)
+    )
+
+
+def _promise(move: Move) -> tuple[bool, bool, bool]:
+    """A click begins with a hover, so hovers go first and get the credit for what they show."""
+    hovers = move.control.do == "hover"
+    return move.is_minor and not hovers, "opens" not in move.control.traits, not hovers
+
+
+def _forced(move: Move) -> Move:
+    move.forced = True
+    # What a hidden dialog would have asked is not known.
+    move.acts |= _CONFIRMS.match(move.control.text) is not None
+    return move
