@@ -8,6 +8,7 @@ from tree_sitter import Node
 from jslinks.extract.data import read_json
 from jslinks.extract.elements import LONGEST_TEXT, fragment_references
 from jslinks.extract.references import Reference, readable_by_name
+from jslinks.extract.script import read_script
 from jslinks.extract.script.intent import acts_at, name_acts
 from jslinks.extract.script.sinks import METHODS, Sinks
 from jslinks.extract.script.syntax import CALLS, STRINGS, last_name, operator_of, padded
@@ -47,6 +48,7 @@ _OTHER_KEYS = frozenset(
         "type",
         "name",
         "scopeName",
+        "schemaPath",
         "filename",
         "download",
     ]
@@ -60,6 +62,11 @@ _EXAMINES = re.compile(
     r"(?:starts|ends)With|includes|(?:lastI|i)ndexOf|split|replace(?:All)?|join|match\w*|test|exec|has|search"
     r"|RegExp|require|define|resolve|normalize|log|warn|error|info|debug|assert|\w*Error|[gs]etItem|is[A-Z]\w*|use"
 )
+# So many choices on other hosts are a library's table, of emoji or flags say.
+_LIBRARY_TABLE = 100
+_PAGE_WORDS = frozenset(["route", "routes", "page", "pages", "next", "prev", "previous", "canonical", "menu"])
+_SET_ATTRIBUTE = ("setAttribute", "attr", "prop")
+_RUN_CODE = ("setTimeout", "setInterval", "eval")
 _JSON_POINTER = re.compile(r"#/(?:definitions|components|\$defs|properties|paths)\b")
 _API_CALL = re.compile(r"/.*/(?!v\d+$)[^/]+")
 
@@ -123,9 +130,13 @@ class Literals:
         if call and program.arguments(call)[:1] == [site] and (requests := list(self._sinks.called(call))):
             yield from requests
             return
-        for text in self._values.strings(site):
-            if "<" in text and not text.lstrip().startswith(("{", "[")) and '":' not in text[:200]:
-                yield from fragment_references(text.replace(HOLE, "\ufffd"))
+        texts = self._values.strings(site)
+        for text in texts:
+            if call and site.type == "string" and last_name(program.callee(call)) in _RUN_CODE:
+                yield from read_script(text).references
+            elif "<" in text and not text.lstrip().startswith(("{", "[")) and '":' not in text[:200]:
+                for found in fragment_references(text.replace(HOLE, "\ufffd")):
+                    yield found._replace(home_only=len(texts) > _LIBRARY_TABLE)
             elif '":' in text and HOLE not in text:
                 yield from read_json(text).references
             elif looks_like_url(text) or is_path(text):
@@ -144,13 +155,16 @@ class Literals:
                 yield Reference(text, "api" if is_api(text) else None, home_only=True)
         elif not looks_like_url(text) or _EXAMINES.fullmatch(name) or name.upper() in METHODS:
             return
-        elif site != given[0] and (attribute := program.key(given[0])) in ("href", "src", "routerLink"):
-            yield Reference(text, base="router" if attribute == "routerLink" and text[0] == "/" else "page")
+        elif site != given[0] and (name in _SET_ATTRIBUTE or program.key(given[0]) in ("href", "routerLink")):
+            if program.key(given[0]) == "routerLink" and text.startswith("/"):
+                yield Reference(text, base="router")
+            elif names_url(program.key(given[0])):
+                yield Reference(text)
         elif callee.endswith("serviceWorker.register"):
             yield Reference(text, "asset")
         elif name == "load" and text.startswith("/") and not extension(text):
             yield Reference(text, "api")
-        elif not _NAVIGATING_WORDS.isdisjoint(name_words(name)) and not is_api(text):
+        elif site == given[0] and not _NAVIGATING_WORDS.isdisjoint(name_words(name)) and not is_api(text):
             yield Reference(text, acts=name_acts(name))
         elif found := _by_shape(text):
             options = next((argument for argument in given if argument.type == "object"), None)
@@ -174,6 +188,13 @@ class Literals:
         elif not names_url(key) and key != "action":
             if looks_like_url(text) and (found := _by_shape(text)):
                 yield found
+            elif (
+                text.startswith("/")
+                and looks_like_url(text)
+                and not extension(text)
+                and self._names_page(key, owner)
+            ):
+                yield like._replace(base="router")
         elif (looks_like_url(text) or (key in ("href", "url") and text != "/")) and not self._is_notice(
             owner
         ):
@@ -203,6 +224,12 @@ class Literals:
             return program.text(holder.named_child(0))
         label = next(filter(None, map(holder.child_by_field_name, ("key", "name", "left", "property"))), None)
         return program.key(label) if label and label.type == "string" else last_name(program.name(label))
+
+    def _names_page(self, key: str, owner: Node | None) -> bool:
+        """As in `loginPage = "/login"` and `ROUTES = {about: "/about"}`."""
+        holder = self._program.parent(owner) if owner else None
+        names = (key, self._name_of(holder) if holder else None)
+        return any(not _PAGE_WORDS.isdisjoint(name_words(name)[-1:]) for name in names if name)
 
     def _is_notice(self, owner: Node | None) -> bool:
         """Bundles hold their libraries' package.json, and errors that point to their manuals."""

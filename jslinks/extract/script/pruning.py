@@ -19,7 +19,9 @@ _OPEN, _CLOSE, _BACKTICK, _SLASH = b"{}`/"
 _IN_TEMPLATE = -1
 _LONGEST_REGEX = 20_000
 
-# Short functions are kept, as they may build a URL for another; so are objects that may hold constants.
+# Short functions that may build a URL for another are kept; so are objects that may hold constants.
+_BUILDS_STRING = re.compile(rb"[+`]|concat")
+_TRIVIAL = 24
 _SHORT_FUNCTION = 100
 _SHORT_OBJECT = 2_000
 
@@ -33,7 +35,7 @@ def pruned(source: bytes, anchors: list[int]) -> bytes:
     cuts: list[tuple[int, int]] = []
     try:
         for start, end in _blocks(source):
-            if end - start > _SHORT_FUNCTION and _is_idle(source, start, end, anchors):
+            if end - start > _TRIVIAL and _is_idle(source, start, end, anchors):
                 while cuts and cuts[-1][0] > start:
                     cuts.pop()
                 cuts.append((start + 1, end))
@@ -47,7 +49,7 @@ def _is_idle(source: bytes, start: int, end: int, anchors: list[int]) -> bool:
     if bisect_left(anchors, start) != bisect_left(anchors, end):
         return False
     if source[max(0, start - 3) : start].rstrip().endswith((b")", b"=>")):
-        return True
+        return end - start > _SHORT_FUNCTION or not _BUILDS_STRING.search(source, start, end)
     is_lookup_or_binding = source[end + 1 : end + 8].lstrip().startswith((b"[", b")[", b"=", b"from"))
     return end - start > _SHORT_OBJECT and not is_lookup_or_binding
 
