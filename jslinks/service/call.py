@@ -11,6 +11,7 @@ from jslinks.crawl.credentials import basic_authorization
 from jslinks.crawl.starts import parse_start
 from jslinks.crawl.visit import MAX_REDIRECTS, Visit
 from jslinks.errors import InputError
+from jslinks.extract.headers import REDIRECTS
 from jslinks.frontier import Task
 from jslinks.items import Record
 from jslinks.middlewares import private
@@ -117,12 +118,14 @@ def html_of(visit: Visit) -> str:
         raise TimedOut(f"a script of {url} did not end within the timeout")
     if visit.rendering.html is None:
         _check_rendered(visit)
-    if visit.is_error_page:
+    if visit.is_error_page or visit.record["status"] in REDIRECTS:
         raise PageFailed(f"{url} answered HTTP {visit.record['status']}")
     if "cut_off" in limits:
         raise PageFailed(f"cannot fetch {url}: the response was cut off")
     if visit.rendering.html is not None:
         return visit.rendering.html
+    if visit.rendering.rendered:
+        raise PageFailed(f"{url} is too large once its scripts have run")
     if not isinstance(response, TextResponse) or "download_stopped" in response.flags:
         raise PageFailed(f"{url} is not a page, but {visit.record['content_type'] or 'of an unknown type'}")
     return response.text if visit.extraction.is_html else f"<pre>{escape(response.text, quote=False)}</pre>"

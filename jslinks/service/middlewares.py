@@ -75,8 +75,6 @@ class DirectDownloadMiddleware:
         return cls(crawler)
 
     async def process_request(self, request: Request) -> Response:
-        # Kept connections would pile up with the hosts, and pass from one caller to another.
-        request.headers["Connection"] = "close"
         response = await self._crawler.engine.downloader.handlers.download_request_async(request)
         if deadline := request.meta.get(BROWSER_DEADLINE):
             request.meta["jslinks_timeout"] = max(0, deadline - asyncio.get_running_loop().time())

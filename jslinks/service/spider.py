@@ -24,6 +24,7 @@ _FIXED = {
     "JSLINKS_RENDER": "auto",
     "JOBDIR": None,
     "HTTPCACHE_ENABLED": False,
+    "CONNECTION_KEEPALIVE_TIMEOUT": 0,
     "SCHEDULER": default_settings.SCHEDULER,
     "STATS_CLASS": "scrapy.statscollectors.DummyStatsCollector",
 }

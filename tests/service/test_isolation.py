@@ -17,7 +17,7 @@ def test_no_caller_finds_the_cookies_or_storage_of_another(service, serve, calle
     site = serve({"/": Reply(REMEMBERS, headers=cookie), "/robots.txt": Reply("", headers=cookie)})
     for answer in callers.map(service.render, [site.url()] * 5):
         assert "<title>found:new database</title>" in answer.text
-    assert not any(hit.headers["Cookie"] for hit in site.hits)
+    assert {(hit.headers["Cookie"], hit.headers["Connection"]) for hit in site.hits} == {(None, "close")}
 
 
 def test_only_public_scripts_and_style_sheets_are_shared(service, serve):

@@ -191,6 +191,7 @@ def test_bad_bodies_get_400(service, body, kind):
 def test_a_failed_page_gets_502_with_its_cause(service, serve):
     cut = Reply("<p>Half", headers={"Content-Length": 500, "Connection": "close"})
     site = serve({"/loop": redirect("/loop"), "/ftp": redirect("mailto:a@example.com"), "/cut": cut})
+    site.pages["/nowhere"] = Reply("Moved", 302)
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         causes = {
@@ -199,6 +200,7 @@ def test_a_failed_page_gets_502_with_its_cause(service, serve):
             site.url("/ftp"): "not an http or https URL",
             site.url("/cut"): "cut off",
             site.url("/gone"): "HTTP 404",
+            site.url("/nowhere"): "HTTP 302",
             site.url().replace("http", "https"): "TLS",
         }
         for url, cause in causes.items():
