@@ -105,7 +105,7 @@ def _is_revealed_in(regions: set[Any], link: items.Link, page: TextResponse) -> 
 
 
 class RoutesMiddleware(BaseSpiderMiddleware):
-    """Lets hash routes through the duplicate filter, which takes all of a document's fragments for one page."""
+    """Lets hash routes through the duplicate filter, which otherwise ignores fragments."""
 
     def get_processed_request(self, request: Request, response: Response | None) -> Request:
         fragment = request.url.partition("#")[2]
@@ -117,4 +117,4 @@ class RoutesMiddleware(BaseSpiderMiddleware):
 def _was_sighted(url: str, response: Response | None) -> bool:
     """The browser reports a fragment only when the page's script treats it as a route."""
     rendering = response.meta.get(META_KEY) if response else None
-    return bool(rendering) and any(sighting.url == url for sighting in rendering.sightings)
+    return rendering is not None and any(sighting.url == url for sighting in rendering.sightings)

@@ -19,7 +19,7 @@ _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
 class RestoreLoginMiddleware:
-    """Each start origin gets its own part of the login. They grow in number when one redirects to its twin."""
+    """Each start origin gets its own part of the login, and so does a twin that one redirects to."""
 
     def __init__(self, crawler: Crawler, login: Login, access: Access) -> None:
         self._crawler = crawler

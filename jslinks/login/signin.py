@@ -55,7 +55,7 @@ async def sign_in(start: Start, account: Account | None, settings: BaseSettings,
 
 def _explain_no_window(error: PlaywrightError) -> str:
     if "doesn't exist" in error.message:
-        return "no Chromium with a window found; install one, for example with: python -m playwright install chromium"
+        return "no Chromium with a window found; install one with: python -m playwright install chromium"
     if "XServer" in error.message or "X server" in error.message:
         return "no window can be opened here; set JSLINKS_USER and JSLINKS_PASSWORD, or sign in on a desktop"
     return explain_failure(error)

@@ -9,7 +9,8 @@ import venv
 from tests.support.crawling import PATIENCE, ROOT
 
 HIDDEN_MENU = {
-    "/": """<title>Home</title><button onclick="nav.innerHTML = '<a href=/' + 'hid' + 'den>x</a>'">Menu</button>
+    "/": """<title>Home</title>
+        <button onclick="nav.innerHTML = '<a href=/' + 'hid' + 'den>x</a>'">Menu</button>
         <nav id=nav></nav>""",
     "/hidden": "<title>Hidden</title>",
 }
@@ -30,7 +31,7 @@ def package_files(project):
 
 
 def bare_environment(folder):
-    """Return its Python. It borrows this environment's libraries, but not the path file that finds jslinks."""
+    """Return its Python. It borrows this environment's libraries, but cannot find jslinks."""
     venv.create(folder, symlinks=True)
     own = next(folder.glob("lib/python*/site-packages"))
     (own / "libraries.pth").write_text(sysconfig.get_path("purelib"))

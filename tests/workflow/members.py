@@ -25,7 +25,7 @@ TURN_AWAY = {
 
 
 class Club:
-    """Keeps its session in a cookie. `/` leads to /1, /2 and so on; each session ends after `lasts` of them."""
+    """A cookie holds the session, which ends after `lasts` pages. `/` leads to /1, /2 and so on."""
 
     def __init__(self, turn_away="redirect", pages=6, lasts=None, extra=None):
         self.tokens, self.issued = set(), []

@@ -10,9 +10,11 @@ from jslinks.linkextractors import LinkExtractor
 from jslinks.sighting import Sighting
 
 HOME = "https://example.com"
-SERVED = """<nav><button id=menu>Menu</button></nav><main><a href=/plain#part>Plain</a><a href=/plain>Again</a>
+SERVED = """<nav><button id=menu>Menu</button></nav>
+<main><a href=/plain#part>Plain</a><a href=/plain>Again</a>
 <a href=/a.pdf>Paper</a><a href="https://other.example/" rel=nofollow>Other</a><img src=/picture>
-<a href=/item/7 data-method=delete>Item</a><a href=/logout>Bye</a><form action=/plain method=post></form></main>
+<a href=/item/7 data-method=delete>Item</a><a href=/logout>Bye</a>
+<form action=/plain method=post></form></main>
 <script>function later() { location.href = "/in-code" }</script>"""
 CLICK = [{"do": "click", "on": "#menu", "text": "Menu"}]
 SIGHTINGS = [

@@ -58,7 +58,8 @@ def test_a_wrong_password_keeps_the_old_file(serve, tmp_path):
 
 def test_no_form_but_a_sign_in_form_is_sent(serve, tmp_path):
     page = """<a href=/login>Log in</a><form method=post><input type=email><button>Subscribe</button></form>
-        <form method=post><input name=user><input type=password><input type=password><button>Join</button></form>"""
+        <form method=post><input name=user>
+        <input type=password><input type=password><button>Join</button></form>"""
     site = serve({"/": page})
     done = run("login", site.url(), cwd=tmp_path, env=ACCOUNT)
     assert (done.returncode, {hit.method for hit in site.hits}) == (1, {"GET"})

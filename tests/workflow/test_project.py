@@ -51,11 +51,13 @@ def test_rules_follow_hidden_links_and_routes_but_nothing_unsafe(project, serve)
         {
             "/": HIDDEN_MENU["/"]
             + """<a href=/logout>Bye</a><a href=/x/7 data-method=delete>x</a><a href=/denied>x</a>
-            <button onclick="location = '/y/' + 7">Delete</button><a href=/app>x</a><a href=/app#part>x</a>""",
+            <button onclick="location = '/y/' + 7">Delete</button>
+            <a href=/app>x</a><a href=/app#part>x</a>""",
             "/hidden": "Found",
             "/app": """<main></main><script>
             (onhashchange = () => document.querySelector("main").innerHTML =
-                {"": "<a href='#/a'>A</a><a href='#!b'>B</a>", "#/a": "<a href=/from-a>x</a>"}[location.hash] ?? "")()
+                {"": "<a href='#/a'>A</a><a href='#!b'>B</a>",
+                 "#/a": "<a href=/from-a>x</a>"}[location.hash] ?? "")()
             </script>""",
             "/from-a": "Found",
         }
