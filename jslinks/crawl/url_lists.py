@@ -75,7 +75,7 @@ def _separator(line: str, above: list[str]) -> str:
     heading = next((text for text in reversed(above) if text.strip()), "")
     is_one_url = _is_url(line.strip()) and not re.search(r"[\s\"]|[,;]$|/[,;]|^[^/]*[,;]", line.strip())
     present = [mark for mark in _SEPARATORS if mark in line and (mark in heading or not is_one_url)]
-    return max(present, key=lambda mark: (mark == "\t", heading.count(mark), line.count(mark)), default="\t")
+    return max(present, key=lambda mark: (heading.count(mark), mark == "\t", line.count(mark)), default="\t")
 
 
 def _url_column(cells: list[str], names: list[str]) -> int:

@@ -1,5 +1,6 @@
 """How a link differs from the page that holds it: by something new, by a number, or only by arrangement."""
 
+import calendar
 import re
 from collections.abc import Hashable
 from functools import lru_cache
@@ -19,7 +20,7 @@ _DATE = re.compile(
     re.IGNORECASE,
 )
 _WORD = re.compile(r"[^\W\d_]{2,}")
-_DEEPEST_TREE = 12
+_MONTHS = {name.lower() for name in (*calendar.month_name, *calendar.month_abbr)}
 _LONGEST_STEP = 1000
 
 
@@ -60,7 +61,7 @@ def shape_of(url: str) -> Shape:
 def novelties(link: Shape, page: Shape) -> list[Hashable]:
     """What would make this link a real addition, if any of it has not been seen before."""
     if page.dated and link.dated:
-        return []
+        return [(link.path[0], word) for word in undated_words(" ".join(link.pattern[1:]))]
     if link.pattern == page.pattern:
         return [
             (link.pattern, key, part)
@@ -68,12 +69,6 @@ def novelties(link: Shape, page: Shape) -> list[Hashable]:
             if not _is_token(key, value) or key not in page.query
             for part in (_WORD.findall(unquote(value)) if key in page.query else [value])
         ]
-    if _is_echo(link, page):
-        return []
-    if len(link.path) > len(page.path) > 1 and link.path[: len(page.path) - 1] == page.path[:-1]:
-        # Below the page: a relative link on a page that answers to any path brings the same names again.
-        numbered = link.pattern[-1] != link.path[-1] and len(link.path) <= _DEEPEST_TREE
-        return [link.url if numbered and "*" not in link.pattern[-1] else (link.path[0], link.pattern[-1])]
     return [_without_session(link, page)]
 
 
@@ -107,11 +102,15 @@ def leads_further(far_url: str, url: str) -> bool:
     return step is not None and [*map(int, _NUMBER.findall(url))] > [*map(int, _NUMBER.findall(far_url))]
 
 
+def undated_words(text: str) -> set[str]:
+    return {word for word in _WORD.findall(text) if word.lower() not in _MONTHS}
+
+
 def _is_token(key: str, value: str) -> bool:
     return bool(_SESSION_KEY.search(key) or _TOKEN.search(value) or (value.isdigit() and len(value) > 7))
 
 
-def _is_echo(link: Shape, page: Shape) -> bool:
+def is_echo(link: Shape, page: Shape) -> bool:
     """Another view of this very page: to print it, to share it, to sign in and come back."""
     own = _target(page.url)
     if len(own) > 1 and any(unquote(own) in unquote(value) for value in link.query.values()):

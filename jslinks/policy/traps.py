@@ -6,20 +6,21 @@ one page, and theirs in turn, form a *series*. Only so many variants are followe
 that add nothing: the rest are a trap. A page that adds has all its links followed, however its URL looks.
 """
 
-import calendar
 import re
 from collections import Counter
 from collections.abc import Awaitable, Callable, Hashable, Iterable, Sequence, Set
+from enum import Enum
+from os.path import commonprefix
 from typing import NamedTuple
 from urllib.parse import unquote_plus
 
-from jslinks.policy.shapes import Shape, Step, novelties, shape_of, step_from
+from jslinks.policy.shapes import Shape, Step, is_echo, novelties, shape_of, step_from, undated_words
 
 PATIENCE = 24
 CALENDAR_PATIENCE = 36
 
 _WORD = re.compile(r"(?<![\w-])[^\W\d_]{2,}(?![\w-]*\d)")
-_MONTHS = {name.lower() for name in (*calendar.month_name, *calendar.month_abbr)}
+_DEEPEST_PATH = 16
 _GENERATION = 300_000
 
 
@@ -38,6 +39,13 @@ class Verdict(NamedTuple):
     trapped: Set[str] = frozenset()
     variants: Set[str] = frozenset()
     series: str = ""
+
+
+class _Standing(Enum):
+    NEW = 0
+    COPY = 1
+    """Another view of the page, or a name that one folder above has too. It is no addition, and no trap."""
+    STALE = 2
 
 
 class Memory:
@@ -79,22 +87,40 @@ class Traps:
         series = page.series or "/".join(own.pattern)
         self._followed.learn([page.url])
         fresh = [shape_of(url) for url in page.links if url not in self._followed]
-        variants = [link for link in fresh if not self._known.learn(novelties(link, own))]
+        standings = [(link, self._standing(link, own)) for link in fresh]
+        variants = {link.url for link, standing in standings if standing is not _Standing.NEW}
         trapped: set[str] = set()
         if page.series:
             if len(variants) < len(fresh) or self._adds_content(page, own, series):
                 self._reward(_account(series, own), own.dated)
             else:
-                trapped = await self._trapped(variants, own, series)
+                stale = [link for link, standing in standings if standing is _Standing.STALE]
+                trapped = await self._trapped(stale, own, series)
         self._followed.learn(url for url in page.links if url not in trapped)
-        return Verdict(trapped, {link.url for link in variants}, series)
+        return Verdict(trapped, variants, series)
+
+    def _standing(self, link: Shape, own: Shape) -> _Standing:
+        if not self._known.learn(novelties(link, own)) or len(link.path) > _DEEPEST_PATH:
+            return _Standing.STALE
+        if link.pattern == own.pattern:
+            return _Standing.NEW
+        return _Standing(min(2, max(self._recurrences(link, own), is_echo(link, own))))
+
+    def _recurrences(self, link: Shape, own: Shape) -> int:
+        """How many folders above hold the same relative link, as when a page answers to any path."""
+        split = len(commonprefix([link.path[:-1], own.path]))
+        folder, name = link.path[:split], link.path[split:]
+        if len(name) == 1 and name[0].isdigit():
+            return 0  # a numbered tree
+        self._known.learn([(folder, name)])
+        return sum((folder[:length], name) in self._known for length in range(1, split))
 
     def _adds_content(self, page: Page, own: Shape, series: str) -> bool:
-        files = (novelty for url in page.files if "?" not in url for novelty in novelties(shape_of(url), own))
+        files = [self._standing(shape_of(url), own) for url in page.files if "?" not in url]
         words = set(_WORD.findall(page.text())) - set(_WORD.findall(unquote_plus(page.url)))
         if own.dated:
-            words = {word for word in words if word.lower() not in _MONTHS}
-        return self._known.learn([*files, *((series, word) for word in words)])
+            words = undated_words(" ".join(words))
+        return self._known.learn((series, word) for word in words) or _Standing.NEW in files
 
     def _reward(self, account: Hashable, dated: bool) -> None:
         # A calendar's events may lie far apart, so one restores all its patience.
@@ -112,12 +138,7 @@ class Traps:
                 self._spent[account] += 1
             else:
                 suspects.append(link)
-        counted = {link.url for link in suspects if await self._counts_on(link, own)}
-        return {
-            link.url
-            for link in suspects
-            if link.url not in counted and (not counted or link.pattern == own.pattern)
-        }
+        return {link.url for link in suspects if not await self._counts_on(link, own)}
 
     async def _counts_on(self, link: Shape, own: Shape) -> bool:
         """Pages that differ only in their numbers are crawled whole if the numbers have an end."""

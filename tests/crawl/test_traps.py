@@ -87,6 +87,7 @@ def with_sessions(template):
     [
         ("/list/", {"*": anchors("again/")}, 30),
         ("/list/", {"*": anchors("about/", "team/", "news/", "jobs/")}, 150),
+        ("/list/a.html", {"*": anchors("b.html", "blog/c.html", "shop/d/index.html", "../e/")}, 400),
         ("/when/2031/05", {"*": month_page}, 120),
         ("/list", {"/list": facets, "*": "An item"}, 1200),
         ("/list", {"/list": numbered, "/print": "Nothing to print"}, 120),
@@ -94,7 +95,17 @@ def with_sessions(template):
         ("/list", {"*": with_sessions("/{};jsessionid={}")}, 160),
         ("/list", {"*": with_sessions("/s/{1}/{0}")}, 160),
     ],
-    ids=["path", "relative-menu", "calendar", "facets", "pager", "query-id", "parameter-id", "path-id"],
+    ids=[
+        "path",
+        "relative-menu",
+        "relative-files",
+        "calendar",
+        "facets",
+        "pager",
+        "query-id",
+        "parameter-id",
+        "path-id",
+    ],
 )
 def test_a_trap_ends(start, pages, most):
     visited, trapped = walk(start, pages)
@@ -145,6 +156,14 @@ def test_a_catalogue_that_differs_only_in_its_numbers_is_crawled_whole(template)
 
     visited, _ = walk(template.format(1), {"*": product})
     assert visited == {template.format(n) for n in range(1, 3001)}
+
+
+@pytest.mark.parametrize("folders", [[f"/v{n}/" for n in range(5)], ["/", "/de/", "/fr/", "/es/"]])
+def test_identical_copies_of_a_manual_are_crawled_whole(folders):
+    names = [f"{word(n)}{ending}" for n in range(30) for ending in (".html", "/index.html")]
+    pages = dict.fromkeys(folders, "Contents" + anchors(*folders, *names)) | {"*": "A chapter"}
+    visited, _ = walk(folders[0], pages)
+    assert visited == {folder + name for folder in folders for name in ("", *names)}
 
 
 def test_pages_with_new_words_are_never_a_trap():
