@@ -36,7 +36,7 @@ def test_a_wheel(serve, tmp_path):
     }
     assert "<script" in (folder / "report.html").read_text()
 
-    commands = re.findall(r"^  (\w+) +[A-Z]", call(jslinks, "--help", cwd=folder).stdout, re.MULTILINE)
+    commands = re.findall(r"^  ([a-z]+)  +[A-Z]", call(jslinks, "--help", cwd=folder).stdout, re.MULTILINE)
     assert {"crawl", "export", "status", "diff", "login", "serve", "catalogue"} <= set(commands)
     for command in commands:
         assert re.search(
