@@ -68,15 +68,17 @@ class Agent:
         session: Session,
         hang_seconds: float,
         on_answer: Callable[[Message], None],
+        draw: Callable[[], Awaitable[None]] | None,
         context: int | None = None,
     ) -> None:
         self._session = session
         self._hang_seconds = hang_seconds
         self._on_answer = on_answer
+        self._draw = draw
         self._context = {} if context is None else {"contextId": context}
 
     async def call(self, name: str, argument: Any = None) -> Message:
-        return await self.meanwhile(self._evaluate(name, argument))
+        return await self.meanwhile(self._call(name, argument))
 
     async def leads(self) -> bool:
         """False in a frame that the agent of its parent looks after."""
@@ -91,7 +93,7 @@ class Agent:
         try:
             while not (await asyncio.wait([call], timeout=_PEEK_SECONDS))[0]:
                 try:
-                    await asyncio.wait_for(self._evaluate("peek"), self._hang_seconds)
+                    self._read(await asyncio.wait_for(self._evaluate("peek"), self._hang_seconds))
                 except TimeoutError:
                     await self._session.send("Runtime.terminateExecution")
                     raise ScriptHungError from None
@@ -100,16 +102,28 @@ class Agent:
             if not call.cancel() and not call.cancelled():
                 call.exception()
 
-    async def _evaluate(self, name: str, argument: Any = None) -> Message:
+    async def _call(self, name: str, argument: Any) -> Message:
+        if self._draw is None:
+            return self._read(await self._evaluate(name, argument))
+        text = await self._evaluate("withFrames", {"name": name, "argument": argument})
+        while not text:
+            await self._draw()
+            text = await self._evaluate("withFrames", {})
+        return self._read(text)
+
+    async def _evaluate(self, name: str, argument: Any = None) -> str:
         reply = await self._session.send(
             "Runtime.evaluate",
             expression=f"{_KEY}.{name}({json.dumps(argument)})",
             awaitPromise=True,
-            userGesture=name in ("run", "aim"),
+            userGesture=True,
             **self._context,
         )
         if "exceptionDetails" in reply:
             raise BrowserError(f"the in-page agent failed: {reply['result'].get('description', '')[:600]}")
-        answer: Message = json.loads(reply["result"]["value"])
+        return str(reply["result"]["value"])
+
+    def _read(self, text: str) -> Message:
+        answer: Message = json.loads(text)
         self._on_answer(answer)
         return answer

@@ -16,7 +16,7 @@ from scrapy_playwright.provider import BrowserProvider
 
 from jslinks.browser.cdp import BrowserError, BrowserLostError, Message, Session
 from jslinks.browser.job import JOB_KEY
-from jslinks.browser.launch import explain_failure, launch_options
+from jslinks.browser.launch import explain_failure, is_paced, launch_options
 from jslinks.browser.pool import Connection, Pool
 from jslinks.browser.renderer import Renderer
 from jslinks.browser.rendering import META_KEY, NoBrowserError
@@ -74,7 +74,12 @@ class RenderHandler(ScrapyPlaywrightDownloadHandler):
                 self._failure = None
                 self.stats.inc_value("playwright/browser_count")
                 session = _browser_session(browser, channel)
-                return Connection(session, partial(_disconnect, session, browser, provider), self._is_remote)
+                return Connection(
+                    session,
+                    partial(_disconnect, session, browser, provider),
+                    self._is_remote,
+                    is_paced(self.config.launch_options),
+                )
         assert self._failure
         raise self._failure
 

@@ -1,7 +1,9 @@
 """How Chromium is started."""
 
 import os
+import sys
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from jslinks.browser.locate import find_chromium
@@ -17,6 +19,8 @@ _FLAGS = (
     "--disable-site-isolation-trials",
     "--js-flags=--max-old-space-size=1024",
 )
+# The headless shell can leave out every frame that nothing asks for, and with it a quarter of the CPU time.
+_PACING = ("--enable-begin-frame-control", "--run-all-compositor-stages-before-draw")
 _FEATURES = {
     "--disable-features": (
         # A new frame or process for each page costs more than most pages do.
@@ -50,18 +54,19 @@ def launch_options(given: Mapping[str, Any]) -> dict[str, Any]:
         f"{switch}={','.join([*names, *(flag.partition('=')[2] for flag in own_flags if flag.startswith(switch))])}"
         for switch, names in _FEATURES.items()
     ]
-    found = (
-        {}
-        if "channel" in given
-        else {"executable_path": find_chromium(windowed=not given.get("headless", True))}
-    )
-    return {
-        **found,
+    windowed = not given.get("headless", True)
+    options = {
+        **({} if "channel" in given else {"executable_path": find_chromium(windowed=windowed)}),
         "chromium_sandbox": not (hasattr(os, "geteuid") and os.geteuid() == 0),
         "handle_sigint": False,
         **given,
-        "args": [*_FLAGS, *own_flags, *features],
     }
+    can_pace = sys.platform == "linux" and "headless" in Path(options.get("executable_path") or "").name
+    return {**options, "args": [*_FLAGS, *(_PACING if can_pace else ()), *own_flags, *features]}
+
+
+def is_paced(options: Mapping[str, Any]) -> bool:
+    return _PACING[0] in options.get("args", ())
 
 
 def explain_failure(error: Exception) -> str:

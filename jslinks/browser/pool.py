@@ -34,6 +34,8 @@ class Connection:
     close: Callable[[], Awaitable[None]]
     shared: bool
     """It runs elsewhere, or for other clients too."""
+    paced: bool
+    """It makes a frame only when it is told to."""
 
 
 @dataclass
@@ -66,7 +68,7 @@ class Pool:
                 (tab for tab in reversed(browser.idle) if tab.profile == profile and not tab.session.lost),
                 None,
             )
-            tab = warm or Tab(browser.connection.session, browser.guard, profile, self._config.avoid)
+            tab = warm or self._new_tab(browser, profile)
             browser.busy.add(tab)
             reusable = False
             try:
@@ -86,9 +88,13 @@ class Pool:
             finally:
                 await self._take_back(browser, tab, reusable)
 
+    def _new_tab(self, browser: _Browser, profile: Profile) -> Tab:
+        connection = browser.connection
+        return Tab(connection.session, browser.guard, profile, self._config.avoid, paced=connection.paced)
+
     async def _open_spare(self, browser: _Browser, profile: Profile) -> None:
         """The next caller then does not wait for a process to start."""
-        tab = Tab(browser.connection.session, browser.guard, profile, self._config.avoid)
+        tab = self._new_tab(browser, profile)
         try:
             await tab.open()
         finally:

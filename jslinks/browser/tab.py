@@ -20,7 +20,9 @@ _LOCAL_NETWORK = ("localNetworkAccess", "localNetwork", "loopbackNetwork")
 
 
 class Tab:
-    def __init__(self, browser: Session, guard: Guard, profile: Profile, avoid: str) -> None:
+    def __init__(self, browser: Session, guard: Guard, profile: Profile, avoid: str, *, paced: bool) -> None:
+        """`paced`: the browser makes a frame only when it is told to."""
+        self._paced = paced
         self.profile = profile
         self.pages = 0
         self.watch = Watch()
@@ -36,6 +38,7 @@ class Tab:
         self._url = ""
         self._size = WIDE
         self._pointed = False
+        self.draw = self._begin_frame if paced else None
         self._storage = ("", "")
         self._cookies: list[BrowserCookie] = []
         self._workers: list[Session] = []
@@ -49,7 +52,12 @@ class Tab:
         self._guard.add(self.watch, self._context["browserContextId"])
         size = {"width": WIDE[0], "height": WIDE[1]}
         target = await browser.send(
-            "Target.createTarget", url="about:blank", newWindow=True, **size, **self._context
+            "Target.createTarget",
+            url="about:blank",
+            newWindow=True,
+            enableBeginFrameControl=self._paced,
+            **size,
+            **self._context,
         )
         self._frame = target["targetId"]
         self._guard.add_frame(self.watch, self._frame, main=True)
@@ -170,6 +178,9 @@ class Tab:
         if muting:
             with suppress(TimeoutError):  # a busy worker does this before it takes its next message
                 await asyncio.wait_for(asyncio.gather(*muting, return_exceptions=True), 1)
+
+    async def _begin_frame(self) -> None:
+        await self.session.send("HeadlessExperimental.beginFrame", noDisplayUpdates=True)
 
     async def resize(self, size: tuple[int, int]) -> None:
         if size != self._size:

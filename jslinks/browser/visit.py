@@ -12,6 +12,7 @@ from jslinks.browser.explore.plan import Plan
 from jslinks.browser.findings import Findings
 from jslinks.browser.job import Job
 from jslinks.browser.tab import Tab
+from jslinks.extract.limits import MAX_DOCUMENT_BYTES
 from jslinks.items import Controls
 from jslinks.urls import normalise, origin
 
@@ -30,7 +31,7 @@ class Visit:
         self._rendering = findings.rendering
         self._wants_html_alone = job.wants_html and job.profile.single_use and not job.explore
         self._patience = job.timeout * (_LONE_LOAD_PATIENCE if self._wants_html_alone else _PATIENCE)
-        self._agent = Agent(tab.session, self._patience, self._take_answer)
+        self._agent = Agent(tab.session, self._patience, self._take_answer, tab.draw)
         self._outcomes: list[Message] = []
         self._plans: list[Plan] = []
         self._passed_over = 0
@@ -80,7 +81,7 @@ class Visit:
             "route": route,
             "images": job.wants_images,
             "wait": job.wait * 1000,
-            "html": job.wants_html and agent is self._agent and not self._replaying,
+            "html": MAX_DOCUMENT_BYTES * (job.wants_html and agent is self._agent and not self._replaying),
         }
         return await self._persist(agent, "load", options)
 
@@ -133,7 +134,7 @@ class Visit:
         """The frames of other origins, each with its own agent and that agent's answer to `arm`."""
         frames = []
         for session, context in (await self._tab.frame_contexts())[:_MOST_FOREIGN_FRAMES]:
-            agent = Agent(session, self._patience, self._take_answer, context)
+            agent = Agent(session, self._patience, self._take_answer, self._tab.draw, context)
             with suppress(BrowserError):
                 if await agent.leads():
                     await self._load(agent, None)

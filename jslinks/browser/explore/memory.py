@@ -3,7 +3,9 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
+from urllib.parse import urlsplit
 
 from jslinks.browser.explore.moves import Control, Move
 from jslinks.items import Step
@@ -11,6 +13,13 @@ from jslinks.sighting import Sighting
 
 _MOST_ENTRIES = 50_000
 _MOST_WORDINGS = 200
+
+
+@lru_cache(maxsize=256)
+def section_of(url: str) -> str:
+    """A URL's top folder. Sections, and languages, often have menus of their own."""
+    folder, _, rest = urlsplit(url).path[1:].partition("/")
+    return folder if rest or urlsplit(url).path.endswith("/") else ""
 
 
 @dataclass(slots=True)
@@ -24,7 +33,7 @@ class Entry:
     cost: float
     """Milliseconds."""
     sections: set[str]
-    """The first path segments of the pages where it was made: sections and languages differ."""
+    """Where it was made."""
     revealed: bool
     """Another gesture brought its control."""
     agreed: int = 1
@@ -47,8 +56,8 @@ class Group:
 
     tried: int = 0
     pages: int = 0
-    fruitful: bool = False
-    """One of them has led to a link that its page did not show."""
+    credit: int = 0
+    """Tries that may give nothing before it no longer counts as fruitful."""
     stale: int = 0
     """Tries since one of them led to a link that no gesture had given."""
     routes: int = 0
@@ -59,6 +68,11 @@ class Group:
     needs_real: bool = False
     spared_pages: int = 0
     wordings: set[str] = field(default_factory=set)
+
+    @property
+    def fruitful(self) -> bool:
+        """One of them has lately led to a link that its page did not show."""
+        return self.credit > 0
 
     @property
     def is_barren(self) -> bool:
@@ -93,12 +107,15 @@ class Memory:
         self.search_word = ""
         self._entries: dict[str, Entry] = {}
         self._groups: dict[str, Group] = {}
+        self._sectional: set[str] = set()
+        """Moves that give one thing in one section of the site, and another in the next."""
         self._links: set[int] = set()
 
     def name(self, move: Move) -> str:
         """The same for a move on every page. A control with a look of its own is itself however it is reached."""
         control = move.control
-        return f"{control.key if control.look in self.ambiguous else control.look}*{move.repeat}{move.forced}"
+        name = f"{control.key if control.look in self.ambiguous else control.look}*{move.repeat}{move.forced}"
+        return f"{name}/{section_of(move.at)}" if name in self._sectional else name
 
     def entry(self, move: Move) -> Entry | None:
         return self._entries.get(self.name(move))
@@ -114,6 +131,7 @@ class Memory:
         group = self.group(move.group)
         group.tried += 1
         group.stale += 1
+        group.credit -= 1
         group.pages += first_on_page
         group.cost = min(group.cost, cost)
         self.stale_looks[move.look] += 1
@@ -143,6 +161,9 @@ class Memory:
             entry.cost, entry.skips = min(entry.cost, seen.cost), 0
             entry.sections |= seen.sections
             group.agreed += entry.agreed == 2
+        elif entry.sections.isdisjoint(seen.sections):
+            self._sectional.add(self.name(move))
+            self._entries[self.name(move)] = seen
         else:
             seen.differed, seen.sections = entry.differed + 1, entry.sections | seen.sections
             self._entries[self.name(move)] = seen
@@ -151,6 +172,6 @@ class Memory:
     def make_room(self) -> None:
         """Whatever is forgotten is only learned again."""
         stores: tuple[Any, ...] = (self._entries, self._groups, self._links, self.ambiguous, self.stale_looks)
-        for store in (*stores, self.routes, self.route_shapes, self.real_tries):
+        for store in (*stores, self.routes, self.route_shapes, self.real_tries, self._sectional):
             if len(store) > _MOST_ENTRIES:
                 store.clear()

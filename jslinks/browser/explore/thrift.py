@@ -2,9 +2,8 @@
 
 from collections import Counter, deque
 from collections.abc import Container
-from urllib.parse import urlsplit
 
-from jslinks.browser.explore.memory import Entry, Memory
+from jslinks.browser.explore.memory import Entry, Memory, section_of
 from jslinks.browser.explore.moves import Move
 
 # How many moves in a row may give nothing before their like is left out.
@@ -12,6 +11,7 @@ _MINOR_TRIES = 3
 _ECHO_TRIES = 4
 _ALIKE_TRIES = 10
 _GROUP_TRIES = 30
+_CREDIT = 100
 _REAL_TRIES = 6
 
 # A gesture this quick costs less than the chance of missing what it does on one page of many.
@@ -25,8 +25,7 @@ _POINTER_GESTURES = ("click", "dblclick", "contextmenu", "hover")
 
 class Thrift:
     def __init__(self, memory: Memory, url: str) -> None:
-        folder, _, rest = urlsplit(url).path[1:].partition("/")
-        self.section = folder if rest else ""
+        self.section = section_of(url)
         self.group_sizes: Counter[str] = Counter()
         self._memory = memory
         self._dry: Counter[str] = Counter()
@@ -46,7 +45,7 @@ class Thrift:
         for maker in (*move.trail, move):
             group = self._memory.group(maker.group)
             revived += [maker.group] * group.is_barren
-            group.fruitful = True
+            group.credit = _CREDIT
             self._dry[maker.group] = self._dry[maker.look] = 0
         return revived
 
@@ -56,7 +55,8 @@ class Thrift:
         if move.is_minor:
             return (_ALIKE_TRIES if group.fruitful else _MINOR_TRIES) - dry[move.group]
         if not (move.is_revealed or move.forced):
-            return _GROUP_TRIES  # everything that the page shows at first is tried
+            # Of what the page shows at first, everything with a listener of its own is tried.
+            return _GROUP_TRIES - (dry[move.group] // 2 if "delegated" in move.control.traits else 0)
         if move.is_echo and not (parent and parent.look == move.look):
             return min(
                 _ECHO_TRIES - dry[move.look],

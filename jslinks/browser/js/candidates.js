@@ -12,7 +12,7 @@ const HOVERS = ["mouseover", "mouseenter", "pointerover", "pointerenter", "mouse
 const KEYS = ["keydown", "keyup", "keypress"];
 
 const FIELDS = "select,input,textarea";
-const BUTTON_LIKE = `button,summary,input[type=button],input[type=image],a:not([href]),a[href=''],a[href='#'],a[href='#!'],
+const BUTTON_LIKE = `button,summary,input[type=button],input[type=image],a:not([href],[name],[id]:empty),a[href=''],a[href='#'],a[href='#!'],
   [role=button],[role=tab],[role^=menuitem],[role=option],[role=treeitem],[role=link]:not(a),[role=switch],[aria-haspopup],
   [aria-expanded],[aria-controls],[tabindex='0']:not(a,pre,input,select,textarea),[jsaction],[style*=pointer],
   :is([data-action],[data-toggle],[data-bs-toggle],[data-target],[data-href],[data-url],[data-link],[data-route],

@@ -99,6 +99,7 @@ function noteAdded(element) {
     if (resource.localName.endsWith("frame")) noteFrame(/** @type {HTMLIFrameElement} */ (resource));
   }
   changes.added.add(element);
+  layout.resized = true;
 }
 
 /** A frame of another origin cannot ask this one for the layout that gives it a size. @param {HTMLIFrameElement} frame */

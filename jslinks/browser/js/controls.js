@@ -11,6 +11,7 @@
  * @property {Action} action
  * @property {string} label
  * @property {boolean} doubtful
+ * @property {boolean} delegated only an ancestor listens, perhaps not for this element
  * @property {string} revealer the move that brought it
  * @property {boolean} echo it was drawn anew in the place of a look-alike
  */
@@ -43,8 +44,8 @@ class Survey {
     this.cause = cause;
   }
 
-  /** @param {Element} element @param {Action[]} actions */
-  consider(element, actions, doubtful = false) {
+  /** @param {Element} element @param {Action[]} actions @param {{doubtful: boolean, own?: Handlers}} candidate */
+  consider(element, actions, { doubtful, own }) {
     if (!actions.length || (settings.avoid && isAvoided(element))) return;
     const build = linkOf(element) ? "link" + element.localName : buildOf(element) + closes(element);
     const known = board.byElement.get(element) ?? new Map();
@@ -68,7 +69,7 @@ class Survey {
       if (before && (before.meaning === meaning || element === this.cause?.element)) continue;
       if (before) board.dormant.delete(before);
       const look = digest(group + gesture + meaning + action.source);
-      const control = { key: "", look, meaning, group, element, action, label: whole ? "" : label, doubtful, revealer: this.cause ? `${this.cause.key}*${repeat}` : "", echo: false };
+      const control = { key: "", look, meaning, group, element, action, label: whole ? "" : label, doubtful, delegated: own?.size === 0, revealer: this.cause ? `${this.cause.key}*${repeat}` : "", echo: false };
       board.byElement.set(element, known.set(gesture, control));
       this.place(control);
     }
@@ -138,6 +139,7 @@ function describe(control, handle, selectors) {
     opens: fits(element, "[aria-haspopup],[aria-expanded=false],[role=tab],summary"),
     closes: closes(element),
     echo: control.echo,
+    delegated: control.delegated,
     trusted: action.source.includes("isTrusted"),
     consent: action.do === "click" && label !== "" && nearest(element, CONSENT_BOX) !== null && !fits(/** @type {Element} */ (nearest(element, CONSENT_BOX)), "html,body"),
   };
@@ -197,8 +199,8 @@ function newControls(cause, { everywhere = false, echoes = true } = {}) {
   const search = new Search();
   const parts = everywhere ? [...roots].filter((root) => root.isConnected) : changedParts();
   for (const part of parts) search.cover(part);
-  for (const [element, candidate] of search.found) survey.consider(element, actionsFor(element, candidate), candidate.doubtful);
-  if (parts.length) for (const [element, action] of pageActions()) survey.consider(element, [action], cause !== null && action.do !== "scroll");
+  for (const [element, candidate] of search.found) survey.consider(element, actionsFor(element, candidate), candidate);
+  if (parts.length) for (const [element, action] of pageActions()) survey.consider(element, [action], { doubtful: cause !== null && action.do !== "scroll" });
   survey.finish(echoes);
 
   const stirred = new Set([...changes.restyled].map((element) => parentOf(element) ?? element));

@@ -19,6 +19,8 @@ const layout = {
   /** Elements whose coming into view the page observes, with the observer's callback. @type {Map<Element, Function>} */
   observed: new Map(),
   /** The page changed since observers and animations last had a frame. */ stale: false,
+  /** Elements have come or gone since then. */ resized: false,
+  observesSizes: false,
   /** The page listens for the end of transitions or animations. */ awaitsAnimations: false,
   /** Scripts of the page adapt it to the window's width. */ responsive: false,
 };
@@ -39,6 +41,8 @@ function finishRendering() {
     waiting.frameWanted = true;
   }
   for (const element of layout.observed.keys()) if (!element.isConnected) layout.observed.delete(element);
+  waiting.frameWanted ||= layout.resized && (layout.observed.size > 0 || layout.observesSizes);
+  layout.resized = false;
   return waiting.frameWanted;
 }
 
@@ -78,6 +82,7 @@ function watchObservers(win) {
     wrap(prototype, "observe", (original, self, args) => {
       const callback = callbacks.get(self);
       if (callback) layout.observed.set(args[0], callback);
+      else layout.observesSizes = true;
       waiting.frameWanted = true;
       wakeUp();
       return withLayout(original, self, args);

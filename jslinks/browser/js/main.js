@@ -48,10 +48,15 @@ function pageText() {
   return start.length < 2900 ? start : `${start} ${main ? textOf(main, 2000) : ""} ${end.slice(-2000)}`;
 }
 
-function documentSource() {
+/** @param {number} longest */
+function documentSource(longest) {
   const doctype = document.doctype ? new XMLSerializer().serializeToString(document.doctype) : "";
-  return doctype + (document.documentElement?.outerHTML ?? "");
+  const source = doctype + (document.documentElement?.outerHTML ?? "");
+  return source.length > longest ? null : source;
 }
+
+/** @type {unknown} */
+let lastCall;
 
 /** @type {Record<string, (options: any) => unknown>} */
 const calls = {
@@ -87,7 +92,7 @@ const calls = {
       router: routing.router && digest(routing.router),
       password: [...roots].some((root) => root.querySelector("input[type=password]")),
       storage: storageOf("localStorage"),
-      html: html ? documentSource() : null,
+      html: html ? documentSource(html) : null,
     });
   },
 
@@ -128,10 +133,20 @@ const calls = {
   },
 
   /** A group taken for barren has given something: describes the rest of it. @param {string} group */
-  revive(group) {
+  async revive(group) {
     board.barren.delete(group);
     board.passedOver = 0;
     return answer({ controls: newControls(null, { everywhere: true }) });
+  },
+
+  /** Makes a call, or goes on with the last one. It ends early, with no answer, when it needs a frame. */
+  withFrames({ name, argument }) {
+    if (name) lastCall = calls[name](argument);
+    return new Promise((resolve, reject) => {
+      waiting.callForFrame = () => resolve("");
+      apply(native.then, lastCall, [resolve, reject]);
+      if (waiting.framePending && waiting.work.size) resolve("");
+    });
   },
 
   /** What has been seen so far, while another call is still at work. */

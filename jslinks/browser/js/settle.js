@@ -13,6 +13,8 @@ const waiting = {
   /** @type {Set<string>} URLs, without their query, that other pages waited for in vain */ hopeless: new Set(),
   /** The page has sent itself a message since the last turn. */ messaged: false,
   frameWanted: false,
+  framePending: false,
+  /** @type {(() => void) | null} set while the host makes frames only on request */ callForFrame: null,
   /** Counts the host's calls: a call that a hang cut off must not go on beside the next. */ call: 0,
 };
 
@@ -77,7 +79,13 @@ async function takeTurn() {
 /** Lets the browser run its observers and send the events that wait for a frame. */
 function awaitFrame() {
   waiting.frameWanted = false;
-  native.requestAnimationFrame(beginWork());
+  const done = beginWork();
+  waiting.framePending = true;
+  native.requestAnimationFrame(() => {
+    waiting.framePending = false;
+    done();
+  });
+  waiting.callForFrame?.();
 }
 
 /**
