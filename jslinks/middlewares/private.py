@@ -12,8 +12,6 @@ from typing import Any, Self, cast
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import CannotResolveHostError, IgnoreRequest
-from twisted.internet.interfaces import IHostnameResolver, IResolutionReceiver
-from zope.interface import implementer
 
 from jslinks.policy.addresses import is_private
 from jslinks.policy.scope import host
@@ -24,7 +22,6 @@ REFUSED = "refused: a private address, in a crawl that started on a public one"
 _MOST_NAMES = 100_000
 
 
-@implementer(IResolutionReceiver)
 class _Receiver:
     """Twisted's way to hear a resolver's answer, as two functions."""
 
@@ -36,7 +33,6 @@ class _Receiver:
         pass
 
 
-@implementer(IHostnameResolver)
 class PrivateAddressMiddleware:
     def __init__(self, crawler: Crawler) -> None:
         from twisted.internet import reactor

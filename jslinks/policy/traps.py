@@ -10,7 +10,8 @@ import re
 from collections import Counter
 from collections.abc import Awaitable, Callable, Hashable, Iterable, Sequence, Set
 from enum import Enum
-from os.path import commonprefix
+from itertools import takewhile
+from operator import eq
 from typing import NamedTuple
 from urllib.parse import unquote_plus
 
@@ -108,7 +109,7 @@ class Traps:
 
     def _recurrences(self, link: Shape, own: Shape) -> int:
         """How many folders above hold the same relative link, as when a page answers to any path."""
-        split = len(commonprefix([link.path[:-1], own.path]))
+        split = sum(takewhile(bool, map(eq, link.path[:-1], own.path)))
         folder, name = link.path[:split], link.path[split:]
         if len(name) == 1 and name[0].isdigit():
             return 0  # a numbered tree
