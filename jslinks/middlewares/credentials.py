@@ -4,10 +4,12 @@ from typing import Self, cast
 
 from scrapy import Request
 from scrapy.crawler import Crawler
+from scrapy.downloadermiddlewares import cookies
 from scrapy.downloadermiddlewares.cookies import CookiesMiddleware
 from scrapy.http import Response
 
 from jslinks.policy.access import Access
+from jslinks.policy.scope import suffix_list
 from jslinks.spiders.links import LinksSpider
 from jslinks.urls import origin
 
@@ -43,6 +45,8 @@ class SessionCookiesMiddleware(CookiesMiddleware):
 
     def __init__(self, debug: bool = False) -> None:
         super().__init__(debug)
+        # Scrapy's own would stop the crawl at its first cookie, to download the list of public suffixes.
+        cookies._split_domain = suffix_list()
         self._seeded: set[str] = set()
 
     def process_request(self, request: Request) -> None:  # type: ignore[override]

@@ -57,14 +57,15 @@ def host(url: str) -> str:
 @lru_cache(maxsize=4096)
 def _domain(url_origin: str) -> str:
     name = host(url_origin)
-    parts = _suffix_list()(name)
+    parts = suffix_list()(name)
     if parts.suffix or parts.ipv4 or ":" in name:
         return parts.top_domain_under_public_suffix or name
     return "localhost" if name.endswith(".localhost") else ".".join(name.split(".")[-2:])
 
 
 @cache
-def _suffix_list() -> TLDExtract:
+def suffix_list() -> TLDExtract:
+    """The public suffixes that come with tldextract. Nothing is downloaded."""
     return TLDExtract(suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True)
 
 

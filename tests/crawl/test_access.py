@@ -70,7 +70,9 @@ def test_credentials_stay_on_their_origin_and_out_of_every_file(serve, tmp_path,
     if password_in == "settings":
         url, settings = site.url(), {**settings, "HTTPAUTH_USER": "ann", "HTTPAUTH_PASS": "secret-word"}
     headers = {"x-key": "secret-key", "cookie": "id=secret-id; b=2"}
-    result = crawl(url, headers=headers, check="all", settings=settings)
+    result = crawl(
+        url, headers=headers, check="all", settings=settings, env={"TLDEXTRACT_CACHE": str(tmp_path)}
+    )
 
     sent = {(hit.headers["Authorization"], hit.headers["X-Key"], hit.headers["Cookie"]) for hit in site.hits}
     assert sent == {(f"Basic {BASIC}", "secret-key", "id=secret-id; b=2")}
