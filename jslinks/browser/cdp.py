@@ -31,7 +31,7 @@ class Session:
 
     def __init__(self, send: Send) -> None:
         self._send = send
-        self._listeners: dict[str, Callable[[Message], None]] = {}
+        self._listeners: dict[str, Callable[[Message], object]] = {}
         self._children: dict[str, ChildSession] = {}
         self._tasks: set[asyncio.Task[Any]] = set()
         self.lost: TargetLostError | None = None
@@ -41,21 +41,22 @@ class Session:
             raise self.lost
         return await self._send(method, params)
 
-    def post(self, method: str, **params: Any) -> None:
+    def post(self, method: str, **params: Any) -> asyncio.Task[Any]:
         """Send a command whose failure means only that its target has gone."""
-        self.spawn(self.send(method, **params))
+        return self.spawn(self.send(method, **params))
 
-    def spawn(self, work: Coroutine[Any, Any, Any]) -> None:
+    def spawn(self, work: Coroutine[Any, Any, Any]) -> asyncio.Task[Any]:
         task = asyncio.create_task(work)
         self._tasks.add(task)
         task.add_done_callback(self._forget)
+        return task
 
     def _forget(self, task: asyncio.Task[Any]) -> None:
         self._tasks.discard(task)
         if not task.cancelled() and not isinstance(task.exception(), BrowserError):
             task.result()
 
-    def on(self, event: str, listener: Callable[[Message], None]) -> None:
+    def on(self, event: str, listener: Callable[[Message], object]) -> None:
         self._listeners[event] = listener
 
     def child(self, session_id: str) -> "ChildSession":

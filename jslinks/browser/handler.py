@@ -17,6 +17,7 @@ from scrapy_playwright.provider import BrowserProvider
 from jslinks.browser.cdp import BrowserError, BrowserLostError, Message, Session
 from jslinks.browser.job import JOB_KEY
 from jslinks.browser.launch import explain_failure, is_paced, launch_options
+from jslinks.browser.pacer import Pacer
 from jslinks.browser.pool import Connection, Pool
 from jslinks.browser.renderer import Renderer
 from jslinks.browser.rendering import META_KEY, NoBrowserError
@@ -78,7 +79,7 @@ class RenderHandler(ScrapyPlaywrightDownloadHandler):
                     session,
                     partial(_disconnect, session, browser, provider),
                     self._is_remote,
-                    is_paced(self.config.launch_options),
+                    Pacer() if is_paced(self.config.launch_options) else None,
                 )
         assert self._failure
         raise self._failure

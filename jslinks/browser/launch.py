@@ -20,7 +20,11 @@ _FLAGS = (
     "--js-flags=--max-old-space-size=1024",
 )
 # The headless shell can leave out every frame that nothing asks for, and with it a quarter of the CPU time.
-_PACING = ("--enable-begin-frame-control", "--run-all-compositor-stages-before-draw")
+_PACING = (
+    "--enable-begin-frame-control",
+    "--run-all-compositor-stages-before-draw",
+    "--disable-gpu-process-crash-limit",
+)
 _FEATURES = {
     "--disable-features": (
         # A new frame or process for each page costs more than most pages do.

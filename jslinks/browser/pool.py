@@ -10,6 +10,7 @@ import psutil
 from jslinks.browser.cdp import BrowserError, Session
 from jslinks.browser.guard import Guard
 from jslinks.browser.job import Profile
+from jslinks.browser.pacer import Pacer
 from jslinks.browser.tab import Tab
 from jslinks.config import Config
 
@@ -34,8 +35,7 @@ class Connection:
     close: Callable[[], Awaitable[None]]
     shared: bool
     """It runs elsewhere, or for other clients too."""
-    paced: bool
-    """It makes a frame only when it is told to."""
+    pacer: Pacer | None
 
 
 @dataclass
@@ -90,7 +90,7 @@ class Pool:
 
     def _new_tab(self, browser: _Browser, profile: Profile) -> Tab:
         connection = browser.connection
-        return Tab(connection.session, browser.guard, profile, self._config.avoid, paced=connection.paced)
+        return Tab(connection.session, browser.guard, profile, self._config.avoid, connection.pacer)
 
     async def _open_spare(self, browser: _Browser, profile: Profile) -> None:
         """The next caller then does not wait for a process to start."""

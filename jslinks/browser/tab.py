@@ -10,6 +10,7 @@ from jslinks.browser.agent import MUTE_WORKER_SOURCE, WORKER_SOURCE, agent_sourc
 from jslinks.browser.cdp import BrowserError, Message, Session
 from jslinks.browser.guard import Guard, Watch
 from jslinks.browser.job import Job, Profile
+from jslinks.browser.pacer import Pacer
 from jslinks.browser.session import BrowserCookie
 from jslinks.urls import without_fragment
 
@@ -20,9 +21,10 @@ _LOCAL_NETWORK = ("localNetworkAccess", "localNetwork", "loopbackNetwork")
 
 
 class Tab:
-    def __init__(self, browser: Session, guard: Guard, profile: Profile, avoid: str, *, paced: bool) -> None:
-        """`paced`: the browser makes a frame only when it is told to."""
-        self._paced = paced
+    def __init__(
+        self, browser: Session, guard: Guard, profile: Profile, avoid: str, pacer: Pacer | None
+    ) -> None:
+        """Without a `pacer` the browser makes frames by itself."""
         self.profile = profile
         self.pages = 0
         self.watch = Watch()
@@ -38,7 +40,7 @@ class Tab:
         self._url = ""
         self._size = WIDE
         self._pointed = False
-        self.draw = self._begin_frame if paced else None
+        self.draw = (lambda: pacer.draw(self.session)) if pacer else None
         self._storage = ("", "")
         self._cookies: list[BrowserCookie] = []
         self._workers: list[Session] = []
@@ -55,7 +57,7 @@ class Tab:
             "Target.createTarget",
             url="about:blank",
             newWindow=True,
-            enableBeginFrameControl=self._paced,
+            enableBeginFrameControl=self.draw is not None,
             **size,
             **self._context,
         )
@@ -178,9 +180,6 @@ class Tab:
         if muting:
             with suppress(TimeoutError):  # a busy worker does this before it takes its next message
                 await asyncio.wait_for(asyncio.gather(*muting, return_exceptions=True), 1)
-
-    async def _begin_frame(self) -> None:
-        await self.session.send("HeadlessExperimental.beginFrame", noDisplayUpdates=True)
 
     async def resize(self, size: tuple[int, int]) -> None:
         if size != self._size:

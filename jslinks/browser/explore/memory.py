@@ -44,6 +44,9 @@ class Entry:
     def is_confirmed(self) -> bool:
         return self.agreed >= 2 + 3 * self.differed
 
+    def holds_in(self, section: str) -> bool:
+        return self.revealed or section in self.sections or len(self.sections) >= 3
+
     @property
     def is_due(self) -> bool:
         """Whether it is time to check it again."""

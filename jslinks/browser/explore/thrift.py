@@ -137,7 +137,7 @@ class Thrift:
         """
         memory = self._memory
         entry = memory.entry(move)
-        if entry is None or entry.is_due or not (entry.revealed or self.section in entry.sections):
+        if entry is None or entry.is_due or not entry.holds_in(self.section):
             return None
         recalled: list[tuple[Move, Entry]] = []
         queue, names = deque([move]), {memory.name(move)}

@@ -79,7 +79,7 @@ async function takeTurn() {
 /** Lets the browser run its observers and send the events that wait for a frame. */
 function awaitFrame() {
   waiting.frameWanted = false;
-  const done = beginWork();
+  const done = beginWork("", waiting.callForFrame ? waiting.patience : SHORT_PATIENCE);
   waiting.framePending = true;
   native.requestAnimationFrame(() => {
     waiting.framePending = false;
