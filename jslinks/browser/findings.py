@@ -16,6 +16,8 @@ from jslinks.urls import kind_of, normalise
 Identity = tuple[str, str]
 """A link's method and URL."""
 
+NO_EFFECT: Message = {"markup": (), "urls": (), "replies": ()}
+
 _KINDS: dict[str, Kind] = {"api": "api", "form": "form", "asset": "asset", "script": "asset"}
 _LONGEST_CACHED = 4096
 

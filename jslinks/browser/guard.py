@@ -41,6 +41,7 @@ _ALWAYS_PAUSED = (
 )
 _EVERYTHING = ("urlPattern", "*")
 _FRAME_WAIT_SECONDS = 1
+_REQUEST_WAIT_SECONDS = 0.3
 
 
 @dataclass(eq=False)
@@ -58,6 +59,7 @@ class Watch:
     main_frame: str = ""
     _expected: Document | None = None
     _replay: bool = False
+    _noted: asyncio.Event = field(default_factory=asyncio.Event)
     _first_posts: set[str] = field(default_factory=set)
 
     def expect(self, job: Job, *, replay: bool) -> None:
@@ -80,6 +82,13 @@ class Watch:
             self._first_posts.add(address)
         return self.loading and address in self._first_posts
 
+    async def await_request(self) -> None:
+        """A request reaches the guard a little after the page has made it, if it has."""
+        self._noted.clear()
+        with suppress(TimeoutError):
+            if not self.requests:
+                await asyncio.wait_for(self._noted.wait(), _REQUEST_WAIT_SECONDS)
+
     def take_requests(self) -> list[tuple[str, str, str]]:
         taken = self.requests.copy()
         self.requests.clear()
@@ -89,6 +98,7 @@ class Watch:
         request, kind = event["request"], event["resourceType"]
         reads = request["method"] in READING_METHODS
         self.saw_write |= not reads
+        self._noted.set()
         if kind == "Document":
             self.requests.append((request["url"], "page" if reads else "form", request["method"]))
         elif kind != "CSPViolationReport":

@@ -8,7 +8,7 @@ from jslinks.browser.agent import Agent, ScriptHungError
 from jslinks.browser.cdp import Message
 from jslinks.browser.explore.moves import Control, Move
 from jslinks.browser.explore.plan import Plan
-from jslinks.browser.findings import Findings
+from jslinks.browser.findings import NO_EFFECT, Findings
 from jslinks.browser.tab import NARROW, WIDE, Tab
 
 logger = logging.getLogger(__name__)
@@ -55,6 +55,8 @@ class Explorer:
         try:
             async with self._tab.holding_requests() if first.acts else nullcontext():
                 await self._send(first, orders)
+                if self._outcomes and self._outcomes[-1].get("unseen"):
+                    await self._tab.watch.await_request()
         finally:
             self._take_outcomes(batch, replay)
 
@@ -75,15 +77,19 @@ class Explorer:
     def _take_outcomes(self, batch: list[Move], replay: bool) -> None:
         outcomes = self._outcomes[: len(batch)]
         self._outcomes.clear()
+        watch, last = self._tab.watch, None
         self._plan.agenda.put_back(batch[len(outcomes) :])
         for move, outcome in zip(batch, outcomes, strict=False):
             logger.debug("%s: %s", move, _summary(outcome))
             if outcome.get("missing"):
                 self._plan.miss(move, replayed=replay)
             else:
-                # The guard cannot tell which move a worker's request came from, so the last one has them.
-                requests = self._tab.watch.take_requests() if outcome is outcomes[-1] else []
+                requests = watch.take_requests() if outcome["unseen"] else []
                 self._plan.record(move, outcome, self._findings.read(outcome, requests))
+                last = move
+        # Which move any other request came from is not known for sure, so nothing is learned from it.
+        if last and (strays := self._findings.read(NO_EFFECT, watch.take_requests())):
+            self._findings.add(strays, "gesture", last.steps, acts=last.acts)
 
 
 def _summary(outcome: Message) -> str:

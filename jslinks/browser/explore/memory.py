@@ -78,6 +78,11 @@ class Group:
         return self.credit > 0
 
     @property
+    def is_lively(self) -> bool:
+        """One of them has lately led to a link that no gesture had given."""
+        return self.fruitful and self.stale < 10
+
+    @property
     def is_barren(self) -> bool:
         return not self.fruitful and self.pages >= 3 and self.tried >= 4
 
@@ -157,7 +162,7 @@ class Memory:
         now, before = {link.url for link in seen.links}, {link.url for link in entry.links}
         if now <= before and all(link.url in now or is_at_load(link) for link in entry.links):
             old = {child.look for child in entry.children}
-            if any(child.look not in old and self.group(child.group).fruitful for child in seen.children):
+            if any(child.look not in old and self.group(child.group).is_lively for child in seen.children):
                 entry.agreed, entry.children = 0, seen.children
             entry.agreed += 1
             entry.again |= seen.again

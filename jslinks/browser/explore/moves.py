@@ -62,6 +62,8 @@ class Move:
     allowance: Allowance | None = None
     forced: bool = False
     """The control never showed, and is worked all the same."""
+    is_needed: bool = False
+    """It has been weighed, and is to be made."""
     is_preface: bool = False
     """It clears the way to all the others, as declining a consent wall does."""
     unreachable: bool = False

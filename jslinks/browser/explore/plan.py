@@ -109,7 +109,8 @@ class Plan:
             if batch and (alone or has_its_share or move.narrow != batch[0].narrow):
                 break
             self.agenda.next.pop()
-            if self._is_needed(move):
+            move.is_needed = move.is_needed or self._is_needed(move)
+            if move.is_needed:
                 batch.append(move)
                 taken[move.group] += 1
                 if alone or move.allowance:
@@ -126,7 +127,7 @@ class Plan:
         return None
 
     def _is_needed(self, move: Move) -> bool:
-        if move.is_preface or (move.real and not move.repeat and move.control.key in self._tried):
+        if move.is_preface:
             return True
         if move.forced and move.control.key in self._tried:
             return False
@@ -180,6 +181,7 @@ class Plan:
 
     def miss(self, move: Move, *, replayed: bool) -> None:
         """The control was out of reach. Its trail is repeated, and failing that the page is loaded again."""
+        move.is_needed = False
         had_trail = self._earns_trail(move)
         move.missed_in = self.agenda.load
         if replayed or not self._earns_trail(move):

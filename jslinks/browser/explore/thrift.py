@@ -16,7 +16,7 @@ _REAL_TRIES = 6
 
 # A gesture this quick costs less than the chance of missing what it does on one page of many.
 _CHEAP_MILLISECONDS = 1.5
-_CHEAP_MOVES = 30
+_CHEAP_MOVES = 15
 
 _LIST_SIZE = 10
 _BARREN_CHECK_PAGES = 25
@@ -32,7 +32,7 @@ class Thrift:
         """For each group and look, the moves on this page since one gave the page a link."""
         self._tried_groups: set[str] = set()
         self._spared_groups: set[str] = set()
-        self._cheap_moves = 0
+        self._cheap: Counter[str] = Counter()
 
     def note_try(self, move: Move, cost: float) -> None:
         self._memory.note_try(move, cost, first_on_page=move.group not in self._tried_groups)
@@ -101,8 +101,10 @@ class Thrift:
             move.is_revealed or move.forced or move.is_minor
         )
         is_cheap = is_plain and cost < _CHEAP_MILLISECONDS
-        self._cheap_moves += is_cheap
-        return is_cheap and self._cheap_moves <= _CHEAP_MOVES
+        if not is_cheap or self._cheap[move.group] >= _MINOR_TRIES or self._cheap.total() >= _CHEAP_MOVES:
+            return False
+        self._cheap[move.group] += 1
+        return True
 
     def leaves_to_others(self, move: Move) -> bool:
         """Pages that are explored at once share out a large tree that they all have. Else the move is claimed."""
@@ -167,14 +169,14 @@ class Thrift:
     def _is_trusted(self, move: Move, entry: Entry) -> bool:
         if entry.is_confirmed or entry.differed:
             return entry.is_confirmed
-        return entry.revealed and (not entry.links or self._memory.group(move.group).is_steady)
+        group = self._memory.group(move.group)
+        return entry.revealed and (not entry.links or group.is_steady or not group.is_lively)
 
     def _is_promising(self, move: Move, entry: Entry | None) -> bool:
         """Whether a move that is not known for sure is reason enough to make the way to it."""
         if self.is_spent(move) or (self._is_shared(move) and self._memory.name(move) in self._memory.claims):
             return False
-        return (
-            entry is not None
-            or self._memory.group(move.group).fruitful
-            or not (move.is_minor or move.is_echo)
-        )
+        if entry and not entry.links and not entry.children:
+            return False
+        is_side_issue = move.is_minor or move.is_echo or move.repeat > 0
+        return self._memory.group(move.group).is_lively or not is_side_issue

@@ -56,6 +56,17 @@ class Search {
   /** @type {Map<Element, Candidate>} */
   found = new Map();
 
+  /** Several listeners often ask for the same elements. @type {Map<ParentNode, Map<string, Element[]>>} */
+  selected = new Map();
+
+  /** @param {ParentNode} scope @param {string} selector */
+  select(scope, selector) {
+    const known = this.selected.get(scope) ?? new Map();
+    this.selected.set(scope, known);
+    if (!known.has(selector)) known.set(selector, within(scope, selector));
+    return /** @type {Element[]} */ (known.get(selector));
+  }
+
   /** @param {Element} element */
   candidate(element, doubtful = false) {
     let candidate = this.found.get(element);
@@ -104,20 +115,20 @@ class Search {
     for (const [type, entries] of Object.entries(listening.byTarget.has(host) ? jqueryEvents(host) : {})) {
       for (const { selector, handler } of INPUT_EVENTS.has(type) ? entries : []) {
         const plain = selector?.replace(/^\s*>|:(visible|first|last)\b(?!-)/g, "");
-        if (plain && CSS.supports(`selector(:is(${plain}))`)) add(within(scope, `:is(${plain})`), type, sourceOf(handler));
+        if (plain && CSS.supports(`selector(:is(${plain}))`)) add(this.select(scope, `:is(${plain})`), type, sourceOf(handler));
       }
     }
     if (isElement(host) && fits(host, "a[href],button,select")) return;
     for (const [type, source] of handlers) {
       const readsTarget = /target|srcElement|composedPath/.test(source);
       const named = readsTarget ? selectorsIn(source) : "";
-      if (named) add(within(scope, `:is(${named})`), type, source);
-      if (type === "change" || type === "input") add(within(scope, FIELDS), type, source);
-      else if (type === "submit") add(within(scope, "form"), type, source);
-      else if (CLICKS.includes(type)) add(within(scope, [BUTTON_LIKE, ...testedSelectors].join()), type, source);
+      if (named) add(this.select(scope, `:is(${named})`), type, source);
+      if (type === "change" || type === "input") add(this.select(scope, FIELDS), type, source);
+      else if (type === "submit") add(this.select(scope, "form"), type, source);
+      else if (CLICKS.includes(type)) add(this.select(scope, [BUTTON_LIKE, ...testedSelectors].join()), type, source);
       if (named || (type !== "click" && type !== "mouseover") || (isElement(host) && host !== document.body && !readsTarget)) continue;
       const pointed = type === "click" ? pointerSelector() : "";
-      if (pointed) add(within(scope, pointed), type, source, true);
+      if (pointed) add(this.select(scope, pointed), type, source, true);
       if (readsTarget) add(leavesOf(host, scope), type, source, true);
     }
   }

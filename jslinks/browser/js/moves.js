@@ -47,7 +47,7 @@ function beginMove(control, stay) {
   clock.era++;
   clock.cause = null;
   changes.text = "";
-  Object.assign(routing, { stay, taken: "", fragment: "" });
+  Object.assign(routing, { stay, taken: "", fragment: "", unseen: false });
   current = { control, started: native.now(), route: currentRoute(), mutations: changes.count, removals: changes.removals };
 }
 
@@ -120,6 +120,7 @@ async function endMove(extras) {
     controls: refused ? [] : controls,
     at: currentRoute(),
     route: routing.taken,
+    unseen: routing.unseen,
     changed,
     view: changes.text && digest(changes.text),
     remains: Boolean(remains && handleOf(control, new Visibility())),
@@ -204,7 +205,7 @@ async function performAll(orders) {
     /** @type {any} */
     const outcome = await perform(order);
     outcomes.push(outcome);
-    if (outcome.controls?.length || outcome.route === "entered" || native.now() > end) break;
+    if (outcome.controls?.length || outcome.unseen || outcome.route === "entered" || native.now() > end) break;
   }
 }
 

@@ -45,6 +45,7 @@ function buildOf(element) {
 /** What tells a control from the others of its build: its own data, and the row that it stands in. @param {Element} element @param {string} label */
 function particularsOf(element, label) {
   let particulars = label + stableId(element);
+  if (element.localName === "form") return particulars + absolute(element.getAttribute("action") ?? "", element.baseURI);
   for (const name of element.getAttributeNames()) {
     if (/^(name|value|href|on.*|data-(?!state|active|focus|hover|highlight|selected|v-|.*-id$).*)$/.test(name) && !fits(element, "input:not([type=radio],[type=checkbox])")) {
       particulars += element.getAttribute(name);

@@ -11,6 +11,7 @@ const routing = {
   /** @type {Map<string, unknown>} the history state of each URL that was left */ states: new Map(),
   /** @type {WeakSet<Event>} */ intercepted: new WeakSet(),
   /** The other document that the page tried to go to as it loaded. */ movedTo: "",
+  /** The latest gesture may have led to a request that only the guard sees. */ unseen: false,
   refusals: 0,
   dialogs: 0,
 };
@@ -157,5 +158,8 @@ installers.document.push((_, win) => {
     if (!event.defaultPrevented && sightForm(event.target, event.submitter)) event.preventDefault();
   });
   // What a page does as it leaves would pass for part of the next page's load.
-  listen(win, "beforeunload pagehide visibilitychange", (event) => event.stopImmediatePropagation(), true);
+  listen(win, "beforeunload pagehide visibilitychange", (event) => {
+    routing.unseen ||= event.type === "beforeunload"; // a frame's first, empty document has no navigate event
+    event.stopImmediatePropagation();
+  }, true);
 });

@@ -107,6 +107,7 @@ function watchChannels(win) {
   }
   wrap(win.Worker.prototype, "postMessage", (original, self, args) => {
     awaitAnswer(self);
+    routing.unseen = true;
     return apply(original, self, args);
   });
   // The network guard never sees a socket's messages.
