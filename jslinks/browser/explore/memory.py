@@ -121,8 +121,17 @@ class Memory:
 
     def name(self, move: Move) -> str:
         """The same for a move on every page. A control with a look of its own is itself however it is reached."""
-        control = move.control
-        name = f"{control.key if control.look in self.ambiguous else control.look}*{move.repeat}{move.forced}"
+        name, link = f"*{move.repeat}{move.forced}", move
+        while link.control.look in self.ambiguous:
+            name += link.control.look + link.control.key.partition("#")[2]
+            revealer = next(
+                (earlier for earlier in reversed(link.trail) if earlier.control is not link.control), None
+            )
+            if revealer is None:
+                break
+            link = revealer
+        else:
+            name += link.control.look + str(link.repeat)
         return f"{name}/{section_of(move.at)}" if name in self._sectional else name
 
     def entry(self, move: Move) -> Entry | None:

@@ -76,7 +76,9 @@ class Thrift:
         if move.is_minor:
             return group.stale >= (_GROUP_TRIES if group.fruitful else 2 * _MINOR_TRIES)
         if group.fruitful:
-            return move.is_echo and self._memory.stale_looks[move.look] >= _ALIKE_TRIES
+            return (move.is_echo or move.control.do == "type") and self._memory.stale_looks[
+                move.look
+            ] >= _ALIKE_TRIES
         is_known = move.control.wording in group.wordings
         if move.is_revealed:
             return group.tried >= (_ALIKE_TRIES if is_known else _GROUP_TRIES)
@@ -139,15 +141,21 @@ class Thrift:
         """
         memory = self._memory
         entry = memory.entry(move)
-        if entry is None or entry.is_due or not entry.holds_in(self.section):
+        if entry is None or not entry.holds_in(self.section):
             return None
+        if entry.is_due and not (memory.group(move.group).is_steady and entry.skips < _BARREN_CHECK_PAGES):
+            return None
+        # What is unknown behind it stops mattering once several searches there gave the crawl nothing.
+        is_searched_out = (
+            memory.stale_looks[move.look] >= _MINOR_TRIES and move.control.look not in memory.ambiguous
+        )
         recalled: list[tuple[Move, Entry]] = []
         queue, names = deque([move]), {memory.name(move)}
         while queue:
             current = queue.popleft()
             known = memory.entry(current)
             if known is None or not self._is_trusted(current, known):
-                if current is move or self._is_promising(current, known):
+                if current is move or (not is_searched_out and self._is_promising(current, known)):
                     return None
                 continue
             recalled.append((current, known))

@@ -13,6 +13,11 @@ const GEOMETRY = {
 };
 const LAID_OUT_PROPERTY = /width|height|size|^(top|left|right|bottom|inset|margin|padding|transform|grid)/i;
 
+const LONG_PAGE_ELEMENTS = 600;
+/** The text of a long page is laid out only where a script looks into it, or scrolls to it. */
+const LAZY_PROSE = `:where(pre, dl, blockquote, :is(p, section, ul, ol):nth-child(n + 4), div:nth-child(n + 12):not(body > *)) {
+  content-visibility: auto; contain-intrinsic-size: auto 80px }`;
+
 const layout = {
   shown: window !== top,
   veil: new CSSStyleSheet(),
@@ -28,7 +33,8 @@ const layout = {
 function showLayout() {
   if (layout.shown) return;
   layout.shown = true;
-  layout.veil.replaceSync(":root { opacity: 0 !important }");
+  const isLong = document.getElementsByTagName("*")[LONG_PAGE_ELEMENTS] !== undefined;
+  layout.veil.replaceSync(`:root { opacity: 0 !important } ${isLong ? LAZY_PROSE : ""}`);
 }
 
 /** Ends running animations at once and asks for a frame if the page may react to one. @returns {boolean} */

@@ -22,7 +22,7 @@ function adopt(win) {
 /** @param {object} more */
 function answer(more) {
   const report = { limits: [...news.limits], stalled: news.stalled.splice(0), outcomes: outcomes.splice(0), ...more };
-  const onLeaving = listening.onLeaving || window.length > 0 || waiting.work.size > 0 || document.querySelector("[onunload]") !== null;
+  const onLeaving = listening.onLeaving || hasForeignFrame(window) || waiting.work.size > 0 || document.querySelector("[onunload]") !== null;
   return encode({ ...report, passedOver: board.passedOver, databases: [...databaseOrigins], onLeaving });
 }
 
