@@ -1,6 +1,7 @@
 """The Playwright download handler. This is the only file that leans on scrapy-playwright's insides."""
 
 import asyncio
+import inspect
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -117,7 +118,9 @@ def _browser_session(browser: Browser, channel: CDPSession) -> Session:
 
     session = Session(send)
     for event in _EVENTS:
-        cast(Any, channel).on(event, partial(session.dispatch, event))
+        listener: Any = partial(session.dispatch, event)
+        listener.__signature__ = inspect.signature(listener)  # or Playwright works it out for every event
+        cast(Any, channel).on(event, listener)
     browser.on("disconnected", lose)
     session.spawn(ping())
     return session

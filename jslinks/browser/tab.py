@@ -17,6 +17,7 @@ from jslinks.urls import without_fragment
 WIDE = (1366, 900)
 NARROW = (390, 844)
 
+_INPUT_SECONDS = 0.005
 _LOCAL_NETWORK = ("localNetworkAccess", "localNetwork", "loopbackNetwork")
 
 
@@ -137,7 +138,7 @@ class Tab:
         if self.lingers or self.watch.saw_write:
             self.watch.holding = True
             if self._pointed:  # or the next page would find the pointer resting on it
-                await self.session.send("Input.dispatchMouseEvent", type="mouseMoved", x=-1, y=-1)
+                await self._move_mouse(type="mouseMoved", x=-1, y=-1)
             await self.session.send("Page.navigate", url="about:blank")
             self.lingers = self.watch.saw_write = self._pointed = False
             self._url, self._workers, self._remote_frames = "", [], []
@@ -203,13 +204,18 @@ class Tab:
     async def point(self, gesture: str, x: float, y: float) -> None:
         """Make a mouse gesture with real input."""
         self.lingers = self._pointed = True
-        await self.session.send("Input.dispatchMouseEvent", type="mouseMoved", x=x, y=y)
+        await self._move_mouse(type="mouseMoved", x=x, y=y)
         button = "right" if gesture == "contextmenu" else "left"
         for clicks in range(1, {"hover": 0, "dblclick": 2}.get(gesture, 1) + 1):
             for kind in ("mousePressed", "mouseReleased"):
-                await self.session.send(
-                    "Input.dispatchMouseEvent", type=kind, x=x, y=y, button=button, clickCount=clicks
-                )
+                await self._move_mouse(type=kind, x=x, y=y, button=button, clickCount=clicks)
+
+    async def _move_mouse(self, **event: object) -> None:
+        """The browser delivers a mouse event with the next frame."""
+        sent = self.session.post("Input.dispatchMouseEvent", **event)
+        while self.draw and not (await asyncio.wait([sent], timeout=_INPUT_SECONDS))[0]:
+            await self.draw()
+        await asyncio.wait([sent])
 
     async def press_enter(self) -> None:
         key = {"key": "Enter", "code": "Enter", "windowsVirtualKeyCode": 13}

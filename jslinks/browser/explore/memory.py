@@ -39,6 +39,8 @@ class Entry:
     agreed: int = 1
     differed: int = 0
     skips: int = 0
+    is_whole: bool = False
+    """All that follows from it has been found known."""
 
     @property
     def is_confirmed(self) -> bool:
@@ -139,6 +141,10 @@ class Memory:
 
     def group(self, name: str) -> Group:
         return self._groups.get(name) or self._groups.setdefault(name, Group())
+
+    def may_matter(self, control: Control) -> bool:
+        group = self.group(control.group)
+        return group.fruitful or group.tried < 10
 
     def barren_groups(self) -> list[str]:
         """The large ones, whose members are not worth describing one by one."""

@@ -131,7 +131,7 @@ class Plan:
             return True
         if move.forced and move.control.key in self._tried:
             return False
-        if recalled := self._thrift.recall(move, self._key_by_look):
+        if recalled := self._thrift.recall(move, self._key_by_look, MOST_LEARNED_LINKS - self._learned):
             self._carry_over(recalled)
             return False
         is_spent = move.allowance is not None and move.allowance.left <= 0

@@ -134,10 +134,11 @@ class Thrift:
         self._memory.real_tries[self.section] += not group.needs_real
         return True
 
-    def recall(self, move: Move, on_page: Container[str]) -> list[tuple[Move, Entry]] | None:
+    def recall(self, move: Move, on_page: Container[str], wanted: int) -> list[tuple[Move, Entry]] | None:
         """What a move and all that follows from it would give, nearest first, if other pages agree on that.
 
         `on_page` are the looks that the page has shown, and that are dealt with where they were found.
+        Once that is sure, it stops at `wanted` links.
         """
         memory = self._memory
         entry = memory.entry(move)
@@ -151,7 +152,7 @@ class Thrift:
         )
         recalled: list[tuple[Move, Entry]] = []
         queue, names = deque([move]), {memory.name(move)}
-        while queue:
+        while queue and not (recalled and (is_searched_out or entry.is_whole) and wanted <= 0):
             current = queue.popleft()
             known = memory.entry(current)
             if known is None or not self._is_trusted(current, known):
@@ -159,12 +160,13 @@ class Thrift:
                     return None
                 continue
             recalled.append((current, known))
+            wanted -= len(known.links)
             children = [
                 child
                 for child in known.children
                 if child.look not in on_page or child.look in memory.ambiguous
             ]
-            following = [Move(child, move.at, current) for child in children]
+            following = [Move(child, move.at, current) for child in children if memory.may_matter(child)]
             for later in (*following, *[current.again(move.at, 0)] * known.again):
                 if (name := memory.name(later)) not in names:
                     names.add(name)
@@ -172,6 +174,7 @@ class Thrift:
         if len(recalled) == 1 and self._is_cheap(move, entry.cost):
             return None
         entry.skips += 1
+        entry.is_whole = True
         return recalled
 
     def _is_trusted(self, move: Move, entry: Entry) -> bool:

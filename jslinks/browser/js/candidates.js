@@ -78,6 +78,13 @@ class Search {
     return candidate;
   }
 
+  /** Whether it is only the icon or the words of a control around it. @param {Element} element */
+  isPartOfControl(element) {
+    const parent = element.parentElement;
+    if (!parent || parent.childElementCount > 2 || this.found.get(element)?.own.size || fits(element, `${FIELDS},form,a,button`)) return false;
+    return fits(parent, "a,button") || (parent.childElementCount === 1 && handlersOf(parent).has("click") && !fits(parent, "html,body"));
+  }
+
   /** @param {ParentNode} root a document, a shadow root, or an element that has changed */
   cover(root) {
     const size = /** @type {Element} */ (root).getElementsByTagName?.("*").length ?? 0;

@@ -22,6 +22,9 @@ const MOST_ECHOES = 8;
 const BARREN_SAMPLE = 10;
 const CONSENT_BOX = `dialog,[role*=dialog],${["cookie", "consent", "gdpr", "onetrust", "cmp"].map((word) => `[id*=${word} i],[class*=${word} i]`).join()}`;
 
+/** A toggle changes its looks when it is worked, and is the same control still. @type {WeakSet<Element>} */
+const worked = new WeakSet();
+
 const board = {
   /** @type {Map<string, Control>} */ byKey: new Map(),
   /** @type {Map<string, Control[]>} */ byLook: new Map(),
@@ -66,7 +69,8 @@ class Survey {
       particulars ??= particularsOf(element, label);
       const meaning = whole ? action.source : particulars;
       const before = known.get(gesture);
-      if (before && (before.meaning === meaning || element === this.cause?.element)) continue;
+      const hasFlipped = worked.has(element) && (element === this.cause?.element || !/[\p{L}\d]/u.test(label));
+      if (before && (before.meaning === meaning || hasFlipped)) continue;
       if (before) board.dormant.delete(before);
       const look = digest(group + gesture + meaning + action.source);
       const control = { key: "", look, meaning, group, element, action, label: whole ? "" : label, doubtful, delegated: own?.size === 0, revealer: this.cause ? `${this.cause.key}*${repeat}` : "", echo: false };
@@ -133,7 +137,7 @@ function describe(control, handle, selectors) {
   /** @type {Record<string, unknown>} */
   const traits = {
     hidden: !handle,
-    minor: action.minor || control.doubtful || isFrame || (isLink && action.do !== "hover"),
+    minor: action.minor || control.doubtful || isFrame || closes(element) || (isLink && action.do !== "hover"),
     link: isLink,
     acts: !/^(hover|scroll|focus)$/.test(action.do) && plainlyActs(action.do === "submit" ? (submitterOf(element) ?? element) : element, action.do === "select" ? (action.value ?? "") : label),
     opens: fits(element, "[aria-haspopup],[aria-expanded=false],[role=tab],summary"),
@@ -199,7 +203,7 @@ function newControls(cause, { everywhere = false, echoes = true } = {}) {
   const search = new Search();
   const parts = everywhere ? [...roots].filter((root) => root.isConnected) : changedParts();
   for (const part of parts) search.cover(part);
-  for (const [element, candidate] of search.found) survey.consider(element, actionsFor(element, candidate), candidate);
+  for (const [element, candidate] of search.found) if (!search.isPartOfControl(element)) survey.consider(element, actionsFor(element, candidate), candidate);
   if (parts.length) for (const [element, action] of pageActions()) survey.consider(element, [action], { doubtful: cause !== null && action.do !== "scroll" });
   survey.finish(echoes);
 

@@ -44,6 +44,7 @@ function findControl({ key, look, at }, justRevealed, force = false) {
 
 /** @param {Control | null} control @param {boolean} stay */
 function beginMove(control, stay) {
+  if (control) worked.add(control.element);
   clock.era++;
   clock.cause = null;
   changes.text = "";
@@ -205,7 +206,8 @@ async function performAll(orders) {
     /** @type {any} */
     const outcome = await perform(order);
     outcomes.push(outcome);
-    if (outcome.controls?.length || outcome.unseen || outcome.route === "entered" || native.now() > end) break;
+    const reveals = outcome.controls?.some((/** @type {any[]} */ control) => !/hidden|minor/.test(control.at(-1).join()));
+    if (reveals || outcome.unseen || outcome.route === "entered" || native.now() > end) break;
   }
 }
 
