@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from math import inf
 
 from jslinks.browser.cdp import Message
 from jslinks.browser.job import Job
@@ -31,6 +32,7 @@ class Findings:
         """The URLs that the page's router went to, or tried to."""
         self._job = job
         self._at_load: set[Identity] = set()
+        self._fewest_steps: dict[Identity, int] = {}
         self._seen: dict[Identity, FoundBy] = {}
 
     def read(self, effect: Message, requests: Sequence[tuple[str, str, str]] = ()) -> list[Sighting]:
@@ -66,12 +68,17 @@ class Findings:
             identity = (sighting.method, sighting.url)
             evidence = "source" if sighting.found_by == "source" else found_by
             before = self._seen.get(identity)
-            if before and not (acts or sighting.acts) and (before != "source" or evidence == "source"):
+            is_better = before is None or (
+                evidence != "source" and len(steps) < self._fewest_steps.get(identity, inf)
+            )
+            if not (is_better or acts or sighting.acts):
                 continue
             if len(self._seen) >= MAX_LINKS:
                 self.limit(TOO_MANY_LINKS)
                 break
             self._seen[identity] = before if before and evidence == "source" else evidence
+            if is_better and evidence != "source":
+                self._fewest_steps[identity] = len(steps)
             if evidence == "script":
                 self._at_load.add(identity)
             new += evidence != "source" and before in (None, "source")

@@ -7,12 +7,12 @@ that can change a site come here; scripts and style sheets go straight to the HT
 import asyncio
 from base64 import b64decode, b64encode
 from contextlib import suppress
-from dataclasses import dataclass, field
 
 from jslinks.browser.agent import IMPORT_POLICY
 from jslinks.browser.cdp import BrowserError, Message, Session
 from jslinks.browser.job import Document, Job
 from jslinks.browser.public_cache import PublicCache, lifetime
+from jslinks.browser.watch import Watch
 from jslinks.config import Config
 from jslinks.policy.addresses import is_private
 from jslinks.policy.scope import host
@@ -22,11 +22,13 @@ from jslinks.urls import origin, without_fragment
 
 _DATA_TYPES = ("XHR", "Fetch", "EventSource", "Other")
 _UNWANTED_TYPES = ("Ping", "CSPViolationReport", "Media", "Prefetch")
-# The body is already decoded, Scrapy has the cookies, and the rest would have the browser send or wipe things.
-_DROPPED_HEADERS = frozenset(
-    """content-type content-length content-encoding content-disposition transfer-encoding set-cookie refresh
-    clear-site-data report-to reporting-endpoints nel speculation-rules cross-origin-opener-policy""".split()
+# The body is decoded already, Scrapy has the cookies, and the rest would have the browser send or wipe data.
+_DROPPED_HEADERS = (
+    *("content-type", "content-length", "content-encoding", "content-disposition", "transfer-encoding"),
+    *("set-cookie", "refresh", "clear-site-data", "report-to", "reporting-endpoints", "nel"),
+    *("speculation-rules", "cross-origin-opener-policy"),
 )
+_METHOD_HEADERS = ("x-http-method-override", "x-http-method", "x-method-override")
 _ALWAYS_PAUSED = (
     *(
         ("resourceType", kind)
@@ -41,69 +43,6 @@ _ALWAYS_PAUSED = (
 )
 _EVERYTHING = ("urlPattern", "*")
 _FRAME_WAIT_SECONDS = 1
-_REQUEST_WAIT_SECONDS = 0.3
-
-
-@dataclass(eq=False)
-class Watch:
-    """What the guard knows of one tab."""
-
-    job: Job | None = None
-    loading: bool = False
-    """True from the document's arrival until just before the first gesture."""
-    holding: bool = False
-    """Nothing is sent."""
-    saw_write: bool = False
-    requests: list[tuple[str, str, str]] = field(default_factory=list)
-    """The URL, role and method of each request since they were last taken."""
-    main_frame: str = ""
-    _expected: Document | None = None
-    _replay: bool = False
-    _noted: asyncio.Event = field(default_factory=asyncio.Event)
-    _first_posts: set[str] = field(default_factory=set)
-
-    def expect(self, job: Job, *, replay: bool) -> None:
-        self.job, self._expected, self._replay = job, job.document, replay
-        self.requests.clear()
-        if not replay:
-            self._first_posts.clear()
-
-    def take_document(self, event: Message) -> Document | None:
-        if event["frameId"] != self.main_frame or event["resourceType"] != "Document" or not self._expected:
-            return None
-        document, self._expected = self._expected, None
-        self.loading, self.holding = True, False
-        return document
-
-    def may_post(self, url: str) -> bool:
-        """A page that is loaded again, to replay gestures, repeats only the POSTs of its first load."""
-        address = url.partition("?")[0]
-        if self.loading and not self._replay:
-            self._first_posts.add(address)
-        return self.loading and address in self._first_posts
-
-    async def await_request(self) -> None:
-        """A request reaches the guard a little after the page has made it, if it has."""
-        self._noted.clear()
-        with suppress(TimeoutError):
-            if not self.requests:
-                await asyncio.wait_for(self._noted.wait(), _REQUEST_WAIT_SECONDS)
-
-    def take_requests(self) -> list[tuple[str, str, str]]:
-        taken = self.requests.copy()
-        self.requests.clear()
-        return taken
-
-    def note(self, event: Message) -> None:
-        request, kind = event["request"], event["resourceType"]
-        reads = request["method"] in READING_METHODS
-        self.saw_write |= not reads
-        self._noted.set()
-        if kind == "Document":
-            self.requests.append((request["url"], "page" if reads else "form", request["method"]))
-        elif kind != "CSPViolationReport":
-            role = "api" if kind in ("XHR", "Fetch", "EventSource") or not reads else "asset"
-            self.requests.append((request["url"], role, request["method"]))
 
 
 class Guard:
@@ -236,7 +175,7 @@ class Guard:
             allowed = allowed and await job.may_open(url)
         else:
             may_post = method == "POST" and watch.may_post(url)
-            allowed = only_looks(method, url, _body(request), may_post=may_post)
+            allowed = only_looks(_meant_method(request), url, _body(request), may_post=may_post)
         if allowed and (kind == "Document" or kind in _DATA_TYPES):
             job.on_request(url)
         return allowed
@@ -274,6 +213,12 @@ def _credentials(job: Job, request: Message) -> Message:
         name.lower(): value for name, value in (*request["headers"].items(), *job.access.headers.items())
     }
     return {"headers": [{"name": name, "value": value} for name, value in headers.items()]}
+
+
+def _meant_method(request: Message) -> str:
+    """Some clients send every write as a POST, and name its real method in a header."""
+    named = (value.upper() for name, value in request["headers"].items() if name.lower() in _METHOD_HEADERS)
+    return str(next((method for method in named if method not in READING_METHODS), request["method"]))
 
 
 def _body(request: Message) -> str:

@@ -8,11 +8,12 @@ from typing import Self
 
 from jslinks.browser.agent import MUTE_WORKER_SOURCE, WORKER_SOURCE, agent_source, storage_source
 from jslinks.browser.cdp import BrowserError, Message, Session
-from jslinks.browser.guard import Guard, Watch
+from jslinks.browser.guard import Guard
 from jslinks.browser.job import Job, Profile
 from jslinks.browser.pacer import Pacer
 from jslinks.browser.session import BrowserCookie
-from jslinks.urls import without_fragment
+from jslinks.browser.watch import Watch
+from jslinks.urls import origin, without_fragment
 
 WIDE = (1366, 900)
 NARROW = (390, 844)
@@ -82,7 +83,7 @@ class Tab:
         return self
 
     async def _grant_local_network(self) -> None:
-        """A document that it was fed counts as public to Chromium, which then keeps it from private addresses."""
+        """Chromium takes a document that it was fed for public, and keeps it from private addresses."""
         for names in (_LOCAL_NETWORK, _LOCAL_NETWORK[:1]) if self.profile.private else ():
             with suppress(BrowserError):  # older versions know fewer of the names
                 await self._browser.send("Browser.grantPermissions", permissions=list(names), **self._context)
@@ -90,13 +91,16 @@ class Tab:
 
     async def _instrument(self, session: Session) -> None:
         session.on("Page.frameAttached", lambda event: self._guard.add_frame(self.watch, event["frameId"]))
-        session.on("Target.attachedToTarget", lambda event: session.spawn(self._adopt(session, event)))
-        kinds = [{"type": "worker"}, {"type": "iframe"}]
         await asyncio.gather(
             session.send("Page.enable"),
             session.send("Page.addScriptToEvaluateOnNewDocument", source=self._agent_source),
-            session.send("Target.setAutoAttach", autoAttach=True, waitForDebuggerOnStart=True, filter=kinds),
+            self._adopt_children(session),
         )
+
+    async def _adopt_children(self, session: Session) -> None:
+        session.on("Target.attachedToTarget", lambda event: session.spawn(self._adopt(session, event)))
+        kinds = [{"type": "worker"}, {"type": "iframe"}]
+        await session.send("Target.setAutoAttach", autoAttach=True, waitForDebuggerOnStart=True, filter=kinds)
 
     async def _adopt(self, parent: Session, event: Message) -> None:
         """Take in a worker, or a frame in another process, before it runs."""
@@ -105,6 +109,8 @@ class Tab:
         self._guard.add_frame(self.watch, event["targetInfo"]["targetId"])
         if event["targetInfo"]["type"] == "worker":
             self._workers.append(session)
+            self.databases.add(origin(self._url))  # the agent does not see what a worker stores
+            session.spawn(self._adopt_children(session))
             session.post(
                 "Runtime.evaluate", expression=WORKER_SOURCE + MUTE_WORKER_SOURCE * (not self.watch.loading)
             )
@@ -144,7 +150,7 @@ class Tab:
             self._url, self._workers, self._remote_frames = "", [], []
             self._guard.forget_frames(self.watch)
         while self.databases:
-            kinds = "indexeddb,cache_storage"
+            kinds = "indexeddb,cache_storage,file_systems"
             await self.session.send(
                 "Storage.clearDataForOrigin", origin=self.databases.pop(), storageTypes=kinds
             )

@@ -28,7 +28,8 @@ ACTING_LABEL = (
 
 ACTING_STEMS = (
     *("del", "remov", "destroy", "erase", "purge", "wipe", "trash", "unsubscribe", "revoke", "deactivate"),
-    *("uninstall", "logout", "log?out", "logoff", "signout", "sign?out", "action="),
+    *("uninstall", "logout", "log?out", "logoff", "log?off", "signout", "sign?out", "signoff", "sign?off"),
+    *("logOut", "LogOut", "LogOff", "signOut", "SignOut", "abmelden", "connexion", "cerrar"),
 )
 """Wildcards for the URLs worth showing to `url_acts`, where looking at every request would be costly."""
 

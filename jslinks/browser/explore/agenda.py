@@ -2,15 +2,26 @@
 
 import re
 from collections import deque
+from enum import IntEnum, auto
 from hashlib import sha1
 
 from jslinks.browser.explore.moves import RESIZE, Control, Move
 
 _UNDOES = re.compile(
-    r"^\W*(close|cancel|dismiss|back|prev(ious)?|first|last|reset|clear)\b|previous page", re.I
+    r"^\W*(close|cancel|dismiss|back|prev(ious)?|first|last|reset|clear)\b|previous page|^[×✕✖x«‹<←]+$", re.I
 )
-_JUMPS = re.compile(r"[\d\s×✕✖x«‹<←]+")
+_NUMBER = re.compile(r"[\d ]+")
 _CONFIRMS = re.compile(r"\W*(yes|ok|confirm)\b", re.I)
+
+
+class Turn(IntEnum):
+    """Controls that would take away their neighbours, or change what those do, wait for them in this order."""
+
+    JUMPS = auto()
+    DEFERRED = auto()
+    CHOOSES = auto()
+    UNDOES = auto()
+    ACTS = auto()
 
 
 class Agenda:
@@ -19,7 +30,7 @@ class Agenda:
     def __init__(self, home: str, first: Move | None, *, responsive: bool) -> None:
         self.next: list[Move] = []
         """The last one comes first."""
-        self.later: deque[Move] = deque()
+        self._later: dict[Turn, deque[Move]] = {turn: deque() for turn in Turn}
         self.lost: list[Move] = []
         """Out of reach until the page is loaded again."""
         self.hidden: dict[str, Move] = {}
@@ -30,13 +41,13 @@ class Agenda:
         self._has_narrowed = False
 
     def add(self, moves: list[Move], *, deferred: bool = False) -> None:
-        """A control that may take away its neighbours waits for them."""
-        self.later += (move for move in moves if _takes_away(move))
-        prompt = sorted((move for move in moves if not _takes_away(move)), key=_promise)
-        if deferred:
-            self.later += prompt
-        else:
-            self.put_back(prompt)
+        prompt = []
+        for move in sorted(moves, key=_promise):
+            if (turn := _turn(move) or (Turn.DEFERRED if deferred else None)) is None:
+                prompt.append(move)
+            else:
+                self._later[turn].append(move)
+        self.put_back(prompt)
 
     def put_back(self, moves: list[Move]) -> None:
         self.next += reversed(moves)
@@ -47,8 +58,8 @@ class Agenda:
             if retry := [move for move in self.lost if move.missed_in < self.load]:
                 self.lost = [move for move in self.lost if move.missed_in == self.load]
                 self.put_back(retry)
-            elif self.later:
-                self.next.append(self.later.popleft())
+            elif waiting := next(filter(None, self._later.values()), None):
+                self.next.append(waiting.popleft())
             elif not self._has_narrowed:
                 self._has_narrowed = True
                 self.next += [self._narrowing()] * bool(self.hidden or self._responsive)
@@ -67,17 +78,29 @@ class Agenda:
         )
 
 
-def _takes_away(move: Move) -> bool:
+def _turn(move: Move) -> Turn | None:
     control = move.control
-    return bool(
-        control.traits & {"acts", "closes"} or _UNDOES.search(control.text) or _JUMPS.fullmatch(control.text)
-    )
+    if "acts" in control.traits:
+        return Turn.ACTS
+    if move.repeat:
+        return None
+    if "closes" in control.traits or _UNDOES.search(control.text):
+        return Turn.UNDOES
+    if _NUMBER.fullmatch(control.text):
+        return Turn.JUMPS
+    # Within a dialog or a step of a wizard a choice cannot wait: the way back to it would be long.
+    return Turn.CHOOSES if "chooses" in control.traits and not move.is_revealed else None
 
 
-def _promise(move: Move) -> tuple[bool, bool, bool]:
+def _promise(move: Move) -> tuple[bool, ...]:
     """A click begins with a hover, so hovers go first and get the credit for what they show."""
     hovers = move.control.do == "hover"
-    return move.is_minor and not hovers, "opens" not in move.control.traits, not hovers
+    return (
+        "chooses" in move.control.traits,
+        move.is_minor and not hovers,
+        "opens" not in move.control.traits,
+        not hovers,
+    )
 
 
 def _forced(move: Move) -> Move:

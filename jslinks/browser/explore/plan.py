@@ -170,6 +170,7 @@ class Plan:
             "stay": entered_enough or "link" in move.control.traits,
             "force": move.forced,
             "acts": move.acts,
+            "keeps": [earlier.control.key for earlier in move.trail if "chooses" in earlier.control.traits],
             "familiar": group.tried > 0,
         }
 
@@ -242,7 +243,7 @@ class Plan:
         if move.repeat > MOST_REPEATS:
             self._findings.limit("endless")
         elif move.repeat % _FAIR_REPEATS == 0:
-            self.agenda.later.append(move)
+            self.agenda.add([move], deferred=True)
         else:
             self.agenda.next.insert(place, move)
 

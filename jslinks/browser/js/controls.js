@@ -13,6 +13,7 @@
  * @property {boolean} doubtful
  * @property {boolean} delegated only an ancestor listens, perhaps not for this element
  * @property {string} revealer the move that brought it
+ * @property {number} uses how often it has been worked, as far as the page can remember
  * @property {boolean} echo it was drawn anew in the place of a look-alike
  */
 
@@ -20,6 +21,7 @@
 const MOST_ECHOES = 8;
 /** How many are described of a group that other pages have found barren. */
 const BARREN_SAMPLE = 10;
+const CHOOSERS = `select,textarea,input:not([type=button],[type=submit],[type=image]),[role=combobox],[role=checkbox],[role=radio],[role=switch]`;
 const CONSENT_BOX = `dialog,[role*=dialog],${["cookie", "consent", "gdpr", "onetrust", "cmp"].map((word) => `[id*=${word} i],[class*=${word} i]`).join()}`;
 
 /** A toggle changes its looks when it is worked, and is the same control still. @type {WeakSet<Element>} */
@@ -69,11 +71,11 @@ class Survey {
       particulars ??= particularsOf(element, label);
       const meaning = whole ? action.source : particulars;
       const before = known.get(gesture);
-      const hasFlipped = worked.has(element) && (element === this.cause?.element || !/[\p{L}\d]/u.test(label));
-      if (before && (before.meaning === meaning || hasFlipped)) continue;
+      const hasFlipped = worked.has(element) && (element === this.cause?.element || label.startsWith(before?.label || "\n") || !/[\p{L}\d]/u.test(label));
+      if (before && (before.meaning === meaning || hasFlipped || onlyCountsOn(element, before.meaning, meaning))) continue;
       if (before) board.dormant.delete(before);
       const look = digest(group + gesture + meaning + action.source);
-      const control = { key: "", look, meaning, group, element, action, label: whole ? "" : label, doubtful, delegated: own?.size === 0, revealer: this.cause ? `${this.cause.key}*${repeat}` : "", echo: false };
+      const control = { key: "", look, meaning, group, element, action, label: whole ? "" : label, doubtful, delegated: own?.size === 0, revealer: this.cause ? `${this.cause.key}*${repeat}` : "", echo: false, uses: 0 };
       board.byElement.set(element, known.set(gesture, control));
       this.place(control);
     }
@@ -102,7 +104,7 @@ class Survey {
     const few = this.cause !== null && this.redrawn.filter(([control]) => isMain(control)).length <= MOST_ECHOES;
     for (const [control, old] of this.redrawn) {
       control.echo = echoes && few && isMain(control) && old.revealer !== control.revealer;
-      if (!control.echo && board.byKey.get(old.key) === old) Object.assign(control, { key: old.key, revealer: old.revealer });
+      if (!control.echo && board.byKey.get(old.key) === old) Object.assign(control, { key: old.key, revealer: old.revealer, uses: echoes ? old.uses : 0 });
     }
     for (const control of this.fresh) board.byKey.set(control.key, control);
   }
@@ -142,6 +144,7 @@ function describe(control, handle, selectors) {
     acts: !/^(hover|scroll|focus)$/.test(action.do) && plainlyActs(action.do === "submit" ? (submitterOf(element) ?? element) : element, action.do === "select" ? (action.value ?? "") : label),
     opens: fits(element, "[aria-haspopup],[aria-expanded=false],[role=tab],summary"),
     closes: closes(element),
+    chooses: action.do !== "scroll" && action.do !== "submit" && (fits(element, CHOOSERS) || (element.childElementCount < 6 && element.localName !== "tr" && element.querySelector(`:scope > :is(${FIELDS}), :scope > * > :is(${FIELDS})`) !== null)),
     echo: control.echo,
     delegated: control.delegated,
     trusted: action.source.includes("isTrusted"),

@@ -9,6 +9,7 @@
  * @property {boolean} stay only record a route
  * @property {boolean} force work it even though it is hidden
  * @property {boolean} acts
+ * @property {string[]} keeps the keys of the choices that it builds on
  * @property {boolean} familiar other pages have shown that it needs no layout of ours
  */
 
@@ -53,37 +54,16 @@ function beginMove(control, stay) {
 }
 
 /** @param {Control} control @returns {Promise<{position?: string, moved?: boolean}>} */
-async function work({ element, action }) {
+async function work(control) {
+  const { element, action } = control;
+  control.uses++;
   if (action.do === "scroll") return scrollOn(element, action.value ?? "");
+  rememberChoice(control);
   gestureTarget = element;
   GESTURES[action.do](element, action.value ?? "");
   gestureTarget = null;
   await settle(SHORT_HORIZON);
   return {};
-}
-
-/** A choice often takes effect only through a button beside it. @param {Control} control @returns {Element | null} */
-function confirmerOf({ element, action }) {
-  if (action.do !== "select" && !fits(element, "[type=radio]")) return null;
-  const { form } = /** @type {HTMLSelectElement} */ (element);
-  const box = form ?? [element.parentElement, element.parentElement?.parentElement].find((parent) => parent?.querySelector("button,[type=button]"));
-  if (!box || box.querySelectorAll(FIELDS).length > 8 || (form?.getAttribute("method") ?? "").toLowerCase() === "post") return null;
-  const button = box.querySelector("select ~ button,select ~ [type=button]") ?? box.querySelector("button,[type=button],[type=submit]");
-  return button && !plainlyActs(button, labelOf(button)) && !(settings.avoid && isAvoided(button)) ? button : null;
-}
-
-/** Second gestures that complete the first. @param {Control} control @returns {Promise<string[][]>} their steps */
-async function followUp(control) {
-  const { element, action } = control;
-  const selectors = new Selectors(new Set());
-  if (effect.urls.size || effect.markup.size || changes.added.size || !element.isConnected) return [];
-  const button = confirmerOf(control);
-  const step = button ? ["click", "", selectors.of(button), labelOf(button)] : ["press", "Enter", selectors.of(element), control.label];
-  if (button) click(button);
-  else if (action.do === "type" && action.value === searchWord) press(element, "Enter", () => emit(element, new Event("change", BUBBLING)));
-  else return [];
-  await settle(SHORT_HORIZON);
-  return [step];
 }
 
 /** Runs what the gesture has left to do, and describes all that it did. @param {object} extras */
@@ -115,7 +95,8 @@ async function endMove(extras) {
   blind = false;
   const { fragment } = routing;
   if (fragment && routing.router && changed && !hasFragmentTarget(new URL(fragment).hash)) sight(fragment, "fragment");
-  const remains = control && !refused && isCurrent(control) && !fits(control.element, "summary,[aria-expanded],input,select") && !closes(control.element);
+  const heir = control && !refused ? board.byKey.get(control.key) : null;
+  const remains = heir && isCurrent(heir) && !fits(heir.element, "summary,[aria-expanded],input:not([type=button]),select");
   return {
     ...takeEffect(),
     controls: refused ? [] : controls,
@@ -124,15 +105,16 @@ async function endMove(extras) {
     unseen: routing.unseen,
     changed,
     view: changes.text && digest(changes.text),
-    remains: Boolean(remains && handleOf(control, new Visibility())),
+    remains: Boolean(remains && !closes(heir.element) && handleOf(heir, new Visibility())),
     cost: native.now() - current.started,
     ...extras,
   };
 }
 
 /** Repeats as much of the trail as it takes to bring the target within reach. @param {Order} order */
-async function reach({ target, trail, replay, force, acts }) {
+async function reach({ target, trail, replay, force, acts, keeps }) {
   held = acts;
+  await undoChoices(keeps, board.byKey.get(target.key)?.element);
   const path = [...trail.filter((step) => step.key !== RESIZE_KEY), target];
   const start = () => (replay ? 0 : path.findLastIndex((step) => findControl(step, false, force && step === target)));
   let index = start();
@@ -151,7 +133,12 @@ async function reach({ target, trail, replay, force, acts }) {
     index = start();
   }
   for (let revealed = Boolean(replay); index >= 0; revealed = true) {
-    const control = findControl(path[index], revealed, force);
+    let control = findControl(path[index], revealed, force);
+    // A view that was drawn anew has forgotten the earlier presses of its pager.
+    for (repeat = control?.uses ?? 0; control && repeat < path[index].repeat; repeat++) {
+      await redo(control);
+      control = findControl(path[index], true, force);
+    }
     repeat = path[index].repeat;
     if (!control || ++index === path.length) return control;
     await redo(control);

@@ -65,6 +65,18 @@ function particularsOf(element, label) {
   return particulars;
 }
 
+/**
+ * Whether all that changed about a control is a counter in or beside it. In a list, numbers tell the rows apart.
+ * @param {Element} element @param {string} before @param {string} now
+ */
+function onlyCountsOn(element, before, now) {
+  if (before.replace(/\d+/g, "") !== now.replace(/\d+/g, "")) return false;
+  const label = labelOf(element).replace(/\d+/g, "");
+  const alike = element.ownerDocument.getElementsByTagName(element.localName);
+  const build = buildOf(element);
+  return alike.length < 500 && ![...alike].some((other) => other !== element && buildOf(other) === build && labelOf(other).replace(/\d+/g, "") === label);
+}
+
 /** @param {Element} row */
 function isBar(row) {
   return row.firstElementChild?.localName === row.lastElementChild?.localName && row.localName !== "tr";

@@ -1,0 +1,60 @@
+// What goes with typing, selecting and ticking: the button that confirms a choice, and taking it back.
+
+/** How to take back each field's change, and the key of the control that made it. @type {Map<Element, {key: string, undo: () => void}>} */
+const choicesMade = new Map();
+
+/** @param {Control} control */
+function rememberChoice({ element, action, key }) {
+  const field = /** @type {HTMLInputElement} */ (element);
+  const { value, checked } = field;
+  const undo =
+    choicesMade.get(element)?.undo ??
+    (action.do === "type" || action.do === "select"
+      ? () => GESTURES[action.do](field, value)
+      : action.do === "click" && field.type === "checkbox"
+        ? () => field.checked !== checked && click(field)
+        : null);
+  if (undo) choicesMade.set(element, { key, undo });
+}
+
+/**
+ * A choice that is left standing would get into later links, whose steps do not mention it.
+ * @param {string[]} keys of the choices to leave @param {Element | undefined} next the field that is about to be set anyway
+ */
+async function undoChoices(keys, next) {
+  for (const [field, { key, undo }] of choicesMade) {
+    if (keys.includes(key) || (field === next && !fits(field, "[type=checkbox]"))) continue;
+    choicesMade.delete(field);
+    if (!isAttached(field)) continue;
+    beginMove(null, true);
+    undo();
+    await settle(SHORT_HORIZON);
+    blind = false;
+    newControls(null, { echoes: false });
+    takeEffect();
+  }
+}
+
+/** A choice often takes effect only through a button beside it. @param {Control} control @returns {Element | null} */
+function confirmerOf({ element, action }) {
+  if (action.do !== "select" && !fits(element, "[type=radio]")) return null;
+  const { form } = /** @type {HTMLSelectElement} */ (element);
+  const box = form ?? [element.parentElement, element.parentElement?.parentElement].find((parent) => parent?.querySelector("button,[type=button]"));
+  if (!box || box.querySelectorAll(FIELDS).length > 8 || (form?.getAttribute("method") ?? "").toLowerCase() === "post") return null;
+  const button = box.querySelector("select ~ button,select ~ [type=button]") ?? box.querySelector("button,[type=button],[type=submit]");
+  return button && !plainlyActs(button, labelOf(button)) && !(settings.avoid && isAvoided(button)) ? button : null;
+}
+
+/** Second gestures that complete the first. @param {Control} control @returns {Promise<string[][]>} their steps */
+async function followUp(control) {
+  const { element, action } = control;
+  const selectors = new Selectors(new Set());
+  if (effect.urls.size || effect.markup.size || changes.added.size || !element.isConnected) return [];
+  const button = confirmerOf(control);
+  const step = button ? ["click", "", selectors.of(button), labelOf(button)] : ["press", "Enter", selectors.of(element), control.label];
+  if (button) click(button);
+  else if (action.do === "type" && action.value === searchWord) press(element, "Enter", () => emit(element, new Event("change", BUBBLING)));
+  else return [];
+  await settle(SHORT_HORIZON);
+  return [step];
+}

@@ -1,0 +1,62 @@
+"""Every kind of gesture gives its links and no others, with steps that work for a person."""
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from jslinks.browser.locate import find_chromium
+from tests.browser.gesture_pages import CASES, PAGES
+from tests.browser.pages import crawl_pages, revealed
+from tests.browser.replay import Person
+from tests.support import Site
+
+PATHS = [f"/{name}" for name in CASES]
+
+
+@pytest.fixture(scope="module")
+def site():
+    with Site(PAGES) as site:
+        yield site
+
+
+@pytest.fixture(scope="module")
+def result(site):
+    return crawl_pages(site, PATHS, settings={"JSLINKS_TABS": 3})
+
+
+@pytest.fixture(scope="module")
+def person():
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=find_chromium(), args=["--no-proxy-server"])
+        yield Person(browser)
+        browser.close()
+
+
+def by_gesture(result, name):
+    return {url: link for url, link in revealed(result, f"/{name}").items() if "gesture" in link["found_by"]}
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_a_page_gives_its_links(result, name):
+    assert by_gesture(result, name).keys() == CASES[name].links
+    assert result.pages[f"/{name}"]["limits"] == []
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_the_steps_work_with_real_input(site, result, person, name):
+    links = sorted(by_gesture(result, name).values(), key=lambda link: (len(link["url"]), link["url"]))
+    assert links
+    # In a long series, those between the first few and the last differ only in a count.
+    for link in links[:5] + links[5:][-1:]:
+        assert link["hidden"]
+        assert link["steps"]
+        assert person.reaches(site.url(f"/{name}"), link), link["steps"]
+
+
+def test_consent_is_declined(result):
+    steps = revealed(result, "/consent-wall")["behind"]["steps"]
+    assert [step["text"] for step in steps] == ["Reject all", "Archive"]
+
+
+def test_another_run_in_another_order_gives_the_same_links(site, result):
+    again = crawl_pages(site, reversed(PATHS), settings={"JSLINKS_TABS": 1})
+    assert again.links().keys() == result.links().keys()
