@@ -17,7 +17,7 @@ from jslinks.config import Config
 from jslinks.policy.addresses import is_private
 from jslinks.policy.scope import host
 from jslinks.policy.trackers import TRACKER_HOSTS, is_tracker
-from jslinks.policy.unsafe import ACTING_STEMS, READING_METHODS, only_looks
+from jslinks.policy.unsafe import ACTING_WILDCARDS, READING_METHODS, only_looks
 from jslinks.urls import origin, without_fragment
 
 _DATA_TYPES = ("XHR", "Fetch", "EventSource", "Other")
@@ -34,11 +34,7 @@ _ALWAYS_PAUSED = (
         ("resourceType", kind)
         for kind in ("Document", "XHR", "Fetch", "Other", "Ping", "Media", "CSPViolationReport")
     ),
-    *(
-        ("urlPattern", f"*{spelling}*")
-        for stem in ACTING_STEMS
-        for spelling in (stem, stem.title(), stem.upper())
-    ),
+    *(("urlPattern", f"*{wildcard}*") for wildcard in ACTING_WILDCARDS),
     *(("urlPattern", f"*{name}/*") for name in TRACKER_HOSTS),
 )
 _EVERYTHING = ("urlPattern", "*")

@@ -54,10 +54,7 @@ def launch_options(given: Mapping[str, Any]) -> dict[str, Any]:
     """Playwright's launch options: the user's, over ours."""
     own_flags = list(given.get("args", ()))
     # Chromium heeds only the last list of features, so the user's are joined to ours.
-    features = [
-        f"{switch}={','.join([*names, *(flag.partition('=')[2] for flag in own_flags if flag.startswith(switch))])}"
-        for switch, names in _FEATURES.items()
-    ]
+    features = [f"{switch}={','.join(_features(switch, own_flags))}" for switch in _FEATURES]
     windowed = not given.get("headless", True)
     options = {
         **({} if "channel" in given else {"executable_path": find_chromium(windowed=windowed)}),
@@ -69,6 +66,10 @@ def launch_options(given: Mapping[str, Any]) -> dict[str, Any]:
     return {**options, "args": [*_FLAGS, *(_PACING if can_pace else ()), *own_flags, *features]}
 
 
+def _features(switch: str, own_flags: list[str]) -> list[str]:
+    return [*_FEATURES[switch], *(flag.partition("=")[2] for flag in own_flags if flag.startswith(switch))]
+
+
 def is_paced(options: Mapping[str, Any]) -> bool:
     return _PACING[0] in options.get("args", ())
 
@@ -77,7 +78,7 @@ def explain_failure(error: Exception) -> str:
     """One line on why the browser did not start, and what to do."""
     message = str(error)
     if "doesn't exist" in message:
-        return "no Chromium found; install one, for example with: python -m playwright install chromium-headless-shell"
+        return "no Chromium found; to install one: python -m playwright install chromium-headless-shell"
     if "sandbox" in message.replace("--no-sandbox", "").lower():
         return (
             "Chromium's sandbox cannot start here; allow user namespaces, or run without it: "

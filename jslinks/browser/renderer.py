@@ -26,7 +26,7 @@ class Renderer:
         self._has_worked = False
 
     async def render(self, job: Job) -> Rendering:
-        """A page whose tab or browser dies may be a bystander, so it gets another. Its own crashes use up its time."""
+        """A page whose tab or browser dies may be a bystander, so it gets another in the time it has left."""
         loop = asyncio.get_running_loop()
         seconds, best = job.timeout, Rendering()
         for attempt in range(1, _ATTEMPTS + 1):

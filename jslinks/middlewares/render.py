@@ -1,4 +1,4 @@
-"""Routes pages with script through the browser. The response stays Scrapy's own; its meta gains a `Rendering`."""
+"""Routes pages with script through the browser. The response is unchanged; its meta gains a `Rendering`."""
 
 import asyncio
 from base64 import b64decode

@@ -26,29 +26,41 @@ ACTING_LABEL = (
 )
 """Valid in Python and in JavaScript, ignoring case: the in-page agent tests controls with it."""
 
-ACTING_STEMS = (
-    *("del", "remov", "destroy", "erase", "purge", "wipe", "trash", "unsubscribe", "revoke", "deactivate"),
-    *("uninstall", "logout", "log?out", "logoff", "log?off", "signout", "sign?out", "signoff", "sign?off"),
-    *("logOut", "LogOut", "LogOff", "signOut", "SignOut", "abmelden", "connexion", "cerrar"),
+_STEMS = (
+    *_DESTROYS.split("|"),
+    *("cancel", "approve", "reject", "reset", "disable", "enable", "activate", "ban", "publish", "vote"),
+    *("unfollow", "unlike", "toggle", "restart", "reboot", "shutdown", "clear", "flush", "drop", "kill"),
+    *("empty", "cart", "basket", "abmelden", "connexion", "cerrar"),
+    *(start + end for start in ("log", "sign") for end in ("out", "off", "?out", "?off", "Out", "Off")),
 )
-"""Wildcards for the URLs worth showing to `url_acts`, where looking at every request would be costly."""
+ACTING_WILDCARDS = frozenset(
+    spelling for stem in _STEMS for spelling in (stem, stem[0].upper() + stem[1:], stem.title(), stem.upper())
+)
+"""Parts of the URLs worth showing to `url_acts`, where looking at every request would be costly."""
 
 _label = re.compile(ACTING_LABEL, re.IGNORECASE)
 _any_verb = re.compile(rf"{_ENDS_SESSION}|{_DESTROYS}|{_ALTERS}".replace(" ", "."), re.IGNORECASE)
 _ends_session = re.compile(rf"(?:\w+ )?(?:{_ENDS_SESSION})(?: \w+)?")
-_destroys = re.compile(rf"(?:{_DESTROYS})(?: \w+)?|\w+ (?:delete|remove|destroy)")
+# Not /del-mar or /trash-pickup: before another word, these three need the URL to say on what.
+_destroys = re.compile(rf"(?!(?:del|trash|wipe) )(?:{_DESTROYS})(?: \w+)?|\w+ (?:delete|remove|destroy)")
 _alters = re.compile(rf"(?:\w+ )?(?:{_DESTROYS}|{_ALTERS})(?: \w+){{0,2}}")
 _word_break = re.compile(r"[-_.+ ]+|(?<=[a-z])(?=[A-Z])")
 _identifier = re.compile(r"\d+|[0-9a-f-]{16,}", re.IGNORECASE)
 _program_suffix = re.compile(r"\.(?:php\d?|aspx?|ashx|jsp|do|action|cgi|pl|cfm|json)$", re.IGNORECASE)
 _file_suffix = re.compile(r"\.[a-z][a-z0-9]{0,4}$", re.IGNORECASE)
+_static_suffix = re.compile(r"\.(?:m?js|css|svg|woff2?)$", re.IGNORECASE)
 _prose_folders = re.compile(
-    r"/(?:docs?|documentation|reference|manual|guides?|wiki|blog|help|faq|tutorials?|articles?|tags?)/", re.I
+    r"/(?:docs?|documentation|reference|manual|guides?|wiki|blog|news|help|faq|tutorials?|articles?|tags?)/",
+    re.IGNORECASE,
 )
+# The date before an article's title, as in /2024/05/remove-stains, is no identifier.
+_date = re.compile(r"(?:/(?:19|20)\d\d(?:/[0-3]\d){1,2}|(?<=/blog|/news)/(?:19|20)\d\d)(?=/\w+-)")
 _COMMAND_KEYS = frozenset(
     {"action", "act", "do", "op", "operation", "cmd", "command", "task", "mode", "method", "_method", "event"}
 )
 
+_other_method = re.compile(r"""\b_method(?:=|"\s*:?\s*"?)(?:put|patch|delete)\b""", re.IGNORECASE)
+_graphql_upload = re.compile(r'; name="operations"\r\n(?:[^\r]+\r\n){0,3}\r\n(.*?)\r\n--', re.DOTALL)
 _graphql_noise = re.compile(r'"""[\s\S]*?(?<!\\)"""|"(?:\\.|[^"\\\n])*"|#[^\n\r]*')
 _graphql_selection = re.compile(r"\{\s*(?:[A-Za-z_]|\.\.\.)")
 _graphql_token = re.compile(r"[{}()]|\w+")
@@ -80,6 +92,7 @@ def _target_acts(path: str, query: str) -> bool:
             return True
         if _command_acts(_words(key), on_something=key == "add-to-cart"):
             return True
+    path = _date.sub("/blog", path)
     segments = [unquote(segment).partition(";")[0] for segment in path.split("/") if segment]
     if not segments:
         return False
@@ -88,8 +101,10 @@ def _target_acts(path: str, query: str) -> bool:
     names_one = any(key.endswith(("id", "token", "nonce")) for key, _ in parameters)
     if _prose_folders.search(path) and not (names_one or any(map(_identifier.fullmatch, segments[-2:]))):
         return False
-    if _file_suffix.search(segments[-1]) and not names_one:
+    if _static_suffix.search(segments[-1]) or (_file_suffix.search(segments[-1]) and not names_one):
         stem, _, suffix = segments[-1].rpartition(".")
+        if not (suffix.startswith("htm") or _static_suffix.search(segments[-1])):
+            return segments[-2:-1] == ["delete"]
         return suffix.startswith("htm") and re.fullmatch(_ENDS_SESSION, _words(stem)) is not None
     return any(_command_acts(_words(segment), has_id or names_one) for segment in segments[-3:])
 
@@ -103,7 +118,9 @@ def _command_acts(words: str, on_something: bool) -> bool:
 
 
 def graphql_operations(url: str, body: str) -> set[str]:
-    """The kinds of GraphQL operation that a request holds; empty if it is not GraphQL or does not show them."""
+    """The kinds of GraphQL operation in a request; empty if it is not GraphQL or does not show them."""
+    if upload := _graphql_upload.search(body):
+        body = upload[1]
     documents = [value for key, value in parse_qsl(urlsplit(url).query) if key == "query"]
     try:
         payload = json.loads(body)
@@ -141,7 +158,7 @@ def _operations(document: str) -> set[str]:
 
 def only_looks(method: str, url: str, body: str, *, may_post: bool) -> bool:
     """Whether a request changes nothing. `may_post` holds for a script's request while its page loads."""
-    if url_acts(url):
+    if url_acts(url) or _other_method.search(body) or _other_method.search(url):
         return False
     operations = graphql_operations(url, body) if body or "query=" in url else set()
     if "mutation" in operations:

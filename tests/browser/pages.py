@@ -28,6 +28,7 @@ def revealed(result, path=None):
     """The links under `/found/` that the browser saw, by what follows that prefix."""
     return {
         url.partition(FOUND)[2]: link
-        for url, link in result.links(path).items()
+        for each in ([path] if path else result.pages)
+        for url, link in result.links(each).items()
         if FOUND in url and not link["guessed"]
     }

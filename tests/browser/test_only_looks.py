@@ -233,13 +233,14 @@ def looked():
 
 
 def test_nothing_that_changes_a_site_arrives(looked):
-    assert [target for target in looked.site.targets + looked.other.targets if "/held/" in target] == []
+    assert {target for target in looked.site.targets + looked.other.targets if "/held/" in target} == set()
 
 
 def test_what_is_held_is_reported(looked):
     wanted = {f"{method} /held/{name}".removeprefix("GET ") for name, (method, _) in HELD.items()}
     wanted |= {f"POST {looked.other.url(path)}" for path in ("/held/foreign", "/held/foreign-form")}
-    seen = {url: link["skipped"] for url, link in looked.result.links().items() if not link["guessed"]}
+    links = (pair for path in looked.result.pages for pair in looked.result.links(path).items())
+    seen = {url: link["skipped"] for url, link in links if not link["guessed"]}
     assert wanted - seen.keys() == set()
     assert [url for url in wanted if seen[url] is None] == []
 

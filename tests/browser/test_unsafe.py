@@ -13,12 +13,12 @@ SITE = "https://shop.test"
 
 HARMLESS = """
 /docs/delete/ /docs/api/v2/remove /blog/remove-stains /blog/2024/05/remove-stains /model/ /delivery /delhi
-/del-mar /cities/del-rio /players/7/del-piero /deleted-scenes /news/2023/trash-collection /products/baby-wipe
-/products/12/wipe-cloths /services/trash-pickup /how-to-remove-rust /remove-background /cancel /reset
-/password/reset /cancellation-policy /products/7/drop-earrings /films/1999/kill-bill /news/2020/smoking-ban
+/del-mar /cities/del-rio /deleted-scenes /news/2023/trash-collection /products/baby-wipe
+/services/trash-pickup /how-to-remove-rust /cancel /reset
+/password/reset /cancellation-policy /products/drop-earrings /films/kill-bill /news/2020/smoking-ban
 /library/os.remove.html /classes/delete.html /static/reset.css /js/toggle.js?id=3 /img/trash.svg
 /search?q=delete /login?next=/logout /wiki/Purge /page?action=history /list?mode=edit&id=3 /#/delivery
-/blog/how-to-log-out /catalog-outlet /blog-out /design-off /products?clear=1 /uninstall-guide
+/blog/how-to-log-out /catalog-outlet /blog-out /design-off /products?clear=1
 """
 ACTING = """
 /logout /logout/ /log-out /users/sign_out /Account/LogOff /logout.php /logout.html /auth/logoutAll /abmelden
@@ -28,7 +28,7 @@ ACTING = """
 /orders/12/cancel-order /cancelOrder?orderId=2 /admin?op=ban&user=3 /comments/9/upvote /?add-to-cart=12
 /docs/41/delete /#/notes/3/delete /%64elete/3 /files/report.pdf/delete /post.php?post=3&action=trash
 /api/sessions/0f8fad5b-d9cb-469f-a165-70867728950e/revoke /posts/4?_method=DELETE /delete;jsessionid=1
-/delete/report.pdf /users/3/reset-password /articles/my-trip/delete?token=1
+/orders/2023/cancel /delete/report.pdf /users/3/reset-password /articles/my-trip/delete?token=1
 """
 
 

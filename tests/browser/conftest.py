@@ -1,0 +1,3 @@
+from tests.crawl.test_access import self_signed
+
+__all__ = ["self_signed"]
