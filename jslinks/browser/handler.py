@@ -5,6 +5,8 @@ import inspect
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
+from tempfile import gettempdir
 from typing import Any, cast
 
 from playwright.async_api import Browser, CDPSession
@@ -20,6 +22,7 @@ from jslinks.browser.job import JOB_KEY
 from jslinks.browser.launch import explain_failure, is_paced, launch_options
 from jslinks.browser.pacer import Pacer
 from jslinks.browser.pool import Connection, Pool
+from jslinks.browser.remains import Remains
 from jslinks.browser.renderer import Renderer
 from jslinks.browser.rendering import META_KEY, NoBrowserError
 from jslinks.config import Config
@@ -30,6 +33,8 @@ _EVENTS = (
     "Fetch.requestPaused",
     "Fetch.authRequired",
 )
+# Nothing is ever written there. Without it, Playwright makes a folder that outlives a killed driver.
+_NO_ARTIFACTS = {"artifacts_dir": Path(gettempdir(), "jslinks-no-artifacts")}
 _LAUNCH_ATTEMPTS = 2
 _CLOSE_SECONDS = 3
 _PING_SECONDS = 2
@@ -45,7 +50,7 @@ class RenderHandler(ScrapyPlaywrightDownloadHandler):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._is_remote = bool(self.config.cdp_url or self.config.connect_url)
-        options = {} if self._is_remote else launch_options(self.config.launch_options)
+        options = {} if self._is_remote else _NO_ARTIFACTS | launch_options(self.config.launch_options)
         self.config = replace(self.config, browser_type_name="chromium", launch_options=options)
         self._tabs = Pool(self._connect, Config.from_settings(crawler.settings))
         self._renderer = Renderer(self._tabs)
@@ -62,11 +67,13 @@ class RenderHandler(ScrapyPlaywrightDownloadHandler):
     async def _connect(self) -> Connection:
         """Each browser has a driver of its own, so that the death of either is mended in the same way."""
         for _ in range(0 if self._failure else _LAUNCH_ATTEMPTS):
-            provider = self.browser_provider_cls(self.config)
+            provider, remains = self.browser_provider_cls(self.config), Remains()
             try:
                 await provider.start()
                 browser = await provider.launch_browser()
-                channel = await browser.new_browser_cdp_session()
+                session = _browser_session(browser, await browser.new_browser_cdp_session())
+                if not self._is_remote:
+                    await remains.locate(session)
             except BaseException as error:
                 await _quietly(provider.close())
                 if not isinstance(error, Exception):
@@ -75,10 +82,9 @@ class RenderHandler(ScrapyPlaywrightDownloadHandler):
             else:
                 self._failure = None
                 self.stats.inc_value("playwright/browser_count")
-                session = _browser_session(browser, channel)
                 return Connection(
                     session,
-                    partial(_disconnect, session, browser, provider),
+                    partial(_disconnect, session, browser, provider, remains),
                     self._is_remote,
                     Pacer() if is_paced(self.config.launch_options) else None,
                 )
@@ -126,9 +132,14 @@ def _browser_session(browser: Browser, channel: CDPSession) -> Session:
     return session
 
 
-async def _disconnect(session: Session, browser: Browser, provider: BrowserProvider) -> None:
+async def _disconnect(
+    session: Session, browser: Browser, provider: BrowserProvider, remains: Remains
+) -> None:
     session.lose(BrowserLostError("the browser was closed"))
-    await _quietly(browser.close())
+    try:
+        await _quietly(browser.close())
+    finally:
+        remains.remove()
     await _quietly(provider.close())
 
 

@@ -1,6 +1,7 @@
 """How Chromium is started."""
 
 import os
+import re
 import sys
 from collections.abc import Mapping
 from pathlib import Path
@@ -48,6 +49,7 @@ _FEATURES = {
     # Lets the cookies that a user gives be kept from other ports of their host.
     "--enable-features": ("EnablePortBoundCookies",),
 }
+_COMPLAINT = re.compile(r"\[pid=\d+\]\[err\] (.+)")
 
 
 def launch_options(given: Mapping[str, Any]) -> dict[str, Any]:
@@ -79,9 +81,11 @@ def explain_failure(error: Exception) -> str:
     message = str(error)
     if "doesn't exist" in message:
         return "no Chromium found; to install one: python -m playwright install chromium-headless-shell"
-    if "sandbox" in message.replace("--no-sandbox", "").lower():
+    complaints = _COMPLAINT.findall(message)
+    if "sandboxing failed" in message or any("sandbox" in line.lower() for line in complaints):
         return (
             "Chromium's sandbox cannot start here; allow user namespaces, or run without it: "
             """-s PLAYWRIGHT_LAUNCH_OPTIONS='{"chromium_sandbox": false}'"""
         )
-    return f"the browser did not start: {message.splitlines()[0] if message else type(error).__name__}"
+    causes = [*complaints[-1:], *message.splitlines(), type(error).__name__]
+    return f"the browser did not start: {causes[0]}"

@@ -1,5 +1,6 @@
 """What a site's controls gave on its other pages. A site repeats its header on every page."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -13,6 +14,7 @@ from jslinks.sighting import Sighting
 
 _MOST_ENTRIES = 50_000
 _MOST_WORDINGS = 200
+_LAST_NAME = re.compile(r"//.*[/=]([^/=.?#]+)(?:\.\w+|/)?$")
 
 
 @lru_cache(maxsize=256)
@@ -36,6 +38,8 @@ class Entry:
     """Where it was made."""
     revealed: bool
     """Another gesture brought its control."""
+    names_its_page: bool = False
+    """A link repeats a part of the page's own URL, as a language switch does."""
     agreed: int = 1
     differed: int = 0
     skips: int = 0
@@ -91,7 +95,7 @@ class Group:
     @property
     def is_steady(self) -> bool:
         """So many of its controls gave the same on a second page that the rest need no second page."""
-        return self.agreed >= 8 + 4 * self.differed
+        return self.agreed >= 12 + 4 * self.differed
 
 
 class Memory:
@@ -171,6 +175,8 @@ class Memory:
     def observe(self, move: Move, seen: Entry, is_at_load: Callable[[Sighting], bool]) -> None:
         """Compare what a move gave with what it gave before. A link that this page shows anyway agrees."""
         entry, group = self.entry(move), self.group(move.group)
+        own_name = _LAST_NAME.search(move.at)
+        seen.names_its_page = own_name is not None and any(own_name[1] in link.url for link in seen.links)
         if entry is None:
             self._entries[self.name(move)] = seen
             return

@@ -180,8 +180,10 @@ class Thrift:
     def _is_trusted(self, move: Move, entry: Entry) -> bool:
         if entry.is_confirmed or entry.differed:
             return entry.is_confirmed
-        group = self._memory.group(move.group)
-        return entry.revealed and (not entry.links or group.is_steady or not group.is_lively)
+        is_vouched_for = self._memory.group(move.group).is_steady and not (
+            entry.names_its_page or move.repeat
+        )
+        return entry.revealed and (not entry.links or is_vouched_for)
 
     def _is_promising(self, move: Move, entry: Entry | None) -> bool:
         """Whether a move that is not known for sure is reason enough to make the way to it."""
@@ -189,5 +191,5 @@ class Thrift:
             return False
         if entry and not entry.links and not entry.children:
             return False
-        is_side_issue = move.is_minor or move.is_echo or move.repeat > 0
+        is_side_issue = move.is_minor or move.is_echo or move.repeat > 0 or entry is not None
         return self._memory.group(move.group).is_lively or not is_side_issue

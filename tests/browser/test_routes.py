@@ -1,0 +1,89 @@
+"""Routes are pages, and what repeats across a site's pages is learned without inventing or losing links."""
+
+import pytest
+
+from tests.browser.pages import crawl_pages, page, revealed
+from tests.support import Site
+
+# The server knows only /app/. Each view has a link that takes a gesture.
+HISTORY_APP = page(
+    '<nav><b id="birds">Birds</b> <b id="moths">Moths</b></nav><main id="view"></main>',
+    """const views = {'': 'Welcome to the field guide', birds: 'All about birds', moths: 'Moths by night', wren: 'The wren'};
+    const visit = (name) => { history.pushState({}, '', '/app/' + name); draw(); };
+    function draw() {
+        const name = location.pathname.slice(5);
+        $('view').innerHTML = name in views ? `<h1>${views[name]}</h1><button>Plate</button>` : 'Not found';
+        $('view').querySelector('button')?.addEventListener('click', () => show('plate-' + name, $('view')));
+        if (name === 'birds') $('view').appendChild(document.createElement('i')).append('Wren');
+        $('view').querySelector('i')?.addEventListener('click', () => visit('wren'));
+    }
+    for (const item of document.querySelectorAll('b')) item.onclick = () => visit(item.id);
+    onpopstate = draw;
+    draw()""",
+)
+FRAGMENT_APP = page(
+    '<a href="#hours">Hours</a> <a href="#prices">Prices</a> <a href="#end">End</a><main id="view"></main><p id="end">',
+    """onhashchange = () => {
+        const name = location.hash.slice(1);
+        if (name && name !== 'end') $('view').innerHTML = link('about-' + name);
+    };
+    onhashchange()""",
+)
+HASH_APP = page(
+    """<button onclick="location.hash = '/basket'">Basket</button><main id="view"></main>""",
+    """onhashchange = () => { $('view').innerHTML = location.hash === '#/basket' ? link('checkout') : 'Home'; };
+    onhashchange()""",
+)
+ARTICLES = range(14)
+
+
+def article(number):
+    """The menu gives the same on every page. The other button looks the same, and does not."""
+    return page(
+        f'<header><button id="menu">Menu</button></header><h1>Article {number}</h1><button id="cite">Cite</button>',
+        """$('menu').onclick = () => show('contact');
+        $('cite').onclick = () => go('citation-' + location.pathname.split('/').pop());""",
+    )
+
+
+@pytest.fixture(scope="module")
+def result():
+    pages = {"/app/": HISTORY_APP, "/museum": FRAGMENT_APP, "/shop": HASH_APP}
+    pages |= {f"/articles/{number}": article(number) for number in ARTICLES}
+    with Site(pages) as site:
+        return crawl_pages(site, pages, settings={"JSLINKS_TABS": 2})
+
+
+@pytest.mark.parametrize("name", ["birds", "moths", "wren"])
+def test_a_route_that_the_server_does_not_know_is_explored_as_a_page(result, name):
+    record = result.pages[f"/app/{name}"]
+    assert (record["status"], record["rendered"], record["not_found"]) == (404, True, False)
+    assert f"plate-{name}" in revealed(result, f"/app/{name}")
+
+
+def test_a_hash_route_is_a_page(result):
+    assert "checkout" in revealed(result, "/shop#/basket")
+
+
+def test_a_plain_fragment_is_a_page_only_where_the_script_treats_it_as_one(result):
+    assert {url for url in result.pages if url.startswith("/museum#")} == {"/museum#hours", "/museum#prices"}
+    assert "about-prices" in revealed(result, "/museum#prices")
+
+
+def test_only_what_is_the_same_on_every_page_is_learned(result):
+    pages = {number: revealed(result, f"/articles/{number}") for number in ARTICLES}
+    for number, links in pages.items():
+        assert links.keys() == {"contact", f"citation-{number}"}
+        assert links[f"citation-{number}"]["found_by"] == ["gesture"]
+        assert [step["text"] for step in links["contact"]["steps"]] == ["Menu"]
+    assert any(links["contact"]["found_by"] == ["learned"] for links in pages.values())
+
+
+def test_adaptive_rendering_skips_only_templates_whose_scripts_add_nothing(serve):
+    quiet = {f"/notes/{n}": page(f"<article><p>Note {n}</p></article>", "$('none')") for n in range(16)}
+    lively = {
+        f"/maps/{n}": page(f'<div class="map" id="m">{n}</div>', "show($('m').innerHTML)") for n in range(8)
+    }
+    result = crawl_pages(serve(quiet | lively), quiet | lively, settings={"JSLINKS_RENDER": "adaptive"})
+    assert revealed(result).keys() == set(map(str, range(8)))
+    assert 0 < sum(result.pages[path]["rendered"] for path in quiet) <= len(quiet) / 2
