@@ -15,6 +15,7 @@ FILLER = "function filler(a, b) { var re = /[}'`]/, s = `${a}}`; return a / b + 
         ('x.open("put", "/a"); navigator.sendBeacon("/b")', {"PUT /a", "POST /b"}),
         ('const o = {method: "DELETE"}; fetch("/a", o); fetch("/b", {method: m})', {"DELETE /a"}),
         ('$.ajax({url: "a.php", type: "post"}); $.get("b")', {"POST /dir/a.php", "/dir/b"}),
+        ('var $ = window.jQuery; $.get("a"); (function ($) { $.get("b") })(jQuery)', {"/dir/a", "/dir/b"}),
         ('const c = axios.create({baseURL: "/v2/"}); c.post("/a")', {"POST /v2/a"}),
         ('const root = "/r/"; fetch(root + "a"); fetch(`${root}b`); fetch("".concat(root, "c"))', {"/r/a", "/r/b", "/r/c"}),
         ('fetch(location.origin + "/a"); fetch(location.protocol + "//" + location.host + "/b")', {"/a", "/b"}),
@@ -60,6 +61,8 @@ def test_values_that_flow_into_sinks(code, expected):
         'if (p === "/a.html" || p.startsWith("/api/b") || p.endsWith("c.php")) require("./d.json")',
         'c = {baseUrl: "/api/v1", $ref: "#/definitions/a", token: "string.html"}; cache.get("/a"); s = "#!/bin/sh"',
         'import {api} from "client"; api.get("/users")',
+        'function f() { let $ = this.getValue(); return $.get("username") }',
+        'createRoot(e); R.createElement(Jump, {path: ["securityDefinitions", name]}); p = "#/securityDefinitions/a"',
         'import a from "./a"; import("lodash")',
     ],
 )  # fmt: skip

@@ -67,7 +67,7 @@ _LIBRARY_TABLE = 100
 _PAGE_WORDS = frozenset(["route", "routes", "page", "pages", "next", "prev", "previous", "canonical", "menu"])
 _SET_ATTRIBUTE = ("setAttribute", "attr", "prop")
 _RUN_CODE = ("setTimeout", "setInterval", "eval")
-_JSON_POINTER = re.compile(r"#/(?:definitions|components|\$defs|properties|paths)\b")
+_JSON_POINTER = re.compile(r"#/(?:definitions|securityDefinitions|components|\$defs|properties|paths)\b")
 _API_CALL = re.compile(r"/.*/(?!v\d+$)[^/]+")
 
 

@@ -71,7 +71,10 @@ def _is_route(values: Values, owner: Node) -> bool:
         return True
     # createElement(Route, {path}, ...children)
     call = [*program.ancestors(owner, 2)][-1]
-    return call.type in CALLS and last_name(program.callee(call)) == "createElement"
+    if call.type not in CALLS or last_name(program.callee(call)) != "createElement":
+        return False
+    # With nothing to show, a list is a way into some data, not a choice of routes.
+    return given["path"].type != "array" or len(program.arguments(call)) > 2
 
 
 def _keyed_by_path(values: Values, owner: Node) -> Iterator[Reference]:

@@ -86,7 +86,7 @@ class Sinks:
             found = self._flowing(url or first, _FIRST_ARGUMENT[name], methods, is_sure)
             yield from self.through_client(found, is_known=True) if name == "axios" else found
         elif name.upper() in METHODS and callee != name and not _NOT_CLIENT.search(callee):
-            is_known = bool(_KNOWN_CLIENT.search(callee))
+            is_known = bool(_KNOWN_CLIENT.search(callee)) and not self._has_other_dollar(call)
             found = self._flowing(first, _REQUEST, [name.upper()], is_known)
             yield from found if callee.startswith(("$.", "jQuery.")) else self.through_client(found, is_known)
 
@@ -139,6 +139,13 @@ class Sinks:
     def _is_global(self, name: Node | None) -> bool:
         """A script may have an `open` or a `location` of its own."""
         return not (name and name.type == "identifier" and self.values.scopes.binding(name))
+
+    def _has_other_dollar(self, call: Node) -> bool:
+        """A minifier gives the name `$` to any variable."""
+        program = self._program
+        owner = program.field(program.field(call, "function"), "object")
+        binding = self.values.scopes.binding(owner) if owner and program.text(owner) == "$" else None
+        return bool(binding and binding.value and "jquery" not in program.text(binding.value).lower())
 
     def _routed(self, target: Node | None) -> Iterator[Reference]:
         """Routers take a path, `{path}` or a list of segments. A relative one depends on the route."""
