@@ -5,14 +5,11 @@ import sys
 from contextlib import ExitStack, closing, suppress
 from typing import Any, ClassVar
 
-from scrapy.commands import ScrapyCommand
-from scrapy.exceptions import UsageError
-
 from jslinks.catalogue.errors import CatalogueError
+from jslinks.command import BAD_INPUT, FAILED, BaseCommand
 
 
-class Command(ScrapyCommand):
-    requires_crawler_process = False
+class Command(BaseCommand):
     default_settings: ClassVar[dict[str, Any]] = {"LOG_ENABLED": False}
 
     def syntax(self) -> str:
@@ -45,9 +42,7 @@ class Command(ScrapyCommand):
 
         assert self.settings is not None
         if args:
-            raise UsageError(
-                f"catalogue takes no arguments; to collect services, crawl: {args[0]}", print_help=False
-            )
+            self.fail(f"catalogue takes no arguments; to collect services, crawl: {args[0]}", BAD_INPUT)
         try:
             with suppress(KeyboardInterrupt), ExitStack() as stack:
                 if opts.demo:
@@ -56,8 +51,7 @@ class Command(ScrapyCommand):
                     )
                 self._run(opts)
         except (CatalogueError, CannotServe) as error:
-            print(f"jslinks catalogue: {error}", file=sys.stderr)
-            self.exitcode = 1
+            self.fail(error, FAILED)
 
     def _run(self, opts: argparse.Namespace) -> None:
         from jslinks.catalogue.site.app import create_app

@@ -4,17 +4,13 @@ import argparse
 import asyncio
 import gc
 import logging
-import sys
-from typing import NoReturn
 
 from scrapy.commands import crawl
 from scrapy.exceptions import UsageError
 from twisted.logger import globalLogBeginner
 
+from jslinks.command import BAD_INPUT, FAILED, INTERRUPTED, BaseCommand
 from jslinks.errors import InputError
-
-BAD_INPUT = 2
-INTERRUPTED = 130
 
 _OBJECTS_BETWEEN_COLLECTIONS = 10_000
 _HOW_TO_GIVE = "give arguments as -a NAME=VALUE, and several URLs as -a url_file=FILE"
@@ -45,7 +41,9 @@ and FILE:sitemap
 """
 
 
-class Command(crawl.Command):
+class Command(BaseCommand, crawl.Command):
+    requires_crawler_process = True
+
     def short_desc(self) -> str:
         return "Run a spider: links, or services"
 
@@ -53,24 +51,24 @@ class Command(crawl.Command):
         super().add_options(parser)
         parser.formatter_class = argparse.RawDescriptionHelpFormatter
         parser.epilog = HELP
-        parser.usage = f"jslinks crawl {self.syntax()}"
 
     def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
         try:
             super().process_options(args, opts)
         except UsageError as error:
-            _refuse(str(error))
+            self.fail(str(error), BAD_INPUT)
         except OSError as error:
-            _refuse(f"cannot write {error.filename}: {error.strerror}")
+            self.fail(f"cannot write {error.filename}: {error.strerror}", BAD_INPUT)
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         process = self.crawler_process
         assert process is not None
         spiders = process.spider_loader.list()
         if len(args) > 1:
-            _refuse(f"unexpected {args[1].rpartition('@')[2].partition('=')[0]!r}; {_HOW_TO_GIVE}")
+            without_secrets = args[1].rpartition("@")[2].partition("=")[0]
+            self.fail(f"unexpected {without_secrets!r}; {_HOW_TO_GIVE}", BAD_INPUT)
         if not args or args[0] not in spiders:
-            _refuse(f"name a spider: {' or '.join(sorted(spiders))}")
+            self.fail(f"name a spider: {' or '.join(sorted(spiders))}", BAD_INPUT)
         _hide_certificate_tracebacks()
         crawler = self._create_crawler(args[0])
         crawling = process.crawl(crawler, **opts.spargs)
@@ -80,10 +78,10 @@ class Command(crawl.Command):
         assert isinstance(crawling, asyncio.Task)
         if crawling.done() and not crawling.cancelled() and (error := crawling.exception()):
             if isinstance(error, InputError):
-                _refuse(str(error))
+                self.fail(str(error), BAD_INPUT)
             raise error
         if crawler.stats.get_value("finish_reason_error"):
-            self.exitcode = 1
+            self.exitcode = FAILED
         elif crawler.stats.get_value("finish_reason") in ("shutdown", None):
             self.exitcode = INTERRUPTED
 
@@ -92,8 +90,3 @@ def _hide_certificate_tracebacks() -> None:
     """Twisted prints one, twice, for each certificate that names no host. The record says it in a line."""
     globalLogBeginner.beginLoggingTo([], discardBuffer=True, redirectStandardIO=False)
     logging.getLogger("twisted").addFilter(lambda record: "verifying certificate" not in record.getMessage())
-
-
-def _refuse(message: str) -> NoReturn:
-    print(f"jslinks: {message}", file=sys.stderr)
-    sys.exit(BAD_INPUT)

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 from scrapy.settings import Settings
 
+from jslinks.command import ReadingCommand
 from jslinks.exporters import ExportError
-from jslinks.exporters.command import ReadingCommand
 
 if TYPE_CHECKING:
     from jslinks.exporters.comparison import Change

@@ -8,8 +8,7 @@ import sys
 from pathlib import Path
 from typing import Any, ClassVar
 
-from scrapy.commands import ScrapyCommand
-
+from jslinks.command import BAD_INPUT, FAILED, INTERRUPTED, BaseCommand
 from jslinks.errors import InputError
 
 _HELP = """\
@@ -22,8 +21,7 @@ examples:
 """
 
 
-class Command(ScrapyCommand):
-    requires_crawler_process = False
+class Command(BaseCommand):
     default_settings: ClassVar[dict[str, Any]] = {
         "LOG_ENABLED": False,
         "DOWNLOAD_VERIFY_CERTIFICATES": True,
@@ -38,7 +36,6 @@ class Command(ScrapyCommand):
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
-        parser.usage = f"jslinks login {self.syntax()}"
         parser.formatter_class = argparse.RawDescriptionHelpFormatter
         parser.epilog = _HELP
         parser.add_argument(
@@ -51,10 +48,9 @@ class Command(ScrapyCommand):
         try:
             print(self._sign_in(args, Path(opts.output).expanduser()), file=sys.stderr)
         except (InputError, SignInError) as error:
-            print(f"jslinks: {error}", file=sys.stderr)
-            self.exitcode = 2 if isinstance(error, InputError) else 1
+            self.fail(error, BAD_INPUT if isinstance(error, InputError) else FAILED)
         except KeyboardInterrupt:
-            self.exitcode = 130
+            self.exitcode = INTERRUPTED
 
     def _sign_in(self, args: list[str], path: Path) -> str:
         from jslinks.config import Config

@@ -3,18 +3,12 @@
 import argparse
 import math
 import os
-import sys
-from typing import NoReturn
 
-from scrapy.commands import ScrapyCommand
-
-from jslinks.commands.crawl import BAD_INPUT
+from jslinks.command import BAD_INPUT, FAILED, BaseCommand
 from jslinks.errors import InputError
 
 
-class Command(ScrapyCommand):
-    requires_crawler_process = False
-
+class Command(BaseCommand):
     def syntax(self) -> str:
         return "[options]"
 
@@ -51,9 +45,9 @@ class Command(ScrapyCommand):
         try:
             self._serve(args, opts)
         except InputError as error:
-            _exit(error, BAD_INPUT)
+            self.fail(error, BAD_INPUT)
         except CannotServe as error:
-            _exit(error, 1)
+            self.fail(error, FAILED)
 
     def _serve(self, args: list[str], opts: argparse.Namespace) -> None:
         from jslinks.web import Exposure, listening
@@ -76,8 +70,3 @@ class Command(ScrapyCommand):
                 self.settings, Options(exposure, opts.allow_private, opts.queue, opts.max_timeout)
             )
             service.run(listener, lambda: print(f"The render service is at {url}", flush=True))
-
-
-def _exit(error: Exception, code: int) -> NoReturn:
-    print(f"jslinks serve: {error}", file=sys.stderr)
-    sys.exit(code)

@@ -2,13 +2,11 @@
 
 import argparse
 import json
-import sys
 from contextlib import closing
 from dataclasses import asdict
 from typing import Any, ClassVar
 
-from scrapy.commands import ScrapyCommand
-from scrapy.exceptions import UsageError
+from jslinks.command import BAD_INPUT, FAILED, BaseCommand
 
 _LABELS = {
     "done": "Done",
@@ -19,8 +17,7 @@ _LABELS = {
 }
 
 
-class Command(ScrapyCommand):
-    requires_crawler_process = False
+class Command(BaseCommand):
     default_settings: ClassVar[dict[str, Any]] = {"LOG_ENABLED": False}
 
     def syntax(self) -> str:
@@ -43,14 +40,12 @@ class Command(ScrapyCommand):
         from jslinks.frontier import FrontierError
 
         if len(args) > 1:
-            raise UsageError("give one job folder", print_help=False)
+            self.fail("give one job folder", BAD_INPUT)
         try:
             status = self._read(args[0] if args else None)
         except FrontierError as error:
-            print(f"jslinks: {error}", file=sys.stderr)
-            self.exitcode = 1
-        else:
-            print(json.dumps(status) if opts.json else _describe(status))
+            self.fail(error, FAILED)
+        print(json.dumps(status) if opts.json else _describe(status))
 
     def _read(self, folder: str | None) -> dict[str, Any]:
         from jslinks.frontier.jobs import open_job

@@ -13,9 +13,11 @@ _PLAIN_WORDS: dict[type[BaseException], str] = {
 }
 TOO_LARGE = "larger than DOWNLOAD_MAXSIZE"
 FORBIDDEN = "refused: robots.txt forbids it"
+NO_RULES = "refused: robots.txt answers with a server error, which forbids every page"
 NO_HTTPS = ("connection refused", "timed out", "the TLS handshake failed", "the server closed the connection")
 
 _BY_MESSAGE = {
+    NO_RULES: NO_RULES,
     r"robots\.txt": FORBIDDEN,
     "max size|DOWNLOAD_MAXSIZE": TOO_LARGE,
     "certificate|VerificationError": "the TLS certificate is not trusted for this host",

@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from typing import Any
 
 from scrapy import Request
@@ -14,7 +14,7 @@ from jslinks.frontier import Task, host_of
 from jslinks.middlewares.reuse import KEEP
 from jslinks.policy.follow import FollowPolicy
 from jslinks.policy.lookalike import NO_SUCH_PAGE, Look, looks_absent, says_not_found
-from jslinks.policy.shapes import Step, leads_further
+from jslinks.policy.traps import Page
 from jslinks.urls import origin
 
 _SECTION = re.compile(r"[^#]*#!?/?|[^/]+//[^/]+/(?:[^/?#]+/(?=[^?#]))?")
@@ -30,7 +30,6 @@ class Probes:
         self._request_for = request_for
         self._surveyed: set[str] = set()
         self._absent_pages: dict[str, asyncio.Task[Look | None]] = {}
-        self._endless: dict[Hashable, asyncio.Task[bool]] = {}
 
     async def site_files(self, start: Task) -> list[Task]:
         """Tasks for the robots.txt and sitemap of a start page's origin, if they exist and list anything."""
@@ -68,17 +67,14 @@ class Probes:
         absent = await self._absent_pages[section[0]]
         return absent is not None and looks_absent(_look_of(visit), visit.task.url[section.end() :], absent)
 
-    async def is_endless(self, step: Step) -> bool:
-        """Whether a numbered series still goes on a million pages further."""
-        if step.series not in self._endless:
-            self._endless[step.series] = asyncio.create_task(self._goes_on(step.far_url))
-        return await self._endless[step.series]
-
-    async def _goes_on(self, far_url: str) -> bool:
-        visit = await self._fetch(Task(far_url), {})
-        if visit is None or visit.is_error_page:
-            return False
-        return any(leads_further(far_url, link.url) for link in visit.sightings if link.kind == "page")
+    async def page(self, url: str) -> Page | None:
+        """The page at an address that the trap policy made up, if the site has one there."""
+        visit = await self._fetch(Task(url), {})
+        if visit is None or visit.is_error_page or visit.redirect:
+            return None
+        own = [link for link in visit.sightings if self._policy.scope.is_internal(link.url)]
+        pages, files = ([link.url for link in own if link.kind == kind] for kind in ("page", "asset"))
+        return Page(url, None, pages, files, visit.text)
 
     async def _look(self, section: str, like: Task) -> Look | None:
         hints: dict[str, str] = {Hint.SHELL: like.hints[Hint.SHELL]} if Hint.SHELL in like.hints else {}

@@ -1,27 +1,27 @@
 """What is known about one queued URL, on its way from the spider through the pipelines."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
-from scrapy.http import Response
+from scrapy.http import Response, TextResponse
 
 from jslinks.browser.rendering import META_KEY, Rendering
 from jslinks.extract import Extraction
 from jslinks.extract.headers import REDIRECTS
 from jslinks.extract.limits import MAX_LINKS, TOO_MANY_LINKS
-from jslinks.frontier import Task
+from jslinks.frontier.contract import TASK, Task, blank_record
 from jslinks.items import Record
 from jslinks.merge import Merged, merge
 from jslinks.policy.lookalike import says_not_found
 from jslinks.responses import extraction_of, media_type
 from jslinks.sighting import Sighting
+from jslinks.urls import normalise
 
 MAX_REDIRECTS = 20
 
-TASK = "jslinks_task"
-"""Request meta: the task that the request is for."""
 VISIT = "visit"
 """The item's key for its `Visit`, until the follow pipeline takes it out."""
 
@@ -70,16 +70,14 @@ class Visit:
 
     @classmethod
     def failed(cls, task: Task, error: str) -> "Visit":
-        visit = cls(task, _blank_record(task))
-        visit.record.update({"error": error, "complete": False})
-        return visit
+        return cls(task, blank_record(task, error))
 
     @classmethod
     def of(cls, response: Response) -> "Visit":
         assert response.request is not None
         task, extraction = response.meta[TASK], extraction_of(response, response.request)
         rendering = response.meta.get(META_KEY) or Rendering()
-        record = _blank_record(task)
+        record = blank_record(task)
         record.update(
             {
                 "status": response.status,
@@ -123,6 +121,17 @@ class Visit:
             status >= 400 and not (status == 404 and self.rendering.has_router)
         )
 
+    @property
+    def asks_password(self) -> bool:
+        return self.extraction.asks_password or self.rendering.asks_password
+
+    def moved_to(self, seconds: float = math.inf) -> str | None:
+        """Where the page sends its visitor by script, or by a meta refresh within this time."""
+        if self.rendering.moved_to or not isinstance(self.response, TextResponse):
+            return self.rendering.moved_to
+        refresh = self.response.meta_refresh if self.extraction.is_html else None
+        return normalise(refresh.url, keep_fragment=True) if refresh and refresh.delay <= seconds else None
+
     def text(self) -> str:
         """What the page says, in its HTML and once it has run."""
         return f"{self.extraction.text} {self.rendering.text}"
@@ -143,22 +152,3 @@ class Visit:
 
     def item(self) -> dict[str, Any]:
         return {**self.record, VISIT: self}
-
-
-def _blank_record(task: Task) -> Record:
-    return {
-        "url": task.url,
-        "status": None,
-        "content_type": None,
-        "depth": task.depth,
-        "referrer": task.referrer,
-        "title": None,
-        "noindex": False,
-        "not_found": False,
-        "rendered": False,
-        "complete": True,
-        "limits": [],
-        "error": None,
-        "controls": {"found": 0, "tried": 0},
-        "links": [],
-    }

@@ -32,6 +32,11 @@ _DEFAULTS = {
 _COMPONENTS: dict[str, dict[str, int | None]] = {
     "ADDONS": {"jslinks.addon.Addon": 500},
     "DOWNLOADER_MIDDLEWARES": {
+        "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
+        "jslinks.middlewares.robots.RobotsMiddleware": 100,
+        "scrapy.downloadermiddlewares.httpcache.HttpCacheMiddleware": None,
+        "jslinks.middlewares.cache.CacheMiddleware": 900,
+        "jslinks.middlewares.reading.ReadingMiddleware": 530,
         "jslinks.login.restore.RestoreLoginMiddleware": 505,
         "jslinks.login.watch.SessionWatchMiddleware": 510,
         "scrapy.downloadermiddlewares.uriuserinfo.UriUserInfoMiddleware": None,

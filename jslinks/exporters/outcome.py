@@ -4,9 +4,9 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from jslinks.crawl.failures import TOO_LARGE
+from jslinks.extract.headers import REDIRECTS
 from jslinks.items import Link, Record
 
-REDIRECTS = frozenset({301, 302, 303, 307, 308})
 GONE = frozenset({404, 410})
 TOO_MANY_REQUESTS = 429
 
@@ -44,7 +44,7 @@ UNCHECKED = Outcome()
 
 def outcome_of(record: Record) -> Outcome:
     status, error = record["status"], record["error"]
-    if status in REDIRECTS:
+    if status in REDIRECTS and not record["not_found"]:
         targets = (link["url"] for link in record["links"] if "header" in link["found_by"])
         return Outcome(Verdict.REDIRECT, status, error, next(targets, None))
     return Outcome(_verdict(record), status, error)

@@ -1,6 +1,7 @@
 """Counts the records and distinct links of a crawl, in bounded memory."""
 
-from jslinks.crawl.failures import FORBIDDEN
+from jslinks.crawl.failures import FORBIDDEN, NO_RULES
+from jslinks.exporters.outcome import Outcome, Verdict, outcome_of
 from jslinks.extract.headers import REDIRECTS
 from jslinks.items import Record
 
@@ -8,7 +9,6 @@ MOST_EXACT = 500_000
 
 # What is known of a link, weakest first. A guess that proves dead is neither a link nor a broken one.
 _GUESSED, _DEAD_GUESS, _RUN, _PLAIN = _STRENGTHS = range(4)
-_ANSWERED = {*range(400), 404}  # `not_found` says whether a router shows a 404
 _PAGE_TYPES = ("text/html", "application/xhtml+xml")
 
 
@@ -20,6 +20,8 @@ class Tally:
         self._evidence: dict[int, int] = {}
         self._counts = [0] * len(_STRENGTHS)
         self._one_in = 1
+        self._redirected: dict[str, list[int]] = {}
+        """The guesses that redirect, by their targets, until those have a record."""
 
     @property
     def links(self) -> int:
@@ -36,10 +38,16 @@ class Tally:
 
     def add(self, record: Record) -> None:
         key = hash((record["url"], "GET"))
-        if record["not_found"] and self._evidence.get(key) == _GUESSED:
-            self._raise(key, _DEAD_GUESS)
-        else:
-            self._count_record(record)
+        is_guess, outcome = self._evidence.get(key) == _GUESSED, outcome_of(record)
+        guesses = [*self._redirected.pop(record["url"], ()), *[key] * is_guess]
+        if outcome.location and guesses and len(self._redirected) < MOST_EXACT:
+            self._redirected.setdefault(outcome.location, []).extend(guesses)
+        is_missing = outcome.verdict is Verdict.MISSING
+        for guess in guesses if is_missing else ():
+            if self._evidence.get(guess) == _GUESSED:
+                self._raise(guess, _DEAD_GUESS)
+        if not (is_missing and is_guess):
+            self._count_record(record, outcome)
         evidence = self._evidence
         for link in record["links"]:
             key = hash((link["url"], link["method"]))
@@ -50,13 +58,13 @@ class Tally:
         if len(evidence) > MOST_EXACT:
             self._thin()
 
-    def _count_record(self, record: Record) -> None:
+    def _count_record(self, record: Record, outcome: Outcome) -> None:
         is_page = record["content_type"] in _PAGE_TYPES and record["status"] not in REDIRECTS
         self.pages += is_page
         self.others += not is_page and record["status"] is not None
-        if record["error"] == FORBIDDEN:
+        if record["error"] in (FORBIDDEN, NO_RULES):
             self.forbidden += 1
-        elif record["status"] is None or record["not_found"] or record["status"] not in _ANSWERED:
+        elif outcome.broken:
             self.errors += 1
         else:
             self.incomplete += not record["complete"]

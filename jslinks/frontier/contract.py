@@ -4,8 +4,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
+from jslinks.items import Record
+
 FORMAT_VERSION = 1
 UNLIMITED_DEPTH = 2**31 - 1
+
+TASK = "jslinks_task"
+"""Request meta: the task that the request is for."""
 
 # A shorter path to a finished page is passed on to what it leads to, shallowest page first. Doing
 # it all at once would make a depth-first crawl quadratic, so each call of `lease` does a few pages,
@@ -138,6 +143,26 @@ class Frontier(Job, Protocol):
 
     def pause(self, host: str, seconds: float) -> None:
         """Start no download from a host for this long."""
+
+
+def blank_record(task: Task, error: str | None = None) -> Record:
+    """A task's record before its response is read, or with the reason why it has none."""
+    return {
+        "url": task.url,
+        "status": None,
+        "content_type": None,
+        "depth": task.depth,
+        "referrer": task.referrer,
+        "title": None,
+        "noindex": False,
+        "not_found": False,
+        "rendered": False,
+        "complete": error is None,
+        "limits": [],
+        "error": error,
+        "controls": {"found": 0, "tried": 0},
+        "links": [],
+    }
 
 
 def host_of(url: str) -> str:

@@ -8,8 +8,8 @@ from itertools import chain
 from scrapy import Request
 from scrapy.crawler import Crawler
 
-from jslinks.frontier.contract import Lease, Rules, Task, host_of
-from jslinks.frontier.worker import TASK_KEY, Worker
+from jslinks.frontier.contract import TASK, Lease, Rules, Task, host_of
+from jslinks.frontier.worker import Worker
 
 # A task held through this many deaths runs alone, so that one more is its own doing.
 _SUSPECT_DEATHS = 2
@@ -112,7 +112,7 @@ class Dispatcher:
         except ValueError as error:
             await self.worker.give_up(task.url, f"not a URL that can be fetched: {error}")
             return None
-        request.meta[TASK_KEY] = task
+        request.meta[TASK] = task
         request.meta[_LEASED_URL_KEY] = request.url
         # Scrapy's own slots ignore the port.
         request.meta.setdefault("download_slot", host_of(task.url))
@@ -137,7 +137,7 @@ class Dispatcher:
         if self._has_other_requests():
             return
         requests = chain(self._requests_in_progress(), self.ready, self._without_slot)
-        busy = {_url_of(request) for request in requests if TASK_KEY in request.meta}
+        busy = {_url_of(request) for request in requests if TASK in request.meta}
         for url in self.worker.held.keys() - busy:
             if held := self.worker.held.get(url):
                 await self.worker.give_up(url, held.trouble)
@@ -154,5 +154,5 @@ class Dispatcher:
 
 
 def _url_of(request: Request) -> str:
-    task: Task = request.meta[TASK_KEY]
+    task: Task = request.meta[TASK]
     return task.url

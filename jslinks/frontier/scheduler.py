@@ -14,9 +14,9 @@ from scrapy.utils.defer import deferred_from_coro
 from scrapy.utils.misc import load_object
 from twisted.internet.defer import Deferred
 
-from jslinks.frontier.contract import UNLIMITED_DEPTH, FrontierError, Rules, Task
+from jslinks.frontier.contract import TASK, UNLIMITED_DEPTH, FrontierError, Rules, Task
 from jslinks.frontier.dispatcher import Dispatcher
-from jslinks.frontier.worker import STOP_REASON, TASK_KEY, Worker
+from jslinks.frontier.worker import STOP_REASON, Worker
 
 logger = logging.getLogger(__name__)
 
@@ -120,5 +120,5 @@ class LeasingScheduler(BaseScheduler):
             self._dispatcher.worker.fail(error)
 
     def _on_download_end(self, request: Request) -> None:
-        if task := request.meta.get(TASK_KEY):
+        if task := request.meta.get(TASK):
             self._dispatcher.worker.free_slot(task.url)

@@ -17,15 +17,13 @@ from scrapy.utils.defer import deferred_from_coro
 from twisted.python.failure import Failure
 
 from jslinks.frontier.channel import Channel, RemoteChannel
-from jslinks.frontier.contract import Frontier, FrontierError, Offer, Rules, Task, host_of
+from jslinks.frontier.contract import TASK, Frontier, FrontierError, Offer, Rules, Task, blank_record, host_of
 from jslinks.frontier.jobs import lease_seconds, open_frontier, shared_crawl
 from jslinks.frontier.stored import set_depth
 from jslinks.frontier.visited import key_of
-from jslinks.items import Record
 
 logger = logging.getLogger(__name__)
 
-TASK_KEY = "jslinks_task"
 STOP_REASON = "frontier_error"
 
 
@@ -172,7 +170,7 @@ class Worker:
     async def give_up(self, url: str, reason: str) -> None:
         """End a lease for which no record will come, with one that says why."""
         if url in self.held:
-            record = _failure_record(self.held[url].task, reason)
+            record = blank_record(self.held[url].task, reason)
             if await self.finish(dict(record), ()):
                 await self._crawler.signals.send_catch_log_async(
                     signals.item_scraped, item=record, response=None, spider=self._crawler.spider
@@ -200,7 +198,7 @@ class Worker:
 
     def _held_for(self, response: Response | Failure | None) -> Held | None:
         request = getattr(response, "request", None)
-        task = request and request.meta.get(TASK_KEY)
+        task = request and request.meta.get(TASK)
         return self.held.get(task.url) if task else None
 
     def _on_item_scraped(self, item: Any, response: Response | Failure | None) -> None:
@@ -232,22 +230,3 @@ def _fingerprint(tasks: Iterable[Task]) -> str:
     """The same for the same URLs, in any order and however often each is given."""
     keys = sorted({key_of(task.url) for task in tasks})
     return blake2b(repr(keys).encode(), digest_size=16).hexdigest()
-
-
-def _failure_record(task: Task, reason: str) -> Record:
-    return Record(
-        url=task.url,
-        status=None,
-        content_type=None,
-        depth=task.depth,
-        referrer=task.referrer,
-        title=None,
-        noindex=False,
-        not_found=False,
-        rendered=False,
-        complete=False,
-        limits=[],
-        error=reason,
-        controls={"found": 0, "tried": 0},
-        links=[],
-    )

@@ -15,7 +15,7 @@ from scrapy.exceptions import IgnoreRequest, NotConfigured
 from scrapy.http import Response
 
 from jslinks.browser.rendering import META_KEY
-from jslinks.crawl.visit import TASK
+from jslinks.frontier.contract import TASK
 from jslinks.frontier.scheduler import worker_of
 from jslinks.login.signs import Sign, address, names_sign_in, offers_sign_out, redirect_of, sign_of
 from jslinks.login.state import Login

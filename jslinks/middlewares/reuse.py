@@ -6,7 +6,8 @@ from typing import NamedTuple
 from scrapy import Request
 from scrapy.http import Headers, Response
 
-from jslinks.crawl.visit import TASK, Hint
+from jslinks.crawl.visit import Hint
+from jslinks.frontier.contract import TASK
 from jslinks.responses import media_type
 from jslinks.urls import without_fragment
 
@@ -35,7 +36,7 @@ class ReuseMiddleware:
         url = without_fragment(request.url)
         if request.method != "GET" or "download_handler" in request.meta or url not in self._kept:
             return None
-        if request.meta.get("dont_cache"):
+        if request.meta.get("dont_cache") or request.meta.get("is_robotstxt_request"):
             return None
         self._kept.move_to_end(url)
         kept = self._kept[url]

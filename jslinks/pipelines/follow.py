@@ -5,19 +5,19 @@ from typing import Any, Self, cast
 
 from scrapy.crawler import Crawler
 
-from jslinks.crawl.visit import VISIT, Hint, Visit
+from jslinks.crawl.visit import MAX_REDIRECTS, VISIT, Hint, Visit
 from jslinks.frontier import Task
 from jslinks.merge import Merged
 from jslinks.policy.traps import Page, Traps, Verdict
 from jslinks.spiders.links import LinksSpider
-from jslinks.urls import origin
+from jslinks.urls import kind_of, origin, without_fragment
 
 
 class FollowPipeline:
     def __init__(self, spider: LinksSpider) -> None:
         self._spider = spider
         self._policy = spider.policy
-        self._traps = Traps(spider.probes.is_endless)
+        self._traps = Traps(spider.probes.page)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -61,11 +61,15 @@ class FollowPipeline:
             shell = source.url if visit.record["status"] == 200 else hints.get(Hint.SHELL)
         routed = {**inherited, Hint.SHELL: shell} if shell else inherited
         shell_root = f"{origin(shell)}/" if shell else ""
+        new_home = self._new_home(visit)
         for merged in visit.merged:
             link, url = merged.link, merged.link["url"]
-            if link["skipped"]:
+            if new_home and without_fragment(url) == new_home and link["skipped"] == "scope":
+                link["skipped"] = None
+                yield Task(url, source.depth, source.url, {Hint.START: "1", Hint.VIA: _via(visit)})
+            elif link["skipped"]:
                 if self._policy.is_checked(merged):
-                    yield Task(url, source.depth, source.url, {**inherited, Hint.CHECK: "1"})
+                    yield self._check_task(merged, visit, inherited)
             elif merged.readable and link["kind"] != "page":
                 page = hints.get(Hint.PAGE, source.url)
                 given = {**routed, Hint.READ: merged.readable, Hint.PAGE: page}
@@ -78,10 +82,30 @@ class FollowPipeline:
                     given = {**given, Hint.SERIES: verdict.series}
                 yield Task(url, source.depth + 1, source.url, given)
 
+    def _new_home(self, visit: Visit) -> str | None:
+        """The other site to which a start page sends its visitors, if it leads nowhere on its own."""
+        scope = self._policy.scope
+        if Hint.START not in visit.task.hints or scope.mode == "page" or len(visit.via) >= MAX_REDIRECTS:
+            return None
+        if not (target := visit.moved_to()) or scope.is_internal(target):
+            return None
+        links = (merged.link for merged in visit.merged if merged.link["url"] != visit.task.url)
+        stays = any(link["internal"] and link["kind"] == "page" and not link["guessed"] for link in links)
+        return None if stays else without_fragment(target)
+
+    def _check_task(self, merged: Merged, visit: Visit, hints: dict[str, str]) -> Task:
+        """A URL is fetched once, so one that another page may link to as a page is fetched as a page."""
+        source, url = visit.task, merged.link["url"]
+        as_page = Merged({**merged.link, "kind": "page"}, merged.acts, None)
+        if kind_of(url) != "page" or self._spider.skip_reason(as_page, visit):
+            return Task(url, source.depth, source.url, {**hints, Hint.CHECK: "1"})
+        is_at_limit = source.depth == self._spider.max_depth
+        return Task(url, source.depth + (not is_at_limit), source.url, hints)
+
     def _redirect_tasks(self, visit: Visit) -> Iterator[Task]:
         """The target takes the place of the URL that redirects: it has its depth and its hints."""
         source = visit.task
-        hints = {**source.hints, Hint.VIA: " ".join([*visit.via, source.url])}
+        hints = {**source.hints, Hint.VIA: _via(visit)}
         hints.pop(Hint.FALLBACK, None)
         if visit.response and b"Set-Cookie" in visit.response.headers:
             hints[Hint.COOKIE] = "1"
@@ -98,12 +122,14 @@ class FollowPipeline:
                 hints.pop(Hint.CHECK, None)
                 yield Task(link["url"], source.depth + 1, source.url, hints)
             elif self._policy.is_checked(merged):
-                yield Task(
-                    link["url"], source.depth, source.url, {Hint.VIA: hints[Hint.VIA], Hint.CHECK: "1"}
-                )
+                yield self._check_task(merged, visit, {Hint.VIA: hints[Hint.VIA]})
 
     def _takes_over(self, target: Merged, visit: Visit) -> bool:
         skipped = target.link["skipped"]
         return not skipped or (
             Hint.START in visit.task.hints and skipped in ("scope", "allow", "asset", "api")
         )
+
+
+def _via(visit: Visit) -> str:
+    return " ".join([*visit.via, visit.task.url])

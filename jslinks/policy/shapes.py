@@ -20,8 +20,14 @@ _DATE = re.compile(
     re.IGNORECASE,
 )
 _WORD = re.compile(r"[^\W\d_]{2,}")
-_MONTHS = {name.lower() for name in (*calendar.month_name, *calendar.month_abbr)}
+_YEAR = re.compile(r"(?<!\d)(?:19|[2-9]\d)\d\d(?!\d)")
+_DATE_WORDS = {
+    name.lower()
+    for name in (*calendar.month_name, *calendar.month_abbr, *calendar.day_name, *calendar.day_abbr)
+}
 _LONGEST_STEP = 1000
+_FAR_YEARS = 100
+_MOST_COORDINATES = 2
 
 
 class Shape(NamedTuple):
@@ -42,6 +48,8 @@ class Step(NamedTuple):
     """The same for two links that reach the same number of one series."""
     far_url: str
     """Where the series would be after a million more pages."""
+    is_leap: bool
+    """The number is large and far from the page's own: an identifier, or else a time or a random token."""
 
 
 @lru_cache(maxsize=1024)
@@ -72,7 +80,7 @@ def novelties(link: Shape, page: Shape) -> list[Hashable]:
     return [_without_session(link, page)]
 
 
-def step_from(page: Shape, link: Shape) -> Step | None:
+def step_from(page: Shape, link: Shape, far: int = FAR) -> Step | None:
     if page.dated or link.dated or link.pattern != page.pattern:
         return None
     ours, theirs = _NUMBER.findall(page.url), list(_NUMBER.finditer(link.url))
@@ -86,14 +94,24 @@ def step_from(page: Shape, link: Shape) -> Step | None:
     key = re.search(r"[?&;]([^?&;=]+)=[^&]*$", before)
     if number < 0 or (key and _SESSION_KEY.search(key[1])):
         return None
-    if number > FAR and abs(number - int(ours[place])) > _LONGEST_STEP:
-        return None
     series = (link.pattern, tuple(link.query), place)
+    # A section and a page number name a page together. More numbers than that are filters, which multiply.
+    given = _NUMBER.findall(" ".join(link.query.values()))
+    coordinates = given if len(given) <= _MOST_COORDINATES else [other[0] for _, other in changed]
     return Step(
         series,
-        (series, link.path, *(other[0] for _, other in changed)),
-        f"{before}{number + FAR}{link.url[found.end() :]}",
+        (series, link.path, *coordinates),
+        f"{before}{number + far}{link.url[found.end() :]}",
+        number > FAR and abs(number - int(ours[place])) > _LONGEST_STEP,
     )
+
+
+def far_pair(page: Shape, link: Shape) -> list[str]:
+    """Two neighbours in the link's series, so far on that no real page can be there. Empty if it has none."""
+    if link.dated and (year := _YEAR.search(link.url, len(origin(link.url)))):
+        before, after = link.url[: year.start()], link.url[year.end() :]
+        return [f"{before}{int(year[0]) + _FAR_YEARS + n}{after}" for n in (0, 1)]
+    return [step.far_url for n in (0, 1) if (step := step_from(page, link, FAR + n))]
 
 
 def leads_further(far_url: str, url: str) -> bool:
@@ -103,7 +121,7 @@ def leads_further(far_url: str, url: str) -> bool:
 
 
 def undated_words(text: str) -> set[str]:
-    return {word for word in _WORD.findall(text) if word.lower() not in _MONTHS}
+    return {word for word in _WORD.findall(text) if word.lower() not in _DATE_WORDS}
 
 
 def _is_token(key: str, value: str) -> bool:

@@ -89,7 +89,7 @@ class Call:
 
     def _destination(self, visit: Visit) -> str | None:
         """Where the visitor is sent on to. To /links, a page that moves by itself is a page with a link."""
-        target = None if self._wants_links else self._moved_to(visit)
+        target = None if self._wants_links else visit.moved_to(self._order.wait)
         if visit.redirect:
             target = _with_fragment(visit.redirect, visit.task.url)
         elif not target or target == visit.task.url or not target.startswith("http") or url_acts(target):
@@ -101,14 +101,6 @@ class Call:
         if url_acts(target):
             raise Refused(f"{visit.task.url} redirects to {target}, which may change the site")
         return target
-
-    def _moved_to(self, visit: Visit) -> str | None:
-        if visit.rendering.moved_to:
-            return visit.rendering.moved_to
-        refresh = visit.response.meta_refresh if isinstance(visit.response, TextResponse) else None
-        if visit.extraction.is_html and refresh and refresh.delay <= self._order.wait:
-            return normalise(refresh.url, keep_fragment=True)
-        return None
 
 
 def html_of(visit: Visit) -> str:

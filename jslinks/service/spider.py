@@ -31,7 +31,7 @@ _FIXED = {
 _MIDDLEWARES = {
     "jslinks.middlewares.reuse.ReuseMiddleware": None,
     "jslinks.middlewares.credentials.SessionCookiesMiddleware": None,
-    "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
+    "jslinks.middlewares.robots.RobotsMiddleware": None,
     "jslinks.service.middlewares.RecentRobotsMiddleware": 100,
     "jslinks.service.middlewares.CarriedCookiesMiddleware": 700,
     "jslinks.service.middlewares.DirectDownloadMiddleware": 1000,
@@ -61,8 +61,8 @@ class ServiceSpider(LinksSpider):
         }
         settings.setdict(changes, priority=_ABOVE_ALL)
 
-    def _configure(self, settings: BaseSettings) -> None:
-        super()._configure(settings)
+    def configure(self, settings: BaseSettings) -> None:
+        super().configure(settings)
         self.config = Config.from_settings(settings)
         self.access.private = self.allow_private
         self.crawler.signals.connect(self._stay_open, signals.spider_idle)

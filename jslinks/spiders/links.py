@@ -17,14 +17,15 @@ from jslinks.crawl.credentials import basic_authorization, parse_cookies, parse_
 from jslinks.crawl.feeds import prepare_feeds
 from jslinks.crawl.probes import Probes
 from jslinks.crawl.starts import Start, parse_start, read_starts
-from jslinks.crawl.visit import TASK, Hint, Visit
+from jslinks.crawl.visit import Hint, Visit
 from jslinks.crawl.wiring import check_types, fit, wire
 from jslinks.errors import InputError, choice, nearest
 from jslinks.extract.headers import REDIRECTS
-from jslinks.frontier.contract import UNLIMITED_DEPTH, Task
+from jslinks.frontier.contract import TASK, UNLIMITED_DEPTH, Task
 from jslinks.login.state import read_login
 from jslinks.merge import Merged, merge
 from jslinks.middlewares.bodies import BODY
+from jslinks.middlewares.cache import prepare_cache
 from jslinks.policy.access import Access
 from jslinks.policy.addresses import is_private
 from jslinks.policy.follow import CHECKS, FollowPolicy
@@ -73,10 +74,11 @@ class LinksSpider(Spider):
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
         spider = super().from_crawler(crawler, *args, **kwargs)
-        spider._configure(crawler.settings)
+        spider.configure(crawler.settings)
         return spider
 
-    def _configure(self, settings: BaseSettings) -> None:
+    def configure(self, settings: BaseSettings) -> None:
+        """Read the arguments. The settings can still be changed."""
         check_types(settings)
         fit(settings, Config.from_settings(settings))
         self.order = choice("order", self.order, ("bfs", "dfs"))
@@ -98,6 +100,7 @@ class LinksSpider(Spider):
             pattern("deny", self.deny) if self.deny else None,
             choice("check", self.check, CHECKS),
         )
+        prepare_cache(settings, {**headers, **self.cookies}, self.saved_login)
         self.probes = Probes(self.crawler, self.policy, self.request_for)
         self._failed_starts = 0
         feed_name = f"{self.name}-{site(origin(urls[0]))}" if urls else self.name
@@ -212,7 +215,7 @@ class LinksSpider(Spider):
                 self._start_failed(task, f"its redirect to {visit.redirect} is not followed ({reason})")
         elif visit.is_error_page or status in REDIRECTS:
             self._start_failed(task, f"HTTP {status}")
-        elif via and not scope.is_internal(task.url) and visit.extraction.asks_password:
+        elif via and not scope.is_internal(task.url) and visit.asks_password:
             self._start_failed(task, f"it leads to a sign-in page on {host(task.url)}")
         elif via and "jslinks_second_try" not in (visit.response.meta if visit.response else ()):
             scope.add(task.url)
@@ -237,9 +240,10 @@ class LinksSpider(Spider):
             url = (task.hints.get(Hint.VIA) or task.url).split()[0]
             others = " (nor any other start URL)" * (len(self.starts) > 1)
             self._failure = CloseSpider(f"cannot fetch {url}{others}: {cause}", error=True)
-            self.crawler.signals.connect(self._fail, signals.spider_idle)
+            self.crawler.signals.connect(self.close_as_failed, signals.spider_idle)
 
-    def _fail(self) -> None:
+    def close_as_failed(self) -> None:
+        """Called at the end of a crawl in which no start URL could be fetched."""
         raise self._failure
 
 

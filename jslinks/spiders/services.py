@@ -39,7 +39,7 @@ class ServicesSpider(LinksSpider):
         for name, components in _COMPONENTS.items():
             add_components(settings, name, components)
 
-    def _configure(self, settings: BaseSettings) -> None:
+    def configure(self, settings: BaseSettings) -> None:
         from jslinks.catalogue.crawl.collector import Collector
         from jslinks.catalogue.crawl.feed import keep_pages_out
         from jslinks.catalogue.discovery import TRY_OUT_CONTROLS, calls_operation
@@ -55,7 +55,7 @@ class ServicesSpider(LinksSpider):
         self.database = open_catalogue(settings)
         with self.database.read() as connection:
             self._known = known_urls(connection)
-        super()._configure(settings)
+        super().configure(settings)
         self.access.withheld = calls_operation
         if self.refresh:
             self._choose_what_to_refresh()
@@ -129,7 +129,7 @@ class ServicesSpider(LinksSpider):
             self.passed_over.add(origin(url))
         return reason
 
-    def _fail(self) -> None:
+    def close_as_failed(self) -> None:
         """An endpoint that answers a GET with an error is a good start, if its description was found."""
         if not self._has_findings:
-            super()._fail()
+            super().close_as_failed()

@@ -13,7 +13,7 @@ from contextlib import suppress
 import pytest
 from scrapy.crawler import Crawler
 
-from jslinks.cli import expand
+from jslinks.cli import expand, main
 from jslinks.errors import InputError
 from jslinks.extensions import tally
 from jslinks.spiders.links import LinksSpider
@@ -125,6 +125,14 @@ def test_help_lists_commands_and_arguments(tmp_path):
     done = run("--help", cwd=tmp_path)
     assert done.returncode == 0
     assert all(word in done.stdout for word in ("export", "status", "url_file", "JSLINKS_RENDER"))
+
+
+@pytest.mark.parametrize("command", ["catalogue", "crawl", "diff", "export", "login", "serve", "status"])
+def test_a_commands_help_names_the_program(command, capsys, monkeypatch):
+    monkeypatch.setenv("SCRAPY_SETTINGS_MODULE", "jslinks.settings")
+    with pytest.raises(SystemExit):
+        main([command, "--help"])
+    assert f" jslinks {command} " in capsys.readouterr().out[:60]
 
 
 def test_the_demo_shows_what_only_gestures_find(tmp_path):

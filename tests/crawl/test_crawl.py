@@ -4,6 +4,8 @@ import gzip
 import itertools
 import time
 
+import pytest
+
 from jslinks.items import Link, Record
 from tests.support import Reply, anchors, crawl, redirect
 
@@ -64,6 +66,50 @@ def test_a_start_url_takes_the_scope_along_its_redirect(serve):
     assert result.pages.keys() == {"/", moved.url("/home"), moved.url("/a")}
     assert result.skipped(moved.url("/a")) == {moved.url("/b"): "depth"}
     assert not any("secret" in str(hit.headers) for hit in moved.hits)
+
+
+@pytest.mark.parametrize(
+    "stub", ['<meta http-equiv=refresh content="3; url={}">', '<script>location.replace("{}")</script>']
+)
+def test_a_start_page_that_only_moves_on_takes_the_scope_along(serve, stub):
+    moved = serve({"/home": anchors("/a"), "/a": "A"}, "127.0.0.2")
+    site = serve({"/": stub.format(moved.url("/home"))})
+    result = crawl(site.url(), headers={"X-Key": "secret"})
+    assert result.pages.keys() == {"/", moved.url("/home"), moved.url("/a")}
+    assert not any("secret" in str(hit.headers) for hit in moved.hits)
+
+
+def test_a_start_page_with_pages_of_its_own_keeps_the_scope(serve):
+    other = serve({"*": "An advertisement"}, "127.0.0.2")
+    site = serve(
+        {"/": f'<meta http-equiv=refresh content="0; url={other.url()}">' + anchors("/a"), "/a": "A"}
+    )
+    assert crawl(site.url()).pages.keys() == {"/", "/a"}
+    assert not other.hits
+
+
+def test_a_url_that_is_first_only_checked_is_crawled_when_it_is_a_page(serve):
+    site = serve({"/": "<img src=/b>" + anchors("/a"), "/a": anchors("/b"), "/b": anchors("/c"), "/c": "C"})
+    assert sorted(record["url"] for record in crawl(site.url(), check="internal").records) == [
+        site.url(path) for path in ("/", "/a", "/b", "/c")
+    ]
+
+
+def test_the_summary_and_the_outputs_agree_on_dead_guesses(serve, tmp_path):
+    code = 'function f() { location = "/gone"; location = "/real"; location = "/old"; import("/lost.js") }'
+    site = serve(
+        {
+            "/": "<script src=/app.js></script>" + anchors("/broken"),
+            "/app.js": code,
+            "/real": "Real",
+            "/old": redirect("/old/"),
+        }
+    )
+    result = crawl(site.url(), "-O", tmp_path / "urls.txt", settings=STATIC)
+    listed = {result.short(url) for url in (tmp_path / "urls.txt").read_text().split()}
+    assert listed == {"/", "/app.js", "/broken", "/real", "/old/"}
+    assert "Found 4 distinct links; 1 hidden" in result.stderr
+    assert "2 broken" in result.stderr
 
 
 def test_a_site_that_sets_a_cookie_and_sends_the_visitor_back(serve):

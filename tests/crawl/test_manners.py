@@ -37,3 +37,19 @@ def test_retry_after_in_both_forms():
     assert read(formatdate(time.time() + 3600, usegmt=True)) == pytest.approx(3600, abs=300)
     assert read(formatdate(0, usegmt=True)) == 0
     assert read("soon") is None
+
+
+def test_the_status_of_robots_txt_decides_what_its_text_means(serve):
+    rules = "User-agent: *\nDisallow: /"
+    absent = serve({"/robots.txt": Reply(rules, 404), "/": "Open"})
+    assert crawl(absent.url()).pages["/"]["status"] == 200
+
+    failing = serve({"/robots.txt": Reply(status=500), "/": "Open"})
+    assert "robots.txt answers with a server error" in crawl(failing.url(), code=1).stderr
+    assert set(failing.targets) == {"/robots.txt"}
+
+
+def test_a_link_to_a_failing_server_is_still_checked(serve):
+    failing = serve({"*": Reply(status=500)}, "127.0.0.2")
+    site = serve({"/": anchors(failing.url("/page"))})
+    assert crawl(site.url(), check="all").pages[failing.url("/page")]["status"] == 500

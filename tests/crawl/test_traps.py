@@ -3,13 +3,13 @@
 import asyncio
 import calendar
 import itertools
+import random
 import re
 import secrets
 from urllib.parse import urlencode
 
 import pytest
 
-from jslinks.policy.shapes import leads_further
 from jslinks.policy.traps import Page, Traps
 from jslinks.urls import resolve
 from tests.support import Hit, Reply, anchors, crawl, redirect
@@ -18,27 +18,29 @@ GIVE_UP = {"CLOSESPIDER_ITEMCOUNT": 3000}
 HOME = "https://site.test"
 
 
-def walk(start, pages):
-    """Take the trap policy through a site, with no server. Return the URLs visited and those trapped."""
+def walk(start, pages, seed=None):
+    """Take the trap policy through a site, with no server. Return the URLs visited and those trapped.
 
-    def read(url):
+    With a seed, pages finish in a random order.
+    """
+
+    async def look(url):
         hit = Hit("GET", url.removeprefix(HOME), None, b"", 0)
         page = pages.get(hit.path, pages.get("*", ""))
-        html = page(hit) if callable(page) else page
+        if (html := page(hit) if callable(page) else page) is None:
+            return None
         links = [resolve(href, url) for href in re.findall('href="(.*?)"', html)]
-        return links, re.sub("<.*?>", " ", html)
-
-    async def is_endless(step):
-        return any(leads_further(step.far_url, link) for link in read(step.far_url)[0])
+        return Page(url, None, links, [], lambda: re.sub("<.*?>", " ", html))
 
     async def visit_all():
-        traps, queue, trapped = Traps(is_endless), [(HOME + start, None)], set()
-        queued = {HOME + start}
-        for url, series in itertools.islice(queue, 20_000):
-            links, text = read(url)
-            verdict = await traps.judge(Page(url, series, links, [], lambda text=text: text))
+        traps, queue, trapped = Traps(look), [(HOME + start, None)], set()
+        queued, order = {HOME + start}, random.Random(seed)
+        while queue and len(queued) < 20_000:
+            url, series = queue.pop(0 if seed is None else order.randrange(len(queue)))
+            page = await look(url)
+            verdict = await traps.judge(page._replace(series=series))
             trapped |= verdict.trapped
-            for link in links:
+            for link in page.links:
                 if link not in queued and link not in verdict.trapped:
                     queued.add(link)
                     queue.append((link, verdict.series if link in verdict.variants else None))
@@ -74,6 +76,12 @@ def numbered(hit):
     return f"No results on page {page}" + anchors(f"/list?page={page + 1}", f"/print?page={page}")
 
 
+def making_up(page, more):
+    """Each answer also holds a word that no other has."""
+    counter = itertools.count()
+    return lambda hit: page(hit) + more(word(next(counter))) if "/made/" not in hit.path else "Made up"
+
+
 def with_sessions(template):
     def page(hit):
         names = ("list", "news", "help", "team")
@@ -94,6 +102,10 @@ def with_sessions(template):
         ("/list", {"*": with_sessions("/{}?sid={}")}, 160),
         ("/list", {"*": with_sessions("/{};jsessionid={}")}, 160),
         ("/list", {"*": with_sessions("/s/{1}/{0}")}, 160),
+        ("/list", {"*": lambda hit: anchors(f"/list?at={10**12 + secrets.randbelow(10**9)}")}, 30),
+        ("/when/2031/05", {"*": making_up(month_page, " {}".format)}, 1200),
+        ("/when/2031/05", {"*": making_up(month_page, lambda new: anchors(f"/made/{new}"))}, 2400),
+        ("/list", {"/list": making_up(numbered, " {}".format), "/print": "Nothing"}, 300),
     ],
     ids=[
         "path",
@@ -105,6 +117,10 @@ def with_sessions(template):
         "query-id",
         "parameter-id",
         "path-id",
+        "time",
+        "calendar-with-new-words",
+        "calendar-with-new-links",
+        "pager-with-new-words",
     ],
 )
 def test_a_trap_ends(start, pages, most):
@@ -156,6 +172,36 @@ def test_a_catalogue_that_differs_only_in_its_numbers_is_crawled_whole(template)
 
     visited, _ = walk(template.format(1), {"*": product})
     assert visited == {template.format(n) for n in range(1, 3001)}
+
+
+@pytest.mark.parametrize(
+    "address",
+    [
+        "/{}".format,
+        "/p/{:05}.html".format,
+        "/?p={}".format,
+        lambda n: f"/section{n % 7}/page{n}",
+        lambda n: f"/{n // 20}/{n % 20}",
+        lambda n: f"/list?shelf={n // 20}&page={n % 20}",
+        lambda n: f"/item/{40_000_000 + n * 7919}",
+    ],
+)
+def test_a_finite_site_with_no_words_is_crawled_whole_in_any_order(address):
+    dice, numbers = random.Random(0), range(400)
+    pages = {address(n): anchors(*map(address, (numbers[n - 1], *dice.sample(numbers, 2)))) for n in numbers}
+    for seed in (None, 1, 2):
+        assert walk(address(0), {"*": lambda hit: pages.get(hit.target)}, seed) == (pages.keys(), set())
+
+
+def test_a_long_diary_is_crawled_whole_beside_a_made_up_word_on_each_page():
+    def month(hit):
+        year, number = map(int, hit.path.split("/")[2:4])
+        entry = " ".join(word(f"{year}{number}{n}") for n in range(20)) if 2000 <= year < 2030 else ""
+        return entry + anchors(f"/when/{year + number // 12}/{number % 12 + 1:02}")
+
+    visited, trapped = walk("/when/2000/01", {"*": making_up(month, " {}".format)})
+    assert "/when/2029/12" in visited
+    assert trapped
 
 
 @pytest.mark.parametrize("folders", [[f"/v{n}/" for n in range(5)], ["/", "/de/", "/fr/", "/es/"]])

@@ -1,4 +1,4 @@
-"""What `export` and `diff` share as commands."""
+"""What the commands share. Scrapy would take a class in `commands/` for a command of its own."""
 
 import argparse
 import os
@@ -6,23 +6,33 @@ import signal
 import sqlite3
 import sys
 from abc import abstractmethod
+from typing import NoReturn
 
 from scrapy.commands import ScrapyCommand
 from scrapy.settings import Settings
 
 from jslinks.exporters import ExportError
 
-TROUBLE = 2
+FAILED = 1
+BAD_INPUT = 2
+INTERRUPTED = 128 + signal.SIGINT
 
 
-class ReadingCommand(ScrapyCommand):
-    """Reads crawls and starts none. A failure is one line, and exit code 2."""
-
+class BaseCommand(ScrapyCommand):
     requires_crawler_process = False
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
+        parser.prog = "jslinks"
         parser.usage = (parser.usage or "").replace("scrapy", "jslinks", 1)
+
+    def fail(self, cause: object, code: int) -> NoReturn:
+        print(f"jslinks: {cause}", file=sys.stderr)
+        sys.exit(code)
+
+
+class ReadingCommand(BaseCommand):
+    """Reads crawls and starts none. A failure is one line, and exit code 2."""
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         from jslinks.frontier import FrontierError
@@ -37,19 +47,15 @@ class ReadingCommand(ScrapyCommand):
         except BrokenPipeError:
             # The reader has had enough, as `head` does. Python would complain when it flushes at exit.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            self.exitcode = 128 + 13
+            self.exitcode = 128 + signal.SIGPIPE
         except KeyboardInterrupt:
-            self.exitcode = 128 + signal.SIGINT
+            self.exitcode = INTERRUPTED
         except sqlite3.OperationalError as error:
-            self._fail(f"cannot use the temporary folder: {error}")
+            self.fail(f"cannot use the temporary folder: {error}", BAD_INPUT)
         except RecursionError:
-            self._fail("an item is nested too deeply")
+            self.fail("an item is nested too deeply", BAD_INPUT)
         except (ExportError, FrontierError, OSError) as error:
-            self._fail(str(error))
-
-    def _fail(self, message: str) -> None:
-        print(f"jslinks: {message}", file=sys.stderr)
-        self.exitcode = TROUBLE
+            self.fail(error, BAD_INPUT)
 
     @abstractmethod
     def work(self, opts: argparse.Namespace, settings: Settings) -> int:

@@ -1,0 +1,72 @@
+"""robots.txt as RFC 9309 has it: rules belong to an origin, grow old, and depend on the file's status."""
+
+import asyncio
+from collections import OrderedDict
+from time import monotonic
+from typing import Any, ClassVar, NamedTuple
+
+from scrapy import Request, signals
+from scrapy.crawler import Crawler
+from scrapy.downloadermiddlewares.robotstxt import RobotsTxtMiddleware
+from scrapy.exceptions import IgnoreRequest
+from scrapy.http.request import NO_CALLBACK
+from scrapy.robotstxt import RobotParser
+from scrapy.utils.misc import build_from_crawler, load_object
+
+from jslinks.crawl.failures import NO_RULES
+from jslinks.middlewares.bodies import BODY
+from jslinks.urls import origin
+
+_MOST_BYTES = 512 * 1024
+_SECONDS_AFTER_FAILURE = 60
+
+
+class _Rules(NamedTuple):
+    expires: float
+    parser: RobotParser | None = None
+    server_failed: bool = False
+
+
+class RobotsMiddleware(RobotsTxtMiddleware):
+    most_origins: ClassVar[int] = 10_000
+    lifetime: ClassVar[float] = 24 * 3600
+    request_meta: ClassVar[dict[str, Any]] = {"is_robotstxt_request": True}
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._rules: OrderedDict[str, asyncio.Task[_Rules]] = OrderedDict()
+
+    async def process_request(self, request: Request) -> None:  # type: ignore[override]
+        if request.meta.get("dont_obey_robotstxt") or not request.url.startswith("http"):
+            return
+        rules = await asyncio.shield(self._rules_of(origin(request.url)))
+        # A check of one link's status reads nothing, and is there to find servers that fail.
+        if rules.server_failed and request.meta.get(BODY) != "none":
+            raise IgnoreRequest(NO_RULES)
+        self.process_request_2(rules.parser, request)
+
+    def _rules_of(self, home: str) -> asyncio.Task[_Rules]:
+        rules = self._rules.pop(home, None)
+        if rules is None or (rules.done() and rules.result().expires < monotonic()):
+            rules = asyncio.create_task(self._fetch(home))
+        self._rules[home] = rules
+        if len(self._rules) > self.most_origins:
+            self._rules.popitem(last=False)
+        return rules
+
+    async def _fetch(self, home: str) -> _Rules:
+        meta = {"dont_obey_robotstxt": True, **self.request_meta}
+        request = Request(f"{home}/robots.txt", NO_CALLBACK, priority=self.DOWNLOAD_PRIORITY, meta=meta)
+        try:
+            response = await self.crawler.engine.download_async(request)
+        except Exception:  # the page's own request then names the cause
+            return _Rules(monotonic() + _SECONDS_AFTER_FAILURE)
+        if response.status >= 500:
+            return _Rules(monotonic() + _SECONDS_AFTER_FAILURE, server_failed=True)
+        kind: type[RobotParser] = load_object(self.crawler.settings["ROBOTSTXT_PARSER"])
+        body = response.body[:_MOST_BYTES] if response.status < 300 else b""
+        parser = build_from_crawler(kind, self.crawler, body)
+        await self.crawler.signals.send_catch_log_async(
+            signals.robots_parsed, robotparser=parser, request=request, response=response
+        )
+        return _Rules(monotonic() + self.lifetime, parser)
