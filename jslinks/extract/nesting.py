@@ -15,7 +15,8 @@ _FORMATTING = b"b big code em font i s small strike strong tt u".split()
 _UNCLOSED_FORMATTING = re.compile(rb"<(%b)\s(?!.{0,400}?</\1>)" % b"|".join(_FORMATTING), re.I | re.DOTALL)
 _LONG_TAG = re.compile(rb"<[^<>]{%d}" % _HARMLESS_TAG_BYTES)
 _TAG = re.compile(
-    rb"<(?:!--.*?(?:-->|\Z)|(script|style|textarea)\b.*?(?:</\1|\Z)|(/?)([a-z][^\s/<>]*+)([^<>]*+))",
+    rb"<(?:!--.*?(?:-->|\Z)|(script|style|textarea)\b.*?(?:</\1|\Z)"
+    rb"|(/?)([a-z][^\s/<>]*+)([^<>]*+)(>[^<]*+</\3>)?)",
     re.IGNORECASE | re.DOTALL,
 )
 _ATTRIBUTE = re.compile(rb"""[^\s=]++(?:\s*=\s*(?:"[^"]*"?|'[^']*'?|\S*))?""")
@@ -47,10 +48,15 @@ def safe_length(html: bytes) -> int:
         name, rest = tag[3].lower(), tag[4]
         if len(rest) > 2 * MAX_ATTRIBUTES and len(_ATTRIBUTE.findall(rest)) > MAX_ATTRIBUTES:
             return tag.start()
-        if tag[2]:
+        is_start, is_closed_at_once = not tag[2], bool(tag[5])
+        if is_start and is_closed_at_once and elements.is_unmoved_by(name):
+            continue
+        if not is_start:
             elements.end(name)
         elif name not in _NEVER_OPEN:
             elements.start(name, rest)
+        if is_closed_at_once:
+            elements.end(name)
         if len(elements.stack) > MAX_MARKUP_DEPTH or elements.reopened > MAX_REOPENED:
             return tag.start()
     return len(html)
@@ -72,6 +78,10 @@ class _OpenElements:
         self.reopened = 0
         self._positions: defaultdict[bytes, list[int]] = defaultdict(list)
         self._left_open: set[tuple[bytes, bytes]] = set()
+
+    def is_unmoved_by(self, name: bytes) -> bool:
+        """Whether an element of this name that holds only text leaves everything as it is."""
+        return not (self._left_open or self._positions[name])
 
     def start(self, name: bytes, attributes: bytes) -> None:
         if attributes.endswith(b"/") and (
