@@ -7,6 +7,10 @@ from scrapy.http import Response
 
 from jslinks.extract import Extraction, extract
 
+BODY = "jslinks_body"
+"""Request meta: which bodies are downloaded: `document` (one that may hold links), `none` or `any`."""
+KEEP = "jslinks_keep"
+"""Request meta: the same URL will be requested again."""
 EXPECTED = "jslinks_expected"
 """Request meta: what the link to this file said it is (`script`, `style` or `data`)."""
 LOADED_BY = "jslinks_loaded_by"

@@ -76,7 +76,9 @@ class Command(ReadingCommand):
                         json.dumps({"change": kind, **change._asdict()}) if opts.json else _line(kind, change)
                     )
         summary = ", ".join(f"{count:,} {HEADINGS[kind].lower()}" for kind, count in counts.items())
-        print(summary, file=sys.stderr if opts.json else sys.stdout)
+        print(summary, file=sys.stderr if opts.json else sys.stdout, flush=True)
+        if origins := comparison.moved_between():
+            print(f"If the site has moved, add --map {'='.join(origins)}", file=sys.stderr)
         return int(any(counts[kind] for kind in failing))
 
 

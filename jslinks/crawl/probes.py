@@ -11,10 +11,10 @@ from scrapy.exceptions import CloseSpider
 
 from jslinks.crawl.visit import Hint, Visit
 from jslinks.frontier import Task, host_of
-from jslinks.middlewares.reuse import KEEP
 from jslinks.policy.follow import FollowPolicy
 from jslinks.policy.lookalike import NO_SUCH_PAGE, Look, looks_absent, says_not_found
 from jslinks.policy.traps import Page
+from jslinks.responses import KEEP
 from jslinks.urls import origin
 
 _SECTION = re.compile(r"[^#]*#!?/?|[^/]+//[^/]+/(?:[^/?#]+/(?=[^?#]))?")

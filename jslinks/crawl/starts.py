@@ -1,5 +1,6 @@
 """Start URLs as people type them."""
 
+import logging
 import re
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -11,7 +12,10 @@ from jslinks.errors import InputError
 from jslinks.policy.addresses import is_private
 from jslinks.policy.follow import MAX_URL_LENGTH
 from jslinks.policy.scope import host
+from jslinks.policy.unsafe import url_acts
 from jslinks.urls import normalise
+
+logger = logging.getLogger(__name__)
 
 _WEB = re.compile(r"https?://", re.IGNORECASE)
 _BARE = re.compile(
@@ -48,12 +52,22 @@ def parse_start(text: str) -> Start:
 
 
 def read_starts(path: str) -> list[Start]:
-    starts = []
+    """A list may come from a crawl, with the links that it held back. Those are held back again."""
+    starts: list[Start] = []
+    acting: list[Start] = []
     for number, text in listed_urls(path):
         try:
-            starts.append(parse_start(text))
+            start = parse_start(text)
         except InputError as error:
             raise InputError(f"{path}, line {number}: {error}") from None
+        (acting if url_acts(start.url) else starts).append(start)
     if not starts:
-        raise InputError(f"{path} holds no URL")
+        raise InputError(f"{path} holds no URL{' that is safe to request' * bool(acting)}")
+    if acting:
+        logger.warning(
+            "URLs of %s left out, as they may change the site: %d, such as %s",
+            path,
+            len(acting),
+            acting[0].url,
+        )
     return starts

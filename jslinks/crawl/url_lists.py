@@ -12,6 +12,8 @@ from jslinks.errors import InputError
 MAX_FILE_BYTES = 256 * 2**20
 
 _SCHEME = re.compile(r"\w+://")
+# A crawl's own list of URLs holds such links: mailto:, tel:, ws://, an app's own scheme.
+_NO_PAGE = re.compile(r"(?!h\w{2,5}:|localhost:)[a-z][a-z\d+-]+:\S")
 _BARE_URL = re.compile(
     r"(?:[\w-]+\.)+[^\W\d_][\w-]+(?:[:/?#]\S*)?|(?:localhost|\d+(?:\.\d+){3}|\[[\da-f:]+\])(?:[:/]\S*)?"
 )
@@ -39,10 +41,11 @@ def listed_urls(path: str) -> Iterator[tuple[int, str]]:
             cell = cells[column] if column < len(cells) else cells[0]
             if "\ufffd" in cell:
                 raise InputError(f"{path}, line {rows.line_num}: not UTF-8; save the file as UTF-8")
-            if cell and not _is_url(cell):
+            if not cell or _NO_PAGE.match(cell):
+                continue
+            if not _is_url(cell):
                 raise InputError(f"{path}, line {rows.line_num}: no URL where the lines above have one")
-            if cell:
-                yield rows.line_num, cell
+            yield rows.line_num, cell
     except csv.Error as error:
         raise InputError(f"{path}, line {rows.line_num}: {error}") from None
 

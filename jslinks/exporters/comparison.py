@@ -7,6 +7,7 @@ from jslinks.exporters import ExportError
 from jslinks.exporters.base import is_record
 from jslinks.exporters.outcome import UNCHECKED, is_dead_guess
 from jslinks.exporters.store import RecordStore, Scratch
+from jslinks.urls import origin
 
 _COLUMNS = "url TEXT, method TEXT, page TEXT, pages INT, problem TEXT, PRIMARY KEY (url, method)"
 _ONLY_IN = "SELECT {0}.* FROM {0} LEFT JOIN {1} USING (url, method) WHERE {1}.url IS NULL AND {0}.pages"
@@ -38,9 +39,15 @@ class Comparison(Scratch):
         )
         self.partial: set[str] = set()
         """The names of crawls that have no record of some URL that they queued."""
+        self._origins: dict[str, set[str]] = {"earlier": set(), "later": set()}
 
     def count(self, kind: str) -> int:
         return int(self.db.execute(f"SELECT count(*) FROM ({_QUERIES[kind]})").fetchone()[0])
+
+    def moved_between(self) -> tuple[str, str] | None:
+        """The origins of the two crawls, if they started on different ones and share none."""
+        earlier, later = self._origins["earlier"], self._origins["later"]
+        return (min(earlier), min(later)) if earlier and later and earlier.isdisjoint(later) else None
 
     def changes(self, kind: str) -> Iterator[Change]:
         return map(Change._make, self.db.execute(f"{_QUERIES[kind]} ORDER BY 1, 2"))
@@ -60,6 +67,8 @@ class Comparison(Scratch):
         with RecordStore() as records:
             for record in filter(is_record, items):
                 records.add(record)
+                if not record["referrer"]:
+                    self._origins[table].add(origin(moved(record["url"], moves)))
             if not records:
                 raise ExportError(f"{name} holds no records of links")
             self.db.executemany(upsert, self._links(name, records, moves))

@@ -11,8 +11,8 @@ from typing import IO, Any
 
 import orjson
 
+from jslinks.encoding import json_bytes
 from jslinks.exporters.base import CannotAppend, WholeCrawlExporter
-from jslinks.exporters.encoding import json_bytes
 from jslinks.exporters.outcome import UNCHECKED, is_dead_guess
 from jslinks.exporters.store import Scratch
 from jslinks.items import Step

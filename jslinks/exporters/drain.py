@@ -10,10 +10,10 @@ from typing import Any
 import orjson
 from filelock import FileLock, Timeout
 
+from jslinks.encoding import json_bytes
 from jslinks.exporters import ExportError
 from jslinks.exporters.appending import check_appendable
 from jslinks.exporters.base import is_record
-from jslinks.exporters.encoding import json_bytes
 from jslinks.exporters.sources import feed_items
 from jslinks.exporters.store import Numbering
 

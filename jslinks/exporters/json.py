@@ -6,8 +6,8 @@ from typing import Any
 
 import orjson
 
+from jslinks.encoding import json_bytes
 from jslinks.exporters.base import CannotAppend, Exporter
-from jslinks.exporters.encoding import json_bytes
 
 _EDGE_BYTES = 4096
 _BOM = b"\xef\xbb\xbf"

@@ -3,8 +3,8 @@
 from enum import StrEnum
 from typing import NamedTuple
 
-from jslinks.crawl.failures import TOO_LARGE
 from jslinks.extract.headers import REDIRECTS
+from jslinks.failures import TOO_LARGE
 from jslinks.items import Link, Record
 
 GONE = frozenset({404, 410})

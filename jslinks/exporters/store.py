@@ -8,7 +8,7 @@ from typing import Any, Self
 
 import orjson
 
-from jslinks.exporters.encoding import json_bytes
+from jslinks.encoding import json_bytes
 from jslinks.exporters.outcome import UNCHECKED, Outcome, Verdict, outcome_of
 from jslinks.items import Link, Record
 

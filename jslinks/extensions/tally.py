@@ -1,8 +1,8 @@
 """Counts the records and distinct links of a crawl, in bounded memory."""
 
-from jslinks.crawl.failures import FORBIDDEN, NO_RULES
 from jslinks.exporters.outcome import Outcome, Verdict, outcome_of
 from jslinks.extract.headers import REDIRECTS
+from jslinks.failures import FORBIDDEN, NO_RULES
 from jslinks.items import Record
 
 MOST_EXACT = 500_000

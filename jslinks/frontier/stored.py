@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Sequence
 from typing import Any
 
-from jslinks.exporters.encoding import json_bytes
+from jslinks.encoding import json_bytes
 from jslinks.frontier.contract import Task
 
 

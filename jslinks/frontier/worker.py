@@ -140,7 +140,7 @@ class Worker:
 
     async def finish(self, record: dict[str, Any], found: Sequence[Task], *, keep: bool = True) -> bool:
         """End a page's lease. Return whether its record belongs in this process's feeds."""
-        url = record["url"]
+        url, keep = record["url"], keep and getattr(self._crawler.spider, "stores_records", True)
         if url not in self.held:
             self._send(self.frontier.add, found)
             if keep and self._keeps_items:

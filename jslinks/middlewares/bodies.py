@@ -11,10 +11,7 @@ from scrapy.exceptions import StopDownload
 from scrapy.http import Headers, Response
 
 from jslinks.extract import is_document
-from jslinks.responses import EXPECTED
-
-BODY = "jslinks_body"
-"""Request meta: which bodies are downloaded: `document` (one that may hold links), `none` or `any`."""
+from jslinks.responses import BODY, EXPECTED
 
 _DOWNLOAD = "_jslinks_download"
 _FIRST_BYTES = 1024

@@ -8,11 +8,8 @@ from scrapy.http import Headers, Response
 
 from jslinks.crawl.visit import Hint
 from jslinks.frontier.contract import TASK
-from jslinks.responses import media_type
+from jslinks.responses import KEEP, media_type
 from jslinks.urls import without_fragment
-
-KEEP = "jslinks_keep"
-"""Request meta: the same URL will be requested again."""
 
 _MOST_BYTES = 16 * 2**20
 _ENTRY_BYTES = 4096

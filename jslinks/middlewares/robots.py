@@ -13,8 +13,8 @@ from scrapy.http.request import NO_CALLBACK
 from scrapy.robotstxt import RobotParser
 from scrapy.utils.misc import build_from_crawler, load_object
 
-from jslinks.crawl.failures import NO_RULES
-from jslinks.middlewares.bodies import BODY
+from jslinks.failures import NO_RULES
+from jslinks.responses import BODY
 from jslinks.urls import origin
 
 _MOST_BYTES = 512 * 1024

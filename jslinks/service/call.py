@@ -6,7 +6,7 @@ from scrapy.exceptions import CloseSpider
 from scrapy.http import TextResponse
 from scrapy.http.cookies import CookieJar
 
-from jslinks.crawl import failures
+from jslinks import failures
 from jslinks.crawl.credentials import basic_authorization
 from jslinks.crawl.starts import parse_start
 from jslinks.crawl.visit import MAX_REDIRECTS, Visit

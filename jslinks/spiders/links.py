@@ -11,8 +11,9 @@ from scrapy.http import Response
 from scrapy.settings import BaseSettings
 from twisted.python.failure import Failure
 
+from jslinks import failures
 from jslinks.config import Config, pattern
-from jslinks.crawl import failures
+from jslinks.crawl.cache import prepare_cache
 from jslinks.crawl.credentials import basic_authorization, parse_cookies, parse_headers
 from jslinks.crawl.feeds import prepare_feeds
 from jslinks.crawl.probes import Probes
@@ -24,13 +25,11 @@ from jslinks.extract.headers import REDIRECTS
 from jslinks.frontier.contract import TASK, UNLIMITED_DEPTH, Task
 from jslinks.login.state import read_login
 from jslinks.merge import Merged, merge
-from jslinks.middlewares.bodies import BODY
-from jslinks.middlewares.cache import prepare_cache
 from jslinks.policy.access import Access
 from jslinks.policy.addresses import is_private
 from jslinks.policy.follow import CHECKS, FollowPolicy
 from jslinks.policy.scope import SCOPES, Scope, host, site
-from jslinks.responses import EXPECTED, LOADED_BY
+from jslinks.responses import BODY, EXPECTED, LOADED_BY
 from jslinks.urls import extension, origin, without_fragment
 
 ARGUMENTS = ("url", "url_file", "scope", "allow", "deny", "depth", "order", "headers", "login", "check")
@@ -45,6 +44,8 @@ class LinksSpider(Spider):
     name = "links"
     default_feed: ClassVar[bool] = True
     """Whether a crawl that names no feed writes one all the same."""
+    stores_records: ClassVar[bool] = True
+    """Whether a job keeps each page's record, or only the other items."""
 
     url = ""
     url_file = ""
@@ -100,7 +101,8 @@ class LinksSpider(Spider):
             pattern("deny", self.deny) if self.deny else None,
             choice("check", self.check, CHECKS),
         )
-        prepare_cache(settings, {**headers, **self.cookies}, self.saved_login)
+        storage = self.saved_login.local_storage if self.saved_login else {}
+        prepare_cache(settings, {**headers, **self.cookies, **storage})
         self.probes = Probes(self.crawler, self.policy, self.request_for)
         self._failed_starts = 0
         feed_name = f"{self.name}-{site(origin(urls[0]))}" if urls else self.name

@@ -14,7 +14,7 @@ from jslinks.crawl.wiring import add_components
 from jslinks.errors import InputError, choice
 from jslinks.frontier import Task
 from jslinks.merge import Merged
-from jslinks.middlewares.bodies import BODY
+from jslinks.responses import BODY
 from jslinks.spiders.links import LinksSpider
 from jslinks.urls import origin
 
@@ -30,6 +30,7 @@ class ServicesSpider(LinksSpider):
 
     name = "services"
     default_feed = False
+    stores_records = False
 
     refresh: str | bool = False
 

@@ -11,9 +11,10 @@ import pytest
 
 from jslinks.browser.locate import find_chromium
 from jslinks.catalogue import discovery
-from jslinks.crawl.failures import FORBIDDEN
+from jslinks.failures import FORBIDDEN
 from tests import support
 from tests.catalogue.documents import definitions, entries, schema, store, wsdl
+from tests.frontier.redis_server import RedisServer
 from tests.support import Reply, redirect
 
 STATIC = ("-s", "JSLINKS_RENDER=never")
@@ -175,7 +176,23 @@ def test_a_resumed_job_gives_each_document_once(serve, crawl):
     assert crawl(*job).keys() == documents.keys()
 
 
+def test_shared_workers_store_each_document_once(serve, database, tmp_path):
+    documents = {f"/{n}?wsdl": Reply(wsdl(f"S{n}"), delay=0.2) for n in range(12)}
+    site = serve({"/": links(*documents), **documents})
+    with RedisServer(tmp_path / "redis") as redis:
+        shared = ("-s", f"JSLINKS_REDIS_URL={redis.url}", "-s", "JSLINKS_CRAWL=portal")
+        command = ("crawl", "services", "-a", f"url={site.origin}", "-s", "CONCURRENT_REQUESTS=1", *shared)
+        env = {"JSLINKS_DATABASE_URL": database.name}
+        for worker in [support.start(*command, cwd=tmp_path, env=env) for _ in range(2)]:
+            log = worker.communicate(timeout=180)[1]
+            assert worker.returncode == 0, log
+        exported = support.run("export", *shared, cwd=tmp_path).stdout.splitlines()
+    assert len(entries(database)) == len(documents)
+    assert sorted(json.loads(line)["url"] for line in exported) == sorted(map(site.url, documents))
+
+
 def soap_server(zip_type):
+    pytest.importorskip("spyne", reason="spyne does not load on this Python")
     from spyne import Application, ServiceBase, Unicode, rpc
     from spyne.protocol.soap import Soap11
     from spyne.server.wsgi import WsgiApplication

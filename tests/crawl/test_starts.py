@@ -78,3 +78,10 @@ def test_a_bad_list_names_its_fault(tmp_path, content, message):
     path.write_bytes(content)
     with pytest.raises(InputError, match=message):
         read_starts(str(path))
+
+
+def test_a_crawls_own_list_can_be_read_and_what_it_held_back_stays_so(tmp_path, caplog):
+    path = tmp_path / "urls.txt"
+    path.write_text(f"{A}\nmailto:ann@a.test\n{A}logout\ntel:123\nwss://a.test/live\n{B}\n")
+    assert [start.url for start in read_starts(str(path))] == URLS
+    assert f"{A}logout" in caplog.text

@@ -98,3 +98,10 @@ def test_trouble_is_told_from_a_difference(tmp_path, args, message):
     write_feed(tmp_path / "a.json", OLD)
     write_feed(tmp_path / "empty.json", [])
     assert message in refusal("diff", *args.split(), cwd=tmp_path)
+
+
+def test_crawls_of_two_origins_suggest_a_map(tmp_path):
+    old = write_feed(tmp_path / "old.json", [record("/")])
+    new = write_feed(tmp_path / "new.json", [{**record("/"), "url": "https://new.test/"}])
+    assert f"--map {SITE}=https://new.test" in jslinks("diff", old, new).stderr
+    assert not jslinks("diff", old, new, "--map", f"{SITE}=https://new.test").stderr

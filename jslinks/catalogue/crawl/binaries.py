@@ -9,7 +9,7 @@ from scrapy.exceptions import StopDownload
 from scrapy.http import Headers
 
 from jslinks.catalogue.reading.xml import decode
-from jslinks.middlewares.bodies import BODY
+from jslinks.responses import BODY
 
 _START = "_jslinks_start"
 _ENOUGH = 4096

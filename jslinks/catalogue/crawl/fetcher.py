@@ -9,11 +9,11 @@ from scrapy import Request
 from scrapy.core.engine import ExecutionEngine
 from scrapy.http import Response
 
+from jslinks import failures
 from jslinks.catalogue.model import File
 from jslinks.catalogue.reading.document import WsdlDocument
-from jslinks.crawl import failures
 from jslinks.extract.headers import REDIRECTS
-from jslinks.middlewares.reuse import KEEP
+from jslinks.responses import KEEP
 from jslinks.urls import resolve
 
 MAX_REDIRECTS = 10

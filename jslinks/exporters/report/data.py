@@ -7,7 +7,7 @@ that has it, and takes the next number; so a menu that is on every page is store
 from collections.abc import Iterator
 from typing import Any
 
-from jslinks.exporters.encoding import json_bytes
+from jslinks.encoding import json_bytes
 from jslinks.exporters.outcome import Outcome, is_dead_guess
 from jslinks.exporters.store import CACHED_URLS, RecordStore
 from jslinks.items import Link
