@@ -192,7 +192,6 @@ def test_shared_workers_store_each_document_once(serve, database, tmp_path):
 
 
 def soap_server(zip_type):
-    pytest.importorskip("spyne", reason="spyne does not load on this Python")
     from spyne import Application, ServiceBase, Unicode, rpc
     from spyne.protocol.soap import Soap11
     from spyne.server.wsgi import WsgiApplication
@@ -208,6 +207,7 @@ def soap_server(zip_type):
 @pytest.mark.skipif(not find_chromium(), reason="needs Chromium")
 @pytest.mark.filterwarnings("ignore:::spyne", "ignore::ImportWarning")
 def test_a_live_soap_server_behind_a_click(serve, crawl, database):
+    pytest.importorskip("spyne", reason="spyne does not load on Python 3.12 or later")
     from spyne import Integer, Unicode
 
     soap = make_server("127.0.0.1", 0, soap_server(Unicode))
