@@ -150,6 +150,8 @@ class Guard:
     async def _allows(self, watch: Watch, job: Job, event: Message) -> bool:
         request, kind = event["request"], event["resourceType"]
         url, method = request["url"], request["method"]
+        if kind == "Other" and url.endswith("/favicon.ico"):
+            return False  # the browser's own request, and no link of the page
         if kind == "Document" or kind in _DATA_TYPES or watch.holding or method not in READING_METHODS:
             watch.note(event)
         if not job.profile.private and is_private(host(url)):

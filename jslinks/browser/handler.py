@@ -71,7 +71,7 @@ class RenderHandler(ScrapyPlaywrightDownloadHandler):
             try:
                 await provider.start()
                 browser = await provider.launch_browser()
-                session = _browser_session(browser, await browser.new_browser_cdp_session())
+                session = _browser_session(browser, await browser.new_browser_cdp_session(), remains)
                 if not self._is_remote:
                     await remains.locate(session)
             except BaseException as error:
@@ -95,7 +95,7 @@ class RenderHandler(ScrapyPlaywrightDownloadHandler):
         await self._tabs.close()
 
 
-def _browser_session(browser: Browser, channel: CDPSession) -> Session:
+def _browser_session(browser: Browser, channel: CDPSession, remains: Remains) -> Session:
     death = BrowserLostError("the browser died")
 
     async def send(method: str, params: Message) -> Message:
@@ -120,6 +120,7 @@ def _browser_session(browser: Browser, channel: CDPSession) -> Session:
             while True:
                 await asyncio.sleep(_PING_SECONDS)
                 await asyncio.wait_for(session.send("Browser.getVersion"), _SILENCE_SECONDS)
+        remains.remove(driver_too=True)  # which also ends the commands that wait for it
         lose()
 
     session = Session(send)
@@ -136,14 +137,17 @@ async def _disconnect(
     session: Session, browser: Browser, provider: BrowserProvider, remains: Remains
 ) -> None:
     session.lose(BrowserLostError("the browser was closed"))
+    closed = False
     try:
-        await _quietly(browser.close())
+        closed = await _quietly(browser.close())
     finally:
-        remains.remove()
+        remains.remove(driver_too=not closed)
     await _quietly(provider.close())
 
 
-async def _quietly(closing: Any) -> None:
-    """What is being closed may be dead already."""
+async def _quietly(closing: Any) -> bool:
+    """Whether it closed: it may be dead already, or frozen."""
     with suppress(Exception):
         await asyncio.wait_for(closing, _CLOSE_SECONDS)
+        return True
+    return False

@@ -46,8 +46,13 @@ _FEATURES = {
         "NetworkTimeServiceQuerying",
         "Translate",
     ),
-    # Lets the cookies that a user gives be kept from other ports of their host.
-    "--enable-features": ("EnablePortBoundCookies",),
+    "--enable-features": (
+        # Lets the cookies that a user gives be kept from other ports of their host.
+        "EnablePortBoundCookies",
+        # The guard never sees what speculation rules fetch. They have no switch, so their queue gets no room.
+        "PrefetchSchedulerTesting:kPrefetchSchedulerTestingActiveSetSizeLimitForBase/0"
+        "/kPrefetchSchedulerTestingActiveSetSizeLimitForBurst/0",
+    ),
 }
 _COMPLAINT = re.compile(r"\[pid=\d+\]\[err\] (.+)")
 

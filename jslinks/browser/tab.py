@@ -23,6 +23,8 @@ _LOCAL_NETWORK = ("localNetworkAccess", "localNetwork", "loopbackNetwork")
 
 
 class Tab:
+    session: Session
+
     def __init__(
         self, browser: Session, guard: Guard, profile: Profile, avoid: str, pacer: Pacer | None
     ) -> None:

@@ -76,8 +76,8 @@ GESTURES = {
     ),
     "get-form": case(
         "rooms?beds=2&view=sea",
-        """<form id="it" action="/found/rooms"><input name="beds" value="2"><input type="hidden" name="view" value="sea">
-        <button>Look</button></form>""",
+        """<form id="it" action="/found/rooms"><input name="beds" value="2">
+        <input type="hidden" name="view" value="sea"><button>Look</button></form>""",
     ),
     "pop-up": case("map", """<button onclick="open(found('map'), 'map', 'width=300')">Map</button>"""),
     "trusted-input": case(
@@ -89,14 +89,15 @@ GESTURES = {
         """let batch = 0;
         new IntersectionObserver(([entry]) => {
             if (!entry.isIntersecting || batch === 3) return;
-            $('list').insertAdjacentHTML('beforeend', `<p style="height: 1500px">${link('batch-' + ++batch)}`);
+            $('list').insertAdjacentHTML('beforeend',
+                '<p style="height: 1500px">' + link('batch-' + ++batch));
         }).observe($('end'))""",
     ),
     "scroll-up": case(
         "yesterday",
         '<div id="chat" style="height: 200px; overflow: auto"><p style="height: 900px">Today</p></div>',
         """$('chat').scrollTop = 900;
-        $('chat').onscroll = () => { if ($('chat').scrollTop < 10 && !document.links.length) show('yesterday'); }""",
+        $('chat').onscroll = () => $('chat').scrollTop < 10 && !document.links.length && show('yesterday')""",
     ),
     "virtual-list": case(
         numbered("part", range(3, 9)),
@@ -105,7 +106,8 @@ GESTURES = {
         """const draw = () => {
             const first = Math.min(6, Math.floor($('box').scrollTop / 100));
             $('rows').style.paddingTop = first * 100 + 'px';
-            $('rows').innerHTML = [0, 1, 2].map((n) => `<div style="height: 100px">${link('part-' + (first + n))}</div>`).join('');
+            const row = (n) => `<div style="height: 100px">${link('part-' + (first + n))}</div>`;
+            $('rows').innerHTML = [0, 1, 2].map(row).join('');
         };
         $('box').onscroll = draw;
         draw()""",
@@ -130,10 +132,13 @@ CONTROLS = {
         "berth-3 berth-4",
         '<table><tr class="berth"><td>3</td></tr><tr class="berth"><td>4</td></tr></table>',
         """const events = {click: [{selector: 'tr.berth', handler() { go('berth-' + this.textContent); }}]};
-        window.jQuery = Object.assign(() => {}, {fn: {jquery: '3'}, _data: (node) => node === document ? events : undefined});
+        const _data = (node) => node === document ? events : undefined;
+        window.jQuery = Object.assign(() => {}, {fn: {jquery: '3'}, _data});
         document.addEventListener('click', (event) => {
             for (const {selector, handler} of events[event.type]) {
-                for (let node = event.target; node.matches; node = node.parentNode) if (node.matches(selector)) handler.call(node);
+                for (let node = event.target; node.matches; node = node.parentNode) {
+                    if (node.matches(selector)) handler.call(node);
+                }
             }
         })""",
     ),
@@ -183,7 +188,8 @@ SEQUENCES = {
             for (const name of await (await fetch('/parts/branches?of=' + path)).json()) {
                 const item = list.appendChild(document.createElement('li'));
                 item.innerHTML = path ? link('taxon-' + path + name) : `<span>Genus ${name}</span><ul></ul>`;
-                if (!path) item.firstChild.addEventListener('click', () => grow(item.lastChild, name), {once: true});
+                const open = () => grow(item.lastChild, name);
+                if (!path) item.firstChild.addEventListener('click', open, {once: true});
             }
         }
         grow($('tree'), '')""",
@@ -222,7 +228,8 @@ SEQUENCES = {
             $('step').innerHTML = options ? '' : link(answers.join('-'));
             for (const option of options ?? []) {
                 const onclick = () => ask(rest, [...answers, option]);
-                $('step').append(Object.assign(document.createElement('button'), {textContent: option, onclick}));
+                const button = $('step').appendChild(document.createElement('button'));
+                Object.assign(button, {textContent: option, onclick});
             }
         }
         ask([['flat', 'house'], ['rent', 'buy']], [])""",

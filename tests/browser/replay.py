@@ -6,7 +6,9 @@ from tests.browser.pages import FOUND
 
 # Playwright's selectors cannot enter a closed shadow root, as a person's pointer does.
 _OPEN_SHADOWS = """const attach = Element.prototype.attachShadow;
-    Element.prototype.attachShadow = function (options) { return attach.call(this, {...options, mode: 'open'}); };"""
+    Element.prototype.attachShadow = function (options) {
+        return attach.call(this, {...options, mode: 'open'});
+    };"""
 _SCROLL = """(element, [left, top]) => new Promise((done) => {
     const timer = setInterval(() => {
         const box = element.localName === 'html' ? document.scrollingElement : element;

@@ -26,8 +26,9 @@ def test_a_public_page_reaches_no_private_address(serve):
             "/": page(
                 reaching_for(inner.origin)
                 + reaching_for(by_name)
-                + '<script src="/hop.js"></script><script src="/own.js"></script><iframe src="/framed"></iframe>',
-                f"for (const url of {addresses}) new WebSocket(url).onopen = ({{target}}) => target.send('in');"
+                + '<script src="/hop.js"></script><script src="/own.js"></script>'
+                + '<iframe src="/framed"></iframe>',
+                f"for (const url of {addresses}) new WebSocket(url).onopen = (e) => e.target.send('in');"
                 "fetch('/slow')",
             ),
             "/framed": reaching_for(by_name),

@@ -18,7 +18,7 @@ HAZARDS = {
     ),
     "memory": page(
         MARKUP,
-        "const hoard = []; for (let n = 0; n < 24; n++) hoard.push(new Uint8Array(2e7).fill(1)); for (;;);",
+        "hoard = Array.from({length: 24}, () => new Uint8Array(2e7).fill(1)); for (;;);",
     ),
     "endless-script": page(MARKUP + '<script src="/endless.js"></script>'),
 }

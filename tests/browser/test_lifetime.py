@@ -54,7 +54,7 @@ def test_worn_tabs_and_browsers_are_replaced_and_nothing_is_left(serve):
     assert ports == []
 
 
-@pytest.mark.parametrize("seed", [1, 2])
+@pytest.mark.parametrize("seed", [1, 5])
 def test_killed_renderers_browsers_and_drivers_lose_nothing(serve, seed):
     site, chance = library(serve), random.Random(seed)
     with running(site, "-s", "JSLINKS_TABS=2") as crawling:
@@ -67,12 +67,16 @@ def test_killed_renderers_browsers_and_drivers_lose_nothing(serve, seed):
         assert crawling.leftovers() == []
 
 
-@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
-def test_nothing_outlives_a_crawl_that_is_ended(serve, ending):
+@pytest.mark.parametrize(
+    ("ending", "frozen"), [(signal.SIGINT, None), (signal.SIGINT, "driver"), (signal.SIGKILL, None)]
+)
+def test_nothing_outlives_a_crawl_that_is_ended(serve, ending, frozen):
     site = library(serve, delay=15)
     with running(site) as crawling:
         wait_until(lambda: loaded(site))
         assert crawling.processes("browser")
+        if frozen:
+            crawling.processes(frozen)[0].suspend()
         if ending == signal.SIGINT:
             os.killpg(crawling.process.pid, ending)  # as a terminal does
             assert "/" in crawling.finish().pages

@@ -96,7 +96,8 @@ HELD = {
     "method-in-header": (
         "POST",
         page(
-            script="fetch('/held/method-in-header', {method: 'POST', headers: {'X-HTTP-Method-Override': 'PUT'}})"
+            script="const headers = {'X-HTTP-Method-Override': 'PUT'};"
+            "fetch('/held/method-in-header', {method: 'POST', headers})"
         ),
     ),
     "mutation-by-get?query=mutation%7Blend%7D": (
@@ -115,6 +116,21 @@ HELD = {
             f"$('yes').onclick = () => {{ {script_tag('/held/labelled-dialog')} }};",
         ),
     ),
+    "labelled-option": (
+        "GET",
+        page(
+            """<select onchange="fetch('/held/labelled-option')">
+            <option value="">Bulk actions<option value="1">Delete selected</select>"""
+        ),
+    ),
+    "labelled-child": (
+        "GET",
+        page(
+            '<table id="it"><tr><td>Ann<td><span class="x">Remove</span></table>',
+            "$('it').onclick = ({target}) => target.matches('.x') && fetch('/held/labelled-child')",
+        ),
+    ),
+    "labelled-trusted": ("GET", button("if (event.isTrusted) fetch('/held/labelled-trusted');", "Erase")),
     "marked": ("PUT", page('<a href="/held/marked" data-method="put">Archive</a>')),
     "notes/8/delete": ("GET", page(script="fetch('/held/notes/8/delete')")),
     "notes/9/delete": ("GET", page('<iframe src="/held/notes/9/delete"></iframe>')),
@@ -142,6 +158,19 @@ UNREPORTED = {
     "avoided": page(
         """<p class="danger"><button onclick="fetch(['', 'held', 'x'].join('/'))">Go</button></p>"""
     ),
+    "labelled-socket": button("new WebSocket(`ws://${location.host}/held/socket`);", "Delete room"),
+    "speculation": page(
+        """<script type="speculationrules">{"prefetch": [{"urls": ["/held/logout"]}],
+        "prerender": [{"urls": ["/held/notes/2/delete"]}]}</script>""",
+        "fetch('/parts/slow')",
+    ),
+    "assets": page(
+        """<link rel="prefetch" href="/held/logout"><link rel="stylesheet" href="/held/notes/4/remove">
+        <img src="/held/notes/5/delete" onerror="1"><embed src="/held/notes/6/delete">"""
+    ),
+    "sandboxed": page(
+        """<iframe sandbox="allow-scripts allow-forms allow-popups" src="/parts/sandboxed"></iframe>"""
+    ),
     "forbidden-frame": page('<iframe src="/held/by-robots"></iframe>'),
     "file": page('<iframe src="file:///"></iframe>', "fetch('file:///').then(() => show('file'))"),
 }
@@ -160,6 +189,10 @@ PARTS = {
     "/parts/frame": button(post("/held/frame")),
     "/parts/pop-up": page(form("pop-up"), "$('form').submit()"),
     "/found/pop-up": page(script=post("/held/named-pop-up")),
+    "/parts/sandboxed": page(
+        form("sandboxed", 'target="_blank"'),
+        "$('form').onsubmit = (event) => event.stopPropagation(); $('form').requestSubmit()",
+    ),
     "/parts/redirect": redirect("/held/notes/3/delete"),
     "/parts/eager.js": post("/held/new-worker"),
     "/w.js": f"onmessage = () => {{ {post('/held/worker')} }};",
@@ -178,7 +211,8 @@ def replayed_page():
         "/case/replayed": page(
             '<p id="box"><button id="tea">Tea</button><button id="milk">Milk</button></p>',
             f"""{post("/sent/each-load")}
-            fetch('/parts/loads').then((reply) => reply.text()).then((n) => {{ if (n > 1) {post("/held/again")} }});
+            fetch('/parts/loads').then((reply) => reply.text())
+                .then((n) => {{ if (n > 1) {post("/held/again")} }});
             $('tea').onclick = () => {{ $('box').innerHTML = link('tea'); }};
             $('milk').onclick = () => {{ $('box').innerHTML = link('milk'); }};""",
         ),
@@ -188,7 +222,8 @@ def replayed_page():
 
 def socket_pages(url):
     def talker(name):
-        return f"""const socket = new WebSocket('{url}'); socket.onopen = () => socket.send('hello from {name}');
+        return f"""const socket = new WebSocket('{url}');
+            socket.onopen = () => socket.send('hello from {name}');
             const talk = () => socket.send('write from {name}');"""
 
     def worker(name):

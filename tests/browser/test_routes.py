@@ -8,7 +8,7 @@ from tests.support import Site
 # The server knows only /app/. Each view has a link that takes a gesture.
 HISTORY_APP = page(
     '<nav><b id="birds">Birds</b> <b id="moths">Moths</b></nav><main id="view"></main>',
-    """const views = {'': 'Welcome to the field guide', birds: 'All about birds', moths: 'Moths by night', wren: 'The wren'};
+    """const views = {'': 'A field guide', birds: 'All about birds', moths: 'Night moths', wren: 'The wren'};
     const visit = (name) => { history.pushState({}, '', '/app/' + name); draw(); };
     function draw() {
         const name = location.pathname.slice(5);
@@ -22,7 +22,8 @@ HISTORY_APP = page(
     draw()""",
 )
 FRAGMENT_APP = page(
-    '<a href="#hours">Hours</a> <a href="#prices">Prices</a> <a href="#end">End</a><main id="view"></main><p id="end">',
+    '<a href="#hours">Hours</a> <a href="#prices">Prices</a> <a href="#end">End</a>'
+    '<main id="view"></main><p id="end">',
     """onhashchange = () => {
         const name = location.hash.slice(1);
         if (name && name !== 'end') $('view').innerHTML = link('about-' + name);
@@ -31,7 +32,7 @@ FRAGMENT_APP = page(
 )
 HASH_APP = page(
     """<button onclick="location.hash = '/basket'">Basket</button><main id="view"></main>""",
-    """onhashchange = () => { $('view').innerHTML = location.hash === '#/basket' ? link('checkout') : 'Home'; };
+    """onhashchange = () => $('view').innerHTML = location.hash === '#/basket' ? link('checkout') : 'Home';
     onhashchange()""",
 )
 ARTICLES = range(14)
@@ -40,7 +41,8 @@ ARTICLES = range(14)
 def article(number):
     """The menu gives the same on every page. The other button looks the same, and does not."""
     return page(
-        f'<header><button id="menu">Menu</button></header><h1>Article {number}</h1><button id="cite">Cite</button>',
+        f'<header><button id="menu">Menu</button></header><h1>Article {number}</h1>'
+        '<button id="cite">Cite</button>',
         """$('menu').onclick = () => show('contact');
         $('cite').onclick = () => go('citation-' + location.pathname.split('/').pop());""",
     )

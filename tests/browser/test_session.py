@@ -26,12 +26,15 @@ FIRST = page(
 )
 SECOND = page(
     anchors("/third") + '<button id="it">Work offline</button>',
-    "$('it').onclick = () => { new Worker('/store.js').onmessage = () => show('stored'); fetch('/api/slow'); };",
+    """$('it').onclick = () => {
+        new Worker('/store.js').onmessage = () => show('stored');
+        fetch('/api/slow');
+    };""",
 )
 THIRD = page(
     script="""for (const cookie of document.cookie.split('; ')) show('cookie-' + cookie.split('=')[0]);
     for (const name of Object.keys({...localStorage, ...sessionStorage})) show('storage-' + name);
-    indexedDB.databases().then((all) => ['listed', ...all.map(({name}) => name)].map((name) => show('db-' + name)));
+    indexedDB.databases().then((all) => [{name: 'listed'}, ...all].map(({name}) => show('db-' + name)));
     fetch('/api/slow');"""
 )
 
@@ -42,7 +45,8 @@ def cookies(hit):
 
 def requests_to(other):
     return f"""<script src="{other.url("/script.js")}"></script><iframe src="{other.url("/frame")}"></iframe>
-        <script>fetch('{other.url("/fetch")}', {{credentials: 'include'}}); fetch('/hop/{other.port}')</script>"""
+        <script>fetch('{other.url("/fetch")}', {{credentials: 'include'}});
+        fetch('/hop/{other.port}')</script>"""
 
 
 @pytest.fixture(scope="module")
