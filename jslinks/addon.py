@@ -30,7 +30,7 @@ class Addon:
 
 
 class LazyHandler:
-    """Scrapy imports every handler at the start, and a crawl with no scripted page should not load Playwright."""
+    """Scrapy imports every handler at the start, and a crawl with no script should not load Playwright."""
 
     lazy = True
 

@@ -5,7 +5,7 @@ import sys
 import pytest
 from playwright.sync_api import sync_playwright
 
-from jslinks.browser.launch import launch_options
+from jslinks.browser.locate import find_chromium
 from tests.service.running import problem
 from tests.support import redirect, run
 from tests.support.crawling import ROOT
@@ -90,7 +90,7 @@ def test_in_a_real_browser_no_page_can_drive_it_and_the_docs_need_no_network(ser
         fetch("{call}", {{mode: "no-cors"}}).catch(() => 0); document.forms[0].submit()</script>"""
     site = serve({"/": driver})
     with sync_playwright() as playwright:
-        page = playwright.chromium.launch(**launch_options({})).new_page()
+        page = playwright.chromium.launch(executable_path=find_chromium()).new_page()
         for url in (
             site.url(),
             site.url().replace("127.0.0.1", "localhost"),
