@@ -216,6 +216,38 @@ SEQUENCES = {
         $('on').onclick = () => turn(1);
         turn(0)""",
     ),
+    "carousel": case(
+        numbered("slide", range(1, 4)),
+        """<button id="back" aria-label="Previous slide">‹</button><div id="out"></div>
+        <button id="on" aria-label="Next slide">›</button>""",
+        """let slide = 0;
+        const spin = (by) => { $('out').innerHTML = link('slide-' + (slide = (slide + by + 4) % 4)); };
+        $('back').onclick = () => spin(-1);
+        $('on').onclick = () => spin(1);
+        spin(0)""",
+    ),
+    "dependent-selects": case(
+        "fr-paris fr-lyon it-rome it-pisa",
+        """<select id="land"><option value="">Country<option>fr<option>it</select>
+        <select id="city" disabled></select>""",
+        """const cities = {fr: ['paris', 'lyon'], it: ['rome', 'pisa']};
+        $('land').onchange = () => {
+            $('city').disabled = false;
+            $('city').innerHTML = ['<option value="">City', ...cities[$('land').value] ?? []].join('<option>');
+        };
+        $('city').onchange = () => go($('land').value + '-' + $('city').value)""",
+    ),
+    "two-filters": case(
+        "red-small red-large blue-large",
+        """<p id="colour"><button>blue</button><button>red</button></p>
+        <p id="size"><button>small</button><button>large</button></p><p id="out"></p>""",
+        """const chosen = {colour: 'blue', size: 'small'};
+        const filter = () => { $('out').innerHTML = link(chosen.colour + '-' + chosen.size); };
+        for (const button of document.querySelectorAll('button')) {
+            button.onclick = () => filter(chosen[button.parentNode.id] = button.textContent);
+        }
+        filter()""",
+    ),
     "load-more": case(
         numbered("story", range(1, 24)),
         '<button id="it">Load more</button>',
