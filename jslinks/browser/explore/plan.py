@@ -90,7 +90,7 @@ class Plan:
                 self.agenda.hidden.pop(control.key, None)
                 moves.append(move)
         # A branch that keeps giving nothing waits until the page's other controls have had their turn.
-        is_dry = dry > 0 and self._drought > _LONG_DROUGHT and not (parent and parent.allowance)
+        is_dry = self._drought > _LONG_DROUGHT and not (parent and parent.allowance)
         self.agenda.add(moves, deferred=is_dry and bool(self.agenda.next))
         return sum(not (move.is_echo or move.is_minor) for move in moves)
 
@@ -169,6 +169,7 @@ class Plan:
             "replay": replay,
             "stay": entered_enough or "link" in move.control.traits,
             "force": move.forced,
+            "revealed": move.is_revealed,
             "acts": move.acts,
             "keeps": [earlier.control.key for earlier in move.trail if "chooses" in earlier.control.traits],
             "familiar": group.tried > 0,
@@ -206,7 +207,7 @@ class Plan:
         # No steps lead to a control that never shows, so what it gives is as good as read in its code.
         links = [link._replace(found_by="source") for link in links] if move.unreachable else links
         fruit = self._take_links(move, links)
-        self._drought = 0 if fruit else self._drought + 1
+        self._drought = 0 if fruit and any(link.kind == "page" for link in links) else self._drought + 1
 
         children, dry = [*map(Control.of, outcome["controls"])], 0 if fruit else move.dry + 1
         entered, is_at_home = outcome["route"] == "entered", move.allowance is None

@@ -19,6 +19,7 @@ const BUTTON_LIKE = `button,summary,input[type=button],input[type=image],a:not([
   [data-page],[data-tab],[data-remote],[data-to]):not(html,body)`;
 /** These do something with no listener at all. */
 const ACTIVE_BY_NATURE = "a[href^='javascript:' i],area[href^='javascript:' i],form,summary,[popovertarget],[commandfor]";
+const LIST_ITEMS = ":is(li,tbody > tr,[role=row],[role=treeitem],[role=listitem]):not(:has(a[href],li))";
 const MOST_LEAVES = 400;
 const MOST_WALKED = 3000;
 
@@ -133,6 +134,8 @@ class Search {
       if (type === "change" || type === "input") add(this.select(scope, FIELDS), type, source);
       else if (type === "submit") add(this.select(scope, "form"), type, source);
       else if (CLICKS.includes(type)) add(this.select(scope, [BUTTON_LIKE, ...testedSelectors].join()), type, source);
+      const isList = isElement(host) && host !== document.body && !named && /click|mousedown|contextmenu/.test(type);
+      if (isList) add(this.select(scope, LIST_ITEMS), type, source, true);
       if (named || (type !== "click" && type !== "mouseover") || (isElement(host) && host !== document.body && !readsTarget)) continue;
       const pointed = type === "click" ? pointerSelector() : "";
       if (pointed) add(this.select(scope, pointed), type, source, true);

@@ -25,13 +25,7 @@ async function undoChoices(keys, next) {
   for (const [field, { key, undo }] of choicesMade) {
     if (keys.includes(key) || (field === next && !fits(field, "[type=checkbox]"))) continue;
     choicesMade.delete(field);
-    if (!isAttached(field)) continue;
-    beginMove(null, true);
-    undo();
-    await settle(SHORT_HORIZON);
-    blind = false;
-    newControls(null, { echoes: false });
-    takeEffect();
+    if (isAttached(field)) await tidyUp(undo);
   }
 }
 

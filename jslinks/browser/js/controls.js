@@ -5,6 +5,7 @@
  * @typedef {object} Control
  * @property {string} key its `look`, and which of the look-alikes it is
  * @property {string} look
+ * @property {string} row
  * @property {string} meaning when this changes, the same element stands for something else
  * @property {string} group shared by controls that come from the same code
  * @property {Element} element
@@ -21,8 +22,6 @@
 const MOST_ECHOES = 8;
 /** How many are described of a group that other pages have found barren. */
 const BARREN_SAMPLE = 10;
-const CHOOSERS = `select,textarea,input:not([type=button],[type=submit],[type=image]),[role=combobox],[role=checkbox],[role=radio],[role=switch]`;
-const CONSENT_BOX = `dialog,[role*=dialog],${["cookie", "consent", "gdpr", "onetrust", "cmp"].map((word) => `[id*=${word} i],[class*=${word} i]`).join()}`;
 
 /** A toggle changes its looks when it is worked, and is the same control still. @type {WeakSet<Element>} */
 const worked = new WeakSet();
@@ -32,6 +31,7 @@ const board = {
   /** @type {Map<string, Control[]>} */ byLook: new Map(),
   /** @type {WeakMap<Element, Map<string, Control>>} by gesture */ byElement: new WeakMap(),
   /** @type {Set<Control>} hidden or disabled so far */ dormant: new Set(),
+  /** @type {Set<string>} looks that several controls have had at once */ rowed: new Set(),
   /** @type {Set<string>} */ barren: new Set(),
   /** Controls of barren groups that were only counted. */ passedOver: 0,
 };
@@ -41,6 +41,7 @@ class Survey {
   /** @type {Control[]} */ fresh = [];
   /** Those that stand where a vanished look-alike stood. @type {[Control, Control][]} */ redrawn = [];
   /** @type {Map<string, number>} */ groupSizes = new Map();
+  /** @type {Map<string, number>} */ lookCounts = new Map();
   /** For each look, how far its keys and its list have been searched. @type {Map<string, {taken: number, vanished: number}>} */
   cursors = new Map();
 
@@ -52,37 +53,56 @@ class Survey {
   /** @param {Element} element @param {Action[]} actions @param {{doubtful: boolean, own?: Handlers}} candidate */
   consider(element, actions, { doubtful, own }) {
     if (!actions.length || (settings.avoid && isAvoided(element))) return;
+    const isPage = fits(element, "html,body");
     const build = linkOf(element) ? "link" + element.localName : buildOf(element) + closes(element);
     const known = board.byElement.get(element) ?? new Map();
-    let label, particulars;
+    /** @type {{label: string, particulars: string, row: string} | undefined} */
+    let name;
     for (const action of actions) {
-      const gesture = action.do + (action.value ?? "");
-      const code = action.source.replace(/\d+|(["'`]).*?\1/g, "");
-      const isSideDoor = action.minor && action.do !== "hover";
-      const group = digest((isSideDoor ? "" : build) + (action.do === "select" ? "select" : gesture) + code);
-      const size = (this.groupSizes.get(group) ?? 0) + 1;
-      this.groupSizes.set(group, size);
-      if (size > BARREN_SAMPLE && board.barren.has(group)) {
-        if (!known.has(gesture)) board.passedOver++;
+      const gesture = gestureOf(action);
+      const group = groupOf(build, action);
+      if (this.passesOver(group)) {
+        board.passedOver += Number(!known.has(gesture));
         continue;
       }
-      const whole = action.do === "scroll" || fits(element, "html,body");
-      label ??= fits(element, "html,body") ? "" : labelOf(element);
-      particulars ??= particularsOf(element, label);
-      const meaning = whole ? action.source : particulars;
+      name ??= isPage ? { label: "", particulars: "", row: "" } : nameOf(element);
+      const { label, particulars, row } = action.do === "scroll" ? { label: "", particulars: stableId(element), row: "" } : name;
+      const look = digest(group + gesture + particulars + action.source);
+      const meaning = isPage || action.do === "scroll" ? action.source : particulars + row;
       const before = known.get(gesture);
-      const hasFlipped = worked.has(element) && (element === this.cause?.element || label.startsWith(before?.label || "\n") || !/[\p{L}\d]/u.test(label));
-      if (before && (before.meaning === meaning || hasFlipped || onlyCountsOn(element, before.meaning, meaning))) continue;
+      if (before && this.isStill(before, label, meaning)) continue;
       if (before) board.dormant.delete(before);
-      const look = digest(group + gesture + meaning + action.source);
-      const control = { key: "", look, meaning, group, element, action, label: whole ? "" : label, doubtful, delegated: own?.size === 0, revealer: this.cause ? `${this.cause.key}*${repeat}` : "", echo: false, uses: 0 };
+      this.lookCounts.set(look, (this.lookCounts.get(look) ?? 0) + 1);
+      const revealer = this.cause ? `${this.cause.key}*${repeat}` : "";
+      const delegated = own?.size === 0;
+      const control = { key: "", look, row, meaning, group, element, action, label, doubtful, delegated, revealer, echo: false, uses: 0 };
       board.byElement.set(element, known.set(gesture, control));
-      this.place(control);
+      this.fresh.push(control);
     }
+  }
+
+  /** @param {string} group */
+  passesOver(group) {
+    const size = (this.groupSizes.get(group) ?? 0) + 1;
+    this.groupSizes.set(group, size);
+    return size > BARREN_SAMPLE && board.barren.has(group);
+  }
+
+  /** Whether an element is the control that it was. @param {Control} before @param {string} label @param {string} meaning */
+  isStill({ element, ...before }, label, meaning) {
+    if (before.meaning === meaning) return true;
+    const mayHaveFlipped = element === this.cause?.element || label.startsWith(before.label || "\n") || !WORDS.test(label);
+    return (worked.has(element) && mayHaveFlipped) || onlyCountsOn(element, before.meaning, meaning);
   }
 
   /** Look-alikes are told apart by what revealed them, which does not depend on what else was done. @param {Control} control */
   place(control) {
+    // Only a control that has equals needs its row to be told apart; the row of any other is just its page.
+    const hasEquals = board.rowed.has(control.look) || (this.lookCounts.get(control.look) ?? 0) > 1 || board.byLook.get(control.look)?.some(isCurrent);
+    if (control.row && hasEquals) {
+      board.rowed.add(control.look);
+      control.look = digest(control.look + control.row);
+    }
     const cursor = this.cursors.get(control.look) ?? { taken: 0, vanished: 0 };
     this.cursors.set(control.look, cursor);
     const family = control.revealer ? `${control.look}@${digest(control.revealer)}` : control.look;
@@ -94,11 +114,11 @@ class Survey {
     while (cursor.vanished < alike.length && isCurrent(alike[cursor.vanished])) cursor.vanished++;
     if (cursor.vanished < alike.length) this.redrawn.push([control, alike[cursor.vanished]]);
     alike[cursor.vanished++] = control;
-    this.fresh.push(control);
   }
 
   /** @param {boolean} echoes whether a redrawn control may count as a new one */
   finish(echoes) {
+    for (const control of this.fresh) this.place(control);
     /** @param {Control} control */
     const isMain = ({ action, doubtful }) => !action.minor && !doubtful && action.do !== "scroll";
     const few = this.cause !== null && this.redrawn.filter(([control]) => isMain(control)).length <= MOST_ECHOES;
@@ -113,64 +133,13 @@ class Survey {
 /** @param {Control} control */
 function isCurrent(control) {
   const { element, action } = control;
-  return isAttached(element) && board.byElement.get(element)?.get(action.do + (action.value ?? "")) === control;
+  return isAttached(element) && board.byElement.get(element)?.get(gestureOf(action)) === control;
 }
 
 /** @param {Element | null} element */
 function isAvoided(element) {
   for (; element; element = parentOf(element)) if (fits(element, settings.avoid)) return true;
   return false;
-}
-
-/** What a person points at to work the control: a hidden check box has its label. @param {Control} control @param {Visibility} visibility */
-function handleOf({ element }, visibility) {
-  if (fits(element, ":disabled,[aria-disabled=true]")) return null;
-  if (fits(element, "html,body") || visibility.reaches(element)) return element;
-  const labels = fits(element, "[type=checkbox],[type=radio]") ? /** @type {HTMLInputElement} */ (element).labels : null;
-  return [...(labels ?? [])].find((label) => visibility.reaches(label)) ?? null;
-}
-
-/** @param {Control} control @param {Element | null} handle @param {Selectors} selectors */
-function describe(control, handle, selectors) {
-  const { key, look, group, element, action, label } = control;
-  // Whoever listens around several controls is, as a rule, listening for them.
-  const isFrame = action.do !== "scroll" && action.do !== "submit" && !fits(element, "html,body,tr") && holdsControls(element);
-  const isLink = linkOf(element) !== null;
-  /** @type {Record<string, unknown>} */
-  const traits = {
-    hidden: !handle,
-    minor: action.minor || control.doubtful || isFrame || closes(element) || (isLink && action.do !== "hover"),
-    link: isLink,
-    acts: !/^(hover|scroll|focus)$/.test(action.do) && plainlyActs(action.do === "submit" ? (submitterOf(element) ?? element) : element, action.do === "select" ? (action.value ?? "") : label),
-    opens: fits(element, "[aria-haspopup],[aria-expanded=false],[role=tab],summary"),
-    closes: closes(element),
-    chooses: action.do !== "scroll" && action.do !== "submit" && (fits(element, CHOOSERS) || (element.childElementCount < 6 && element.localName !== "tr" && element.querySelector(`:scope > :is(${FIELDS}), :scope > * > :is(${FIELDS})`) !== null)),
-    echo: control.echo,
-    delegated: control.delegated,
-    trusted: action.source.includes("isTrusted"),
-    consent: action.do === "click" && label !== "" && nearest(element, CONSENT_BOX) !== null && !fits(/** @type {Element} */ (nearest(element, CONSENT_BOX)), "html,body"),
-  };
-  const shown = label === "" || /[\p{L}\d]/u.test(label) || !element.parentElement ? label : textOf(element.parentElement, 60);
-  const on = selectors.of(handle ?? element);
-  return [key, look, group, action.do, action.value ?? "", on, shown, Object.keys(traits).filter((name) => traits[name])];
-}
-
-/** Whether it folds away what is already shown. @param {Element} element */
-function closes(element) {
-  return fits(element, "[aria-expanded=true]:not([aria-haspopup]),details[open] > summary") || /^[▼▾]$/.test(textOf(element, 2));
-}
-
-/** The ordinary link that the element is, is in, or only wraps. @param {Element} element */
-function linkOf(element) {
-  const inner = element.childElementCount < 4 && !fits(element, "html,body") ? element.querySelector("a[href]") : null;
-  const link = /** @type {any} */ (nearest(element, "a[href]") ?? (inner && textOf(inner) === textOf(element) ? inner : null));
-  return link && /^http/.test(link.href) && !/^#([^/!].*|!)?$|^$/.test(link.getAttribute("href")) ? link : null;
-}
-
-/** @param {Element} element */
-function holdsControls(element) {
-  const first = element.querySelector(`a[href],${BUTTON_LIKE}`);
-  return first !== null && (element.getElementsByTagName("*")[30] !== undefined || fits(element, "ul,ol,nav,form,[role=menu],[role=tablist]"));
 }
 
 /** The parts of the page where the latest changes may have put controls. */

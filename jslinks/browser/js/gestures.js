@@ -1,7 +1,7 @@
 // Sends the events that a person's mouse and keyboard would.
 
 const KEY_CODES = new Map(Object.entries({
-  Enter: 13, PageUp: 33, PageDown: 34, End: 35, Home: 36, ArrowLeft: 37, ArrowUp: 38, ArrowRight: 39, ArrowDown: 40, "/": 191, "?": 191,
+  Enter: 13, Escape: 27, PageUp: 33, PageDown: 34, End: 35, Home: 36, ArrowLeft: 37, ArrowUp: 38, ArrowRight: 39, ArrowDown: 40, "/": 191, "?": 191,
 }));
 const BUBBLING = { bubbles: true, cancelable: true, composed: true };
 
@@ -13,8 +13,25 @@ function sendMouse(element, type, details = {}) {
   const view = windowOf(element);
   const bubbles = !/enter|leave/.test(type);
   const Kind = /^pointer|^click/.test(type) ? view.PointerEvent : view.MouseEvent;
-  const pointer = { pointerId: 1, pointerType: "mouse", isPrimary: true, clientX: 5, clientY: 5, screenX: 5, screenY: 5 };
-  return emit(element, new Kind(type, { ...BUBBLING, ...pointer, bubbles, view, ...details }));
+  const pointer = { pointerId: 1, pointerType: "mouse", isPrimary: true };
+  const event = new Kind(type, { ...BUBBLING, ...pointer, bubbles, view, ...details });
+  // Finding the element's place takes a layout, so that waits until a handler asks.
+  for (const name of COORDINATES) defineProperty(event, name, { get: () => coordinate(element, name) });
+  return emit(element, event);
+}
+
+const COORDINATES = ["clientX", "clientY", "pageX", "pageY", "screenX", "screenY"];
+/** Where the pointer is. It stays there while a gesture moves things under it. @type {{on: Element, x: number, y: number} | null} */
+let pointerPlace = null;
+
+/** @param {Element} element @param {string} name */
+function coordinate(element, name) {
+  if (pointerPlace?.on !== element) {
+    const box = layout.shown ? element.getBoundingClientRect() : new DOMRect(0, 0, 10, 10);
+    pointerPlace = { on: element, x: Math.round(box.left + box.width / 2), y: Math.round(box.top + box.height / 2) };
+  }
+  const { scrollX, scrollY } = name.startsWith("page") && layout.shown ? windowOf(element) : { scrollX: 0, scrollY: 0 };
+  return name.endsWith("X") ? pointerPlace.x + scrollX : pointerPlace.y + scrollY;
 }
 
 /** @param {Element} element @param {string} suffix @param {PointerEventInit} details */

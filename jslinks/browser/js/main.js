@@ -106,6 +106,8 @@ const calls = {
     await settle(IDLE_HORIZON);
     blind = false;
     homeRoute = currentRoute();
+    const visibility = new Visibility();
+    shownAtFirst = new Set(within(document, POPUPS).filter((element) => visibility.reaches(element)));
     const controls = explore ? newControls(null, { everywhere: true }) : [];
     const foreign = hasForeignFrame(window);
     return answer({ effect: takeEffect(), controls, at: homeRoute, responsive: layout.responsive, foreign });

@@ -8,6 +8,7 @@
  * @property {boolean} replay the page is freshly loaded, so all of the trail is needed
  * @property {boolean} stay only record a route
  * @property {boolean} force work it even though it is hidden
+ * @property {boolean} revealed another move brought the control
  * @property {boolean} acts
  * @property {string[]} keeps the keys of the choices that it builds on
  * @property {boolean} familiar other pages have shown that it needs no layout of ours
@@ -31,21 +32,13 @@ let current = { control: null, started: 0, route: "", mutations: 0, removals: 0 
 function takeEffect() {
   const { markup, urls, replies } = effect;
   effect = noEffect();
-  return { markup: [...markup].map(([base, tags]) => [base, [...tags]]), urls: [...urls.values()], replies };
-}
-
-/** @param {Target} target @param {boolean} justRevealed its only look-alike will do then */
-function findControl({ key, look, at }, justRevealed, force = false) {
-  if (at !== currentRoute()) return null;
-  const visibility = new Visibility();
-  const alike = justRevealed ? (board.byLook.get(look) ?? []).filter(isCurrent) : [];
-  const twin = alike.length === 1 ? alike[0] : undefined;
-  return [board.byKey.get(key), twin].find((control) => control && isCurrent(control) && (force || handleOf(control, visibility))) ?? null;
+  return { markup: [...markup].map(([base, tags]) => [base, [...tags]]), urls: [...urls.values()], replies, timestamped: timestamped.splice(0) };
 }
 
 /** @param {Control | null} control @param {boolean} stay */
 function beginMove(control, stay) {
   if (control) worked.add(control.element);
+  pointerPlace = null;
   clock.era++;
   clock.cause = null;
   changes.text = "";
@@ -111,63 +104,6 @@ async function endMove(extras) {
   };
 }
 
-/** Repeats as much of the trail as it takes to bring the target within reach. @param {Order} order */
-async function reach({ target, trail, replay, force, acts, keeps }) {
-  held = acts;
-  await undoChoices(keeps, board.byKey.get(target.key)?.element);
-  const path = [...trail.filter((step) => step.key !== RESIZE_KEY), target];
-  const start = () => (replay ? 0 : path.findLastIndex((step) => findControl(step, false, force && step === target)));
-  let index = start();
-  const toggle = index < 0 && !force ? hiderOf(board.byKey.get(path[0].key)?.element) : null;
-  if (toggle) {
-    await redo(toggle);
-    index = start();
-  }
-  if (index < 0 && path[0].at !== currentRoute() && (trail.length || target.at === homeRoute)) {
-    beginMove(null, false);
-    blind = true;
-    showRoute(path[0].at);
-    await settle(SHORT_HORIZON);
-    blind = false;
-    newControls(null, { echoes: false });
-    index = start();
-  }
-  for (let revealed = Boolean(replay); index >= 0; revealed = true) {
-    let control = findControl(path[index], revealed, force);
-    // A view that was drawn anew has forgotten the earlier presses of its pager.
-    for (repeat = control?.uses ?? 0; control && repeat < path[index].repeat; repeat++) {
-      await redo(control);
-      control = findControl(path[index], true, force);
-    }
-    repeat = path[index].repeat;
-    if (!control || ++index === path.length) return control;
-    await redo(control);
-  }
-  return null;
-}
-
-/** Makes a move only for the state that it leads to. @param {Control} control */
-async function redo(control) {
-  beginMove(control, false);
-  await work(control);
-  await endMove({ after: await followUp(control) });
-}
-
-/** For each element, the click that last changed its attributes. @type {WeakMap<Element, Control>} */
-const restyledBy = new WeakMap();
-
-/** The click that folded an element away, which a second click may undo. @param {Element | null | undefined} element */
-function hiderOf(element) {
-  for (; element?.isConnected; element = parentOf(element)) {
-    const control = restyledBy.get(element);
-    if (control && restyledBy.delete(element) && isCurrent(control) && handleOf(control, new Visibility())) return control;
-  }
-  return null;
-}
-
-/** The route on which exploring began. */
-let homeRoute = "";
-
 /** @param {Order} order */
 async function perform(order) {
   if (order.target.key === RESIZE_KEY) {
@@ -213,7 +149,8 @@ async function aimAt(order) {
   let [x, y] = [box.left + box.width / 2, box.top + box.height / 2];
   // Real input goes to whatever is on top, which may be a control that must not be pressed.
   const hit = /** @type {Document} */ (handle.getRootNode()).elementFromPoint(x, y);
-  if (!hit || !handle.contains(hit) || (hit !== handle && nearest(hit, `a[href],${BUTTON_LIKE}`) !== nearest(handle, `a[href],${BUTTON_LIKE}`))) return null;
+  const isForbidden = hit && hit !== handle && (plainlyActs(hit, labelOf(hit)) || (settings.avoid && isAvoided(hit)));
+  if (!hit || isForbidden || !handle.contains(hit) || (hit !== handle && nearest(hit, `a[href],${BUTTON_LIKE}`) !== nearest(handle, `a[href],${BUTTON_LIKE}`))) return null;
   for (let frame = windowOf(handle).frameElement; frame; frame = windowOf(frame).frameElement) {
     const { left, top } = frame.getBoundingClientRect();
     [x, y] = [x + left + frame.clientLeft, y + top + frame.clientTop];

@@ -42,27 +42,28 @@ function buildOf(element) {
   return `${element.parentElement?.localName}>${element.localName}.${classes.join(".")}[${element.getAttribute("role") ?? element.getAttribute("type")}]`;
 }
 
-/** What tells a control from the others of its build: its own data, and the row that it stands in. @param {Element} element @param {string} label */
+/** What tells a control from the others of its build: its label and its own data. @param {Element} element @param {string} label */
 function particularsOf(element, label) {
   let particulars = label + stableId(element);
-  if (element.localName === "form") return particulars + absolute(element.getAttribute("action") ?? "", element.baseURI);
+  if (element.localName === "form") return stableId(element) + absolute(element.getAttribute("action") ?? "", element.baseURI);
   for (const name of element.getAttributeNames()) {
     if (/^(name|value|href|on.*|data-(?!state|active|focus|hover|highlight|selected|v-|.*-id$).*)$/.test(name) && !fits(element, "input:not([type=radio],[type=checkbox])")) {
       particulars += element.getAttribute(name);
     }
   }
-  if (label.length > 24) return particulars;
-  let row = element.parentElement;
+  return particulars;
+}
+
+/** The words and link of the row that a control stands in. @param {Element} element @param {string} label */
+function rowOf(element, label) {
+  let row = label.length > 24 ? null : element.parentElement;
   for (let level = 0; row && level < 3 && row.childElementCount <= 12 && row !== element.ownerDocument.body; level++) {
     const text = textOf(row, 60);
-    if (text.length > label.length) {
-      const link = /** @type {HTMLAnchorElement | null} */ (row.querySelector("a[href]:not([href^='javascript:'],[href^='#'])"));
-      // Beside its equals, a control with words of its own needs no row to be told apart.
-      return /\p{L}{3}/u.test(label) && row.childElementCount > 1 && !link && isBar(row) ? particulars : particulars + text + link?.href;
-    }
+    const link = /** @type {HTMLAnchorElement | null} */ (text.length > label.length ? row.querySelector("a[href]:not([href^='javascript:'],[href^='#'])") : null);
+    if (text.length > label.length) return text + link?.href;
     row = row.parentElement;
   }
-  return particulars;
+  return "";
 }
 
 /**
@@ -75,11 +76,6 @@ function onlyCountsOn(element, before, now) {
   const alike = element.ownerDocument.getElementsByTagName(element.localName);
   const build = buildOf(element);
   return alike.length < 500 && ![...alike].some((other) => other !== element && buildOf(other) === build && labelOf(other).replace(/\d+/g, "") === label);
-}
-
-/** @param {Element} row */
-function isBar(row) {
-  return row.firstElementChild?.localName === row.lastElementChild?.localName && row.localName !== "tr";
 }
 
 /** Writes CSS selectors for one state of the page, counting the children of each parent once. */
@@ -126,4 +122,28 @@ class Selectors {
     if (!this.added.has(element)) return `${name}:nth-child(${position})`;
     return `${name}:nth-last-child(${(this.positions.get(/** @type {Element} */ (parent.lastElementChild)) ?? 0) - position + 1})`;
   }
+}
+
+const WORDS = /[\p{L}\d]/u;
+
+/** @param {Element} element */
+function nameOf(element) {
+  const label = labelOf(element);
+  return { label, particulars: particularsOf(element, label), row: element.localName === "form" ? "" : rowOf(element, label) };
+}
+
+/** @param {Action} action */
+function gestureOf(action) {
+  return action.do + (action.value ?? "");
+}
+
+/** @type {Map<string, string>} */
+const codeDigests = new Map();
+
+/** The same for controls that come from the same code. @param {string} build @param {Action} action */
+function groupOf(build, action) {
+  const { source, minor } = action;
+  if (!codeDigests.has(source)) codeDigests.set(source, digest(source.replace(/\d+|(["'`]).*?\1/g, "")));
+  const isSideDoor = minor && action.do !== "hover";
+  return digest((isSideDoor ? "" : build) + (action.do === "select" ? "select" : gestureOf(action)) + codeDigests.get(source));
 }

@@ -1,16 +1,30 @@
 // Sees the page's requests, as links and as work to wait for. The host's guard decides which are sent.
 
+const HOUR = 3_600_000;
 const LONGEST_REPLY = 2_000_000;
 
 /** Origins whose databases the page has opened: the host clears them after it. @type {Set<string>} */
 const databaseOrigins = new Set();
+/** Requests that are reported without their timestamp, though the guard sees it. @type {string[]} */
+const timestamped = [];
 /** @type {Set<string>} */
 const repliesRead = new Set();
+
+/** The present time in a query only defeats caches. With it, no two requests would be the same link. @param {string} url */
+function withoutTimestamp(url) {
+  const [address, query] = url.split("#")[0].split(/\?(.*)/s);
+  /** @param {string} parameter */
+  const isNow = (parameter) => Math.abs(Number(parameter.replace(/^[^=]*=/, "")) - Date.now()) < HOUR;
+  const kept = query?.split("&").filter((parameter) => !isNow(parameter)).join("&");
+  return kept === query ? url : address + (kept ? "?" + kept : "");
+}
 
 /** @param {Win} win @param {unknown} reference @param {unknown} method @returns {string} its URL */
 function noteRequest(win, reference, method = "GET") {
   const url = absolute(reference, win.document.baseURI);
-  sight(url, "api", String(method).toUpperCase());
+  const timeless = withoutTimestamp(url);
+  if (timeless !== url) timestamped.push(url);
+  sight(timeless, "api", String(method).toUpperCase());
   countPoll(url);
   return url;
 }
@@ -98,9 +112,12 @@ function awaitAnswer(peer, patience = SHORT_PATIENCE) {
 function watchChannels(win) {
   for (const name of ["WebSocket", "EventSource", "Worker"]) {
     wrapConstructor(win, name, (original, args, subclass) => {
+      const url = absolute(args[0], win.document.baseURI);
+      if (name === "Worker") sight(url, "script");
+      else sight(name === "WebSocket" ? url.replace(/^http/, "ws") : url, "api");
+      // The guard never sees a socket.
+      if (held && name === "WebSocket") throw new win.DOMException("The socket was refused", "SecurityError");
       const peer = construct(original, args, subclass);
-      if (name === "Worker") sight(absolute(args[0], win.document.baseURI), "script");
-      else sight(peer.url, "api");
       awaitAnswer(peer, name === "Worker" ? 2 * SHORT_PATIENCE : SHORT_PATIENCE);
       return peer;
     });

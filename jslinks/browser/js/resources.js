@@ -61,7 +61,7 @@ function awaitModule(doc, url) {
 
 /** @param {string} url */
 function noteFailedScript(url) {
-  if (url.startsWith(location.origin + "/")) news.limits.add("script_failed");
+  if (!held && url.startsWith(location.origin + "/")) news.limits.add("script_failed");
 }
 
 /**
