@@ -233,7 +233,7 @@ SEQUENCES = {
         """const cities = {fr: ['paris', 'lyon'], it: ['rome', 'pisa']};
         $('land').onchange = () => {
             $('city').disabled = false;
-            $('city').innerHTML = ['<option value="">City', ...cities[$('land').value] ?? []].join('<option>');
+            $('city').innerHTML = ['<option value="">City', ...cities[$('land').value]].join('<option>');
         };
         $('city').onchange = () => go($('land').value + '-' + $('city').value)""",
     ),
