@@ -39,6 +39,7 @@ class Agenda:
         self._home, self._first = home, first
         self._responsive = responsive
         self._has_narrowed = False
+        self._replayed: Move | None = None
 
     def add(self, moves: list[Move], *, deferred: bool = False) -> None:
         prompt = []
@@ -55,9 +56,11 @@ class Agenda:
     def refill(self) -> bool:
         """Find something to do next, short of loading the page again."""
         while not self.next:
-            if retry := [move for move in self.lost if move.missed_in < self.load]:
-                self.lost = [move for move in self.lost if move.missed_in == self.load]
+            if retry := [move for move in self.lost if self._may_be_back(move)]:
+                self.lost = [move for move in self.lost if not self._may_be_back(move)]
                 self.put_back(retry)
+            elif any(not move.is_revealed for move in self.lost):
+                return False
             elif waiting := next(filter(None, self._later.values()), None):
                 self.next.append(waiting.popleft())
             elif not self._has_narrowed:
@@ -69,6 +72,20 @@ class Agenda:
             else:
                 return False
         return True
+
+    def note_reload(self, replayed: Move) -> None:
+        self.load += 1
+        self._replayed = replayed.parent
+
+    def _may_be_back(self, move: Move) -> bool:
+        """After a reload the page's first controls are there again, and so are the replayed move's neighbours."""
+        return move.missed_in < self.load and (not move.is_revealed or move.parent is self._replayed)
+
+    def pop_lost(self) -> Move:
+        """What the page shows at first is worth a reload sooner than anything deeper."""
+        move = next((move for move in self.lost if not move.is_revealed), self.lost[0])
+        self.lost.remove(move)
+        return move
 
     def _narrowing(self) -> Move:
         """Pages that hide the same kinds of control are likely to show the same on a narrow screen."""

@@ -38,13 +38,14 @@ class Explorer:
                 plan.add(map(Control.of, (await self._agent.call("revive", plan.revived.pop()))["controls"]))
             if batch := plan.take():
                 await self._make(batch)
-            elif not (lost := plan.take_lost()):
+            elif not plan.agenda.lost:
                 return
+            elif not (lost := plan.take_lost()):
+                continue
             elif self._reload is None or plan.agenda.load == MOST_RELOADS:
                 self._findings.limit("reloads")
-                return
             else:
-                plan.agenda.load += 1
+                plan.agenda.note_reload(lost)
                 await self._reload()
                 await self._make([lost], replay=True)
 

@@ -118,12 +118,11 @@ class Plan:
         return batch
 
     def take_lost(self) -> Move | None:
-        """A move that is worth loading the page again for."""
-        while self.agenda.lost:
-            move = self.agenda.lost.pop(0)
-            if self._thrift.is_worth_a_reload(move) and self._is_needed(move):
-                return move
-            self._tried.add(move.control.key)
+        """The next move that is out of reach, if it is worth loading the page again for."""
+        move = self.agenda.pop_lost()
+        if self._thrift.is_worth_a_reload(move) and self._is_needed(move):
+            return move
+        self._tried.add(move.control.key)
         return None
 
     def _is_needed(self, move: Move) -> bool:
@@ -162,7 +161,10 @@ class Plan:
     def order(self, move: Move, *, replay: bool = False) -> Message:
         """A move as js/moves.js takes it."""
         group = self._memory.group(move.group)
-        entered_enough = group.routes >= (1 if self._routes_are_pages else _UNPROVEN_ROUTES_ENTERED)
+        is_costly = self.agenda.load >= _UNPROVEN_ROUTES_ENTERED // 2
+        entered_enough = group.routes >= (
+            1 if self._routes_are_pages or is_costly else _UNPROVEN_ROUTES_ENTERED
+        )
         return {
             "target": move.target,
             "trail": [earlier.target for earlier in move.trail] if replay or self._earns_trail(move) else [],
@@ -177,7 +179,7 @@ class Plan:
 
     def _earns_trail(self, move: Move) -> bool:
         """Whether the way to a control is made again if it is out of reach. A long way is sent only then."""
-        if move.is_minor and not self._memory.group(move.group).fruitful:
+        if move.is_minor and move.is_revealed and not self._memory.group(move.group).fruitful:
             return False
         return move.missed_in >= 0 or len(move.trail) <= _SHORT_TRAIL
 

@@ -68,6 +68,8 @@ class Thrift:
         group = self._memory.group(move.group)
         if group.fruitful:
             return self._memory.stale_looks[move.look] < _ECHO_TRIES
+        if not (group.tried or move.is_revealed or move.forced or move.acts or "link" in move.control.traits):
+            return move.control.do in ("click", "dblclick")
         return not (move.is_minor or move.forced or move.acts or self._dry[move.group] >= _MINOR_TRIES)
 
     def is_spent(self, move: Move) -> bool:

@@ -134,7 +134,7 @@ class Search {
       if (type === "change" || type === "input") add(this.select(scope, FIELDS), type, source);
       else if (type === "submit") add(this.select(scope, "form"), type, source);
       else if (CLICKS.includes(type)) add(this.select(scope, [BUTTON_LIKE, ...testedSelectors].join()), type, source);
-      const isList = isElement(host) && host !== document.body && !named && /click|mousedown|contextmenu/.test(type);
+      const isList = isElement(host) && host !== document.body && /click|mousedown|contextmenu/.test(type);
       if (isList) add(this.select(scope, LIST_ITEMS), type, source, true);
       if (named || (type !== "click" && type !== "mouseover") || (isElement(host) && host !== document.body && !readsTarget)) continue;
       const pointed = type === "click" ? pointerSelector() : "";
