@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from math import inf
 
 from jslinks.browser.cdp import Message
 from jslinks.browser.job import Job
@@ -32,7 +31,7 @@ class Findings:
         """The URLs that the page's router went to, or tried to."""
         self._job = job
         self._at_load: set[Identity] = set()
-        self._fewest_steps: dict[Identity, int] = {}
+        self._detours: set[Identity] = set()
         self._timestamped: set[str] = set()
         """Requests that the agent has reported without their timestamp."""
         self._seen: dict[Identity, FoundBy] = {}
@@ -52,7 +51,7 @@ class Findings:
         found += [sighting for sighting in unnamed if (sighting.method, sighting.url) not in named]
         for url, text in effect["replies"]:
             found += json_sightings(text, url, self._job.url)
-        self.routes.update(url for url, role, _ in effect["urls"] if role == "route")
+        self.routes.update(url for url, role, _ in effect["urls"] if role in ("route", "fragment"))
         return [sighting for sighting in found if sighting.acts or not self.is_at_load(sighting)]
 
     def is_at_load(self, sighting: Sighting) -> bool:
@@ -66,15 +65,19 @@ class Findings:
         steps: Sequence[Step] = (),
         *,
         acts: bool = False,
+        detour: bool = False,
     ) -> int:
-        """Returns how many links the page did not have yet. A guess stays a guess, and does not count."""
+        """Returns how many links the page did not have yet. A guess stays a guess, and does not count.
+
+        Steps that make a `detour` through another route give way to later ones that do not.
+        """
         new = 0
         for sighting in sightings:
             identity = (sighting.method, sighting.url)
             evidence = "source" if sighting.found_by == "source" else found_by
             before = self._seen.get(identity)
             is_better = before is None or (
-                evidence != "source" and len(steps) < self._fewest_steps.get(identity, inf)
+                evidence != "source" and (before == "source" or (identity in self._detours and not detour))
             )
             if not (is_better or acts or sighting.acts):
                 continue
@@ -82,8 +85,8 @@ class Findings:
                 self.limit(TOO_MANY_LINKS)
                 break
             self._seen[identity] = before if before and evidence == "source" else evidence
-            if is_better and evidence != "source":
-                self._fewest_steps[identity] = len(steps)
+            if is_better:
+                (self._detours.add if detour else self._detours.discard)(identity)
             if evidence == "script":
                 self._at_load.add(identity)
             new += evidence != "source" and before in (None, "source")

@@ -89,6 +89,7 @@ class Visit:
         options = {
             "explore": self._job.explore,
             "barren": self._memory.barren_groups(),
+            "isFragmentRoute": re.search("#[^/!]", self._job.url) is not None,
             "word": self._memory.search_word,
         }
         return await self._persist(agent, "arm", options)

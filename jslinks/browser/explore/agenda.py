@@ -111,13 +111,9 @@ def _turn(move: Move) -> Turn | None:
 
 def _promise(move: Move) -> tuple[bool, ...]:
     """A click begins with a hover, so hovers go first and get the credit for what they show."""
-    hovers = move.control.do == "hover"
-    return (
-        "chooses" in move.control.traits,
-        move.is_minor and not hovers,
-        "opens" not in move.control.traits,
-        not hovers,
-    )
+    control = move.control
+    is_side_door = move.is_minor and control.do not in ("hover", "dblclick")
+    return "chooses" in control.traits, is_side_door, "opens" not in control.traits, control.do != "hover"
 
 
 def _forced(move: Move) -> Move:

@@ -46,6 +46,7 @@ class Explorer:
                 self._findings.limit("reloads")
             else:
                 plan.agenda.note_reload(lost)
+                plan.history.clear()
                 await self._reload()
                 await self._make([lost], replay=True)
 

@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass, field
-from functools import cached_property
 from itertools import groupby, starmap
 from typing import Any, NamedTuple, Self
 
@@ -115,14 +114,9 @@ class Move:
             move = move.parent
         return trail[::-1]
 
-    @cached_property
+    @property
     def steps(self) -> list[Step]:
-        every = [own for move in (*self.trail, self) for own in move.own_steps]
-        steps: list[Step] = []
-        for _, same in groupby(every, lambda own: (own["do"], own["on"])):
-            run = list(same)
-            steps += run if len(run) <= _LONGEST_RUN else [{**run[-1], "times": len(run)}]
-        return steps
+        return steps_of([*self.trail, self])
 
     @property
     def target(self) -> Message:
@@ -138,3 +132,13 @@ class Move:
 
     def again(self, at: str, dry: int) -> "Move":
         return Move(self.control, at, self, self.repeat + 1, dry, self.allowance, real=self.real)
+
+
+def steps_of(moves: list[Move]) -> list[Step]:
+    """A long run of one gesture is one step, with `times`."""
+    steps: list[Step] = []
+    every = (own for move in moves for own in move.own_steps)
+    for _, same in groupby(every, lambda own: (own["do"], own["on"])):
+        run = list(same)
+        steps += run if len(run) <= _LONGEST_RUN else [{**run[-1], "times": len(run)}]
+    return steps

@@ -6,8 +6,9 @@ from collections.abc import Iterable
 
 from jslinks.browser.cdp import Message
 from jslinks.browser.explore.agenda import Agenda
+from jslinks.browser.explore.history import History
 from jslinks.browser.explore.memory import Entry, Memory
-from jslinks.browser.explore.moves import RESIZE, Allowance, Control, Move
+from jslinks.browser.explore.moves import RESIZE, Allowance, Control, Move, steps_of
 from jslinks.browser.explore.thrift import Thrift
 from jslinks.browser.findings import Findings
 from jslinks.items import Controls
@@ -52,6 +53,7 @@ class Plan:
         self._key_by_look: dict[str, str] = {}
         self._tried: set[str] = set()
         self._views: set[str] = set()
+        self.history = History()
         self._learned = self._drought = 0
         self._first = self._decline_consent(controls := [*map(Control.of, start["controls"])])
         self.agenda = Agenda(self._home, self._first, responsive=start["responsive"])
@@ -206,6 +208,9 @@ class Plan:
         if move.allowance:
             move.allowance.left -= 1
         move.take_steps(outcome)
+        is_new_view = bool(outcome["view"]) and outcome["view"] not in self._views
+        self._views.add(outcome["view"])
+        self.history.note(move, outcome["region"], outcome["bar"], is_new_view=is_new_view)
         # No steps lead to a control that never shows, so what it gives is as good as read in its code.
         links = [link._replace(found_by="source") for link in links] if move.unreachable else links
         fruit = self._take_links(move, links)
@@ -217,7 +222,9 @@ class Plan:
         if not entered or self._may_explore_within(move, outcome["at"]):
             place = len(self.agenda.next)
             revealed = self.add(children, move, outcome["at"], dry)
-            again = self._goes_on(move, outcome, gave=bool(fruit or revealed), dry=dry)
+            again = self._goes_on(
+                move, outcome, gave=bool(fruit or revealed), is_new_view=is_new_view, dry=dry
+            )
             if again:
                 self._repeat(move.again(outcome["at"], dry), place)
         if is_at_home:
@@ -225,16 +232,15 @@ class Plan:
             self._remember(move, links, shown, again=again and not entered, cost=outcome["cost"])
 
     def _take_links(self, move: Move, links: list[Sighting]) -> bool:
-        new = self._findings.add(links, "gesture", move.steps if links else (), acts=move.acts)
+        steps = steps_of(self.history.way_to(move)) if links else ()
+        new = self._findings.add(links, "gesture", steps, acts=move.acts, detour=move.at != self._home)
         if new or (move.unreachable and links):
             self.revived += self._thrift.note_fruit(move)
             self._memory.note_links(move, links)
         return new > 0
 
-    def _goes_on(self, move: Move, outcome: Message, *, gave: bool, dry: int) -> bool:
+    def _goes_on(self, move: Move, outcome: Message, *, gave: bool, is_new_view: bool, dry: int) -> bool:
         """Whether the same gesture again may show more, as with a pager or a list that grows."""
-        is_new_view = bool(outcome["view"]) and outcome["view"] not in self._views
-        self._views.add(outcome["view"])
         if move.control.do == "scroll":
             return bool(outcome["view"]) and (gave or (outcome.get("moved", False) and dry < _DRY_REPEATS))
         repeats = move.control.do in ("click", "press") and outcome["remains"] and outcome["changed"]

@@ -37,6 +37,7 @@ function fieldActions(field, handlers) {
   }
   if (/^(checkbox|radio)$/.test(field.type)) return source && !(field.type === "radio" && field.checked) ? [{ do: "click", source }] : [];
   const listens = sourceFor(handlers, ["change", "input", ...KEYS]);
+  if (field.type === "range" && listens) return [{ do: "type", value: field.max || "100", source: listens }];
   if (!fits(field, TEXT_FIELD) || field.readOnly || !listens) return [];
   const searches = SEARCH_WORDS.test(field.getAttributeNames().map((/** @type {string} */ name) => (name === "autocomplete" ? "" : field.getAttribute(name))).join(" "));
   const words = searches ? [searchWord, "e"] : [searchWord];

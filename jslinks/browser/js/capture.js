@@ -25,6 +25,7 @@ const changes = {
   /** @type {Set<Element>} */ reworded: new Set(),
   /** @type {Set<Element>} */ restyled: new Set(),
   /** The text that was added, to tell a new view from one seen before. */ text: "",
+  /** @type {Node | null} the first part whose content the latest gesture replaced */ region: null,
   count: 0,
   removals: 0,
 };
@@ -117,7 +118,10 @@ function noteAttribute({ target, attributeName, oldValue }) {
   if (URL_ATTRIBUTES.includes(name) || name.startsWith("data-") || (name === "style" && value?.includes("url("))) {
     if (fits(element, URL_BEARING)) captureElement(element);
     if (name === "src" && fits(element, RESOURCES)) noteAdded(element);
-    if (name === "href" && !value?.startsWith("blob:")) changes.text += value;
+    if (name === "href" && !value?.startsWith("blob:")) {
+      changes.text += value;
+      changes.region ??= element;
+    }
   }
   if (name.startsWith("on")) changes.added.add(element);
   changes.restyled.add(element);
@@ -134,6 +138,7 @@ function noteMutations(records) {
     const added = record.type === "characterData" ? [target] : record.addedNodes;
     if (ownElements.has(added[0] ?? record.removedNodes[0])) continue;
     changes.count++;
+    if (record.removedNodes.length || record.type === "characterData") changes.region ??= target;
     for (const node of record.removedNodes) {
       if (!isElement(node)) continue;
       changes.removals++;

@@ -145,7 +145,7 @@ function isAvoided(element) {
 /** The parts of the page where the latest changes may have put controls. */
 function changedParts() {
   /** @type {Set<ParentNode>} */
-  const parts = new Set([...changes.added].filter((node) => node.isConnected));
+  const parts = new Set([...changes.added].filter((node) => node.isConnected).map((node) => (isElement(node) && nearest(node, "select")) || node));
   for (const element of changes.reworded) {
     let row = element;
     for (let level = 0; level < 3 && row.parentElement && row.parentElement.childElementCount <= 12; level++) row = row.parentElement;

@@ -128,6 +128,7 @@ const GESTURES = {
   type(field, value) {
     giveFocus(field);
     press(field, value.slice(-1), () => enter(field, value));
+    if (field.type === "range") emit(field, new Event("change", BUBBLING));
   },
   submit(form) {
     const submitter = submitterOf(form);

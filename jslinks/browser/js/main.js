@@ -97,9 +97,10 @@ const calls = {
   },
 
   /** From here on nothing counts as loading. Runs the slow timers, then lists the controls. */
-  async arm({ explore, barren, word }) {
+  async arm({ explore, barren, word, isFragmentRoute }) {
     waiting.call++;
     armed = true;
+    routing.byFragment ||= isFragmentRoute;
     searchWord = word;
     board.barren = new Set(barren);
     routing.stay = true;

@@ -29,6 +29,16 @@ const outcomes = [];
 /** @type {{control: Control | null, started: number, route: string, mutations: number, removals: number}} */
 let current = { control: null, started: 0, route: "", mutations: 0, removals: 0 };
 
+/** @type {WeakMap<Node, number>} */
+const nodeNumbers = new WeakMap();
+let lastNodeNumber = 0;
+
+/** @param {Node | null | undefined} node */
+function numberOf(node) {
+  if (node && !nodeNumbers.has(node)) nodeNumbers.set(node, ++lastNodeNumber);
+  return (node && nodeNumbers.get(node)) ?? 0;
+}
+
 function takeEffect() {
   const { markup, urls, replies } = effect;
   effect = noEffect();
@@ -42,6 +52,7 @@ function beginMove(control, stay) {
   clock.era++;
   clock.cause = null;
   changes.text = "";
+  changes.region = null;
   Object.assign(routing, { stay, taken: "", fragment: "", unseen: false });
   current = { control, started: native.now(), route: currentRoute(), mutations: changes.count, removals: changes.removals };
 }
@@ -71,6 +82,12 @@ async function endMove(extras) {
     clock.cause = null;
     await settle(0);
   }
+  const { fragment } = routing;
+  if (fragment && routing.router && changed && new URL(fragment).hash && !hasFragmentTarget(new URL(fragment).hash)) {
+    sight(fragment, "fragment");
+    // A view that is swapped, and not only added to, shows that the page's other fragments are routes too.
+    if (changes.removals > current.removals) Object.assign(routing, { byFragment: true, taken: "entered" });
+  }
   const refused = routing.taken === "refused";
   const drewAnyway = refused && changes.removals > current.removals;
   if (drewAnyway) {
@@ -86,8 +103,6 @@ async function endMove(extras) {
     controls = newControls(control);
   }
   blind = false;
-  const { fragment } = routing;
-  if (fragment && routing.router && changed && !hasFragmentTarget(new URL(fragment).hash)) sight(fragment, "fragment");
   const heir = control && !refused ? board.byKey.get(control.key) : null;
   const remains = heir && isCurrent(heir) && !fits(heir.element, "summary,[aria-expanded],input:not([type=button]),select");
   return {
@@ -96,6 +111,8 @@ async function endMove(extras) {
     at: currentRoute(),
     route: routing.taken,
     unseen: routing.unseen,
+    region: numberOf(changes.region),
+    bar: numberOf(control?.element.parentNode),
     changed,
     view: changes.text && digest(changes.text),
     remains: Boolean(remains && !closes(heir.element) && handleOf(heir, new Visibility())),

@@ -1,9 +1,10 @@
 // Records where the page tries to go, and keeps it where it is. Only a route may be entered.
 
-const ROUTE_FRAGMENT = /#[/!]/;
+const ROUTE_FRAGMENT = /^#[/!]/;
 
 const routing = {
   /** The source of the page's history listeners; empty if it has none. */ router: "",
+  /** It takes fragments that name no element for routes, though they do not look like any. */ byFragment: false,
   /** A route is only recorded, as it will be explored as a page of its own. */ stay: false,
   /** @type {"" | "entered" | "refused" | "mirrored"} what the latest gesture did with a route; `mirrored`: the URL only follows the view */ taken: "",
   /** A plain fragment that the latest gesture went to. */ fragment: "",
@@ -18,7 +19,13 @@ const routing = {
 
 /** The page's URL, with a fragment only if that is a route. */
 function currentRoute() {
-  return ROUTE_FRAGMENT.test(location.hash.slice(0, 2)) ? location.href : location.href.split("#")[0];
+  return hasRouteFragment(location.href) ? location.href : location.href.split("#")[0];
+}
+
+/** @param {string} url one of this page */
+function hasRouteFragment(url) {
+  const hash = /#.*/s.exec(url)?.[0] ?? "";
+  return ROUTE_FRAGMENT.test(hash) || (routing.byFragment && hash.length > 1 && !hasFragmentTarget(hash));
 }
 
 /** @param {any} event a NavigateEvent */
@@ -33,12 +40,12 @@ function onNavigate(event) {
     return;
   }
   const samePath = url.split("#")[0] === from.split("#")[0];
-  if (samePath && !ROUTE_FRAGMENT.test(url)) {
+  if (samePath && !hasRouteFragment(url)) {
     if (url !== from) routing.fragment = url;
     return;
   }
   if (url === from) return;
-  sight(url, "route");
+  sight(url, samePath ? "fragment" : "route");
   if (!from || !armed) return;
   routing.states.set(currentRoute(), history.state);
   const isPage = routing.router !== "" && event.navigationType === "push";

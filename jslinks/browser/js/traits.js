@@ -31,7 +31,7 @@ function describe(control, handle, selectors) {
     trusted: action.source.includes("isTrusted"),
     consent: action.do === "click" && label !== "" && nearest(element, CONSENT_BOX) !== null && !fits(/** @type {Element} */ (nearest(element, CONSENT_BOX)), "html,body"),
   };
-  const shown = label === "" || WORDS.test(label) || !element.parentElement ? label : textOf(element.parentElement, 60);
+  const shown = label === "" || WORDS.test(label) || !element.parentElement ? label : (element.getAttribute("aria-label") ?? textOf(element.parentElement, 60));
   const on = selectors.of(handle ?? element);
   return [key, look, group, action.do, action.value ?? "", on, shown, Object.keys(traits).filter((name) => traits[name])];
 }
