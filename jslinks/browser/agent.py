@@ -49,9 +49,8 @@ def storage_source(by_origin: dict[str, dict[str, str]]) -> str:
         if (![...location.ancestorOrigins].includes(origin)) {{
             sessionStorage.clear();
             localStorage.clear();
-            for (const [name, value] of Object.entries(JSON.parse({json.dumps(json.dumps(by_origin))})[origin] ?? {{}})) {{
-                localStorage.setItem(name, value);
-            }}
+            const items = JSON.parse({json.dumps(json.dumps(by_origin))})[origin] ?? {{}};
+            for (const [name, value] of Object.entries(items)) localStorage.setItem(name, value);
         }}
     }} catch {{}}"""
 

@@ -37,7 +37,7 @@ class Findings:
         self._seen: dict[Identity, FoundBy] = {}
 
     def read(self, effect: Message, requests: Sequence[tuple[str, str, str]] = ()) -> list[Sighting]:
-        """The sightings in an effect of the agent's, and in the guard's requests, that the load did not give."""
+        """What an effect of the agent's, and the guard's requests, add to the page as it loaded."""
         found = [sighting for base, tags in effect["markup"] for sighting in _markup_sightings(base, tags)]
         found += filter(None, (_url_sighting(*entry) for entry in effect["urls"]))
         self._timestamped.update(effect.get("timestamped", ()))

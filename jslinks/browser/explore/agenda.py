@@ -15,7 +15,7 @@ _CONFIRMS = re.compile(r"\W*(yes|ok|confirm)\b", re.I)
 
 
 class Turn(IntEnum):
-    """Controls that would take away their neighbours, or change what those do, wait for them in this order."""
+    """Controls that take away their neighbours, or change what those do, wait for them in this order."""
 
     JUMPS = auto()
     DEFERRED = auto()
@@ -25,7 +25,7 @@ class Turn(IntEnum):
 
 
 class Agenda:
-    """When nothing is left, the window is narrowed, and last of all the controls that never showed are worked."""
+    """When nothing is left the window is narrowed; last of all, controls that never showed are worked."""
 
     def __init__(self, home: str, first: Move | None, *, responsive: bool) -> None:
         self.next: list[Move] = []
@@ -78,7 +78,7 @@ class Agenda:
         self._replayed = replayed.parent
 
     def _may_be_back(self, move: Move) -> bool:
-        """After a reload the page's first controls are there again, and so are the replayed move's neighbours."""
+        """A reload brings back the page's first controls, and the replayed move's neighbours."""
         return move.missed_in < self.load and (not move.is_revealed or move.parent is self._replayed)
 
     def pop_lost(self) -> Move:

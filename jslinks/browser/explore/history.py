@@ -16,7 +16,7 @@ class _Redraw(NamedTuple):
 
 
 class History:
-    """Tabs of one bar replace one another. A filter in another bar, or a pager, leaves its mark on what follows."""
+    """Tabs of one bar replace one another. A pager, or a filter in another bar, marks what follows."""
 
     def __init__(self) -> None:
         self._redraws: list[_Redraw] = []

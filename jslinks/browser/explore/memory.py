@@ -126,7 +126,7 @@ class Memory:
         self._links: set[int] = set()
 
     def name(self, move: Move) -> str:
-        """The same for a move on every page. A control with a look of its own is itself however it is reached."""
+        """The same for a move on every page. Only look-alikes are named by the way to them."""
         name, link = f"*{move.repeat}{move.forced}", move
         while link.control.look in self.ambiguous:
             name += link.control.look + link.control.key.partition("#")[2]

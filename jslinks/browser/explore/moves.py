@@ -82,7 +82,8 @@ class Move:
     def __str__(self) -> str:
         control = self.control
         manner = [name for name in ("real", "forced", "acts", "repeat", "allowance") if getattr(self, name)]
-        return f"{self.at} {'>' * len(self.trail)}{control.do} {control.value} {control.text!r} {control.key} {manner or ''}"
+        gesture = f"{control.do} {control.value} {control.text!r} {control.key}"
+        return f"{self.at} {'>' * len(self.trail)}{gesture} {manner or ''}"
 
     @property
     def group(self) -> str:

@@ -257,7 +257,7 @@ class Plan:
             self.agenda.next.insert(place, move)
 
     def _may_explore_within(self, move: Move, route: str) -> bool:
-        """A route may need what the way to it has set up, so the first of its kind is searched from here too."""
+        """A route may need what the way to it set up, so the first of its kind is searched from here too."""
         self._memory.group(move.group).routes += 1
         # A route in the fragment needs nothing of the server, so it surely loads on its own.
         self._routes_are_pages |= route.startswith(without_fragment(self._home) + "#")

@@ -73,7 +73,7 @@ class Thrift:
         return not (move.is_minor or move.forced or move.acts or self._dry[move.group] >= _MINOR_TRIES)
 
     def is_spent(self, move: Move) -> bool:
-        """Whether its like has stopped giving the crawl anything. A label of its own earns a control a try."""
+        """Whether its like has stopped giving the crawl anything. A new label earns a control a try."""
         group = self._memory.group(move.group)
         if move.is_minor:
             return group.stale >= (_GROUP_TRIES if group.fruitful else 2 * _MINOR_TRIES)
@@ -89,7 +89,7 @@ class Thrift:
         )
 
     def spares(self, move: Move) -> bool:
-        """Whether a move is left out as spent. One of its group is made now and then, and cheap ones often."""
+        """Whether a spent move is left out. One of its group is made now and then, and cheap ones often."""
         if not self.is_spent(move):
             return False
         group = self._memory.group(move.group)
@@ -111,7 +111,7 @@ class Thrift:
         return True
 
     def leaves_to_others(self, move: Move) -> bool:
-        """Pages that are explored at once share out a large tree that they all have. Else the move is claimed."""
+        """Pages that are explored at once share out a large tree. A move that is not left is claimed."""
         return self._memory.claims.setdefault(self._memory.name(move), self) is not self and self._is_shared(
             move
         )

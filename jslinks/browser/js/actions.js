@@ -21,7 +21,9 @@ function sourceFor(handlers, types) {
 
 /** Enter, the arrows, and the keys that the handler names. @param {string} source @param {string[]} usual */
 function keysFor(source, usual) {
-  const named = [...source.matchAll(/(?:\.key|\.code|case)[^"'`;]{0,22}["'`](?:Key)?([\w/?]|Arrow\w+|Page\w+|Home|End)["'`]/g)];
+  const named = [
+    ...source.matchAll(/(?:\.key|\.code|case)[^"'`;]{0,22}["'`](?:Key)?([\w/?]|Arrow\w+|Page\w+|Home|End)["'`]/g),
+  ];
   const chord = /ctrlKey|metaKey/.test(source) && /["'`](Key)?k["'`]/i.test(source) ? ["Control+k"] : [];
   const keys = named.map(([, key]) => (key.length > 1 ? key : key.toLowerCase()));
   return [...new Set([...usual, ...keys, ...chord])].slice(0, 10);
@@ -35,13 +37,24 @@ function fieldActions(field, handlers) {
     if (options.length > MOST_OPTIONS) news.limits.add("controls");
     return options.slice(0, MOST_OPTIONS).map((option) => ({ do: "select", value: option.value, source }));
   }
-  if (/^(checkbox|radio)$/.test(field.type)) return source && !(field.type === "radio" && field.checked) ? [{ do: "click", source }] : [];
+  if (/^(checkbox|radio)$/.test(field.type))
+    return source && !(field.type === "radio" && field.checked) ? [{ do: "click", source }] : [];
   const listens = sourceFor(handlers, ["change", "input", ...KEYS]);
   if (field.type === "range" && listens) return [{ do: "type", value: field.max || "100", source: listens }];
   if (!fits(field, TEXT_FIELD) || field.readOnly || !listens) return [];
-  const searches = SEARCH_WORDS.test(field.getAttributeNames().map((/** @type {string} */ name) => (name === "autocomplete" ? "" : field.getAttribute(name))).join(" "));
+  const searches = SEARCH_WORDS.test(
+    field
+      .getAttributeNames()
+      .map((/** @type {string} */ name) => (name === "autocomplete" ? "" : field.getAttribute(name)))
+      .join(" "),
+  );
   const words = searches ? [searchWord, "e"] : [searchWord];
-  return words.map((value) => ({ do: "type", value, source: listens, minor: !searches && nearest(field, "form") !== null }));
+  return words.map((value) => ({
+    do: "type",
+    value,
+    source: listens,
+    minor: !searches && nearest(field, "form") !== null,
+  }));
 }
 
 /** @param {Element} element @param {Candidate} candidate @returns {Action[]} */
@@ -49,13 +62,21 @@ function actionsFor(element, { handlers }) {
   if (fits(element, "html,body,script,option,[type=file],[type=hidden]")) return [];
   const isField = fits(element, FIELDS) && !fits(element, "[type=button],[type=submit],[type=image]");
   const actions = isField ? fieldActions(element, handlers) : [];
-  const script = /^javascript:(?!\s*(void\W*0?\W*|;)?$)/i.test(element.getAttribute("href") ?? "") ? element.getAttribute("href") : "";
-  const click = sourceFor(handlers, CLICKS) + script + (fits(element, "summary,[popovertarget],[commandfor]") ? "opens" : "");
+  const script = /^javascript:(?!\s*(void\W*0?\W*|;)?$)/i.test(element.getAttribute("href") ?? "")
+    ? element.getAttribute("href")
+    : "";
+  const click =
+    sourceFor(handlers, CLICKS) + script + (fits(element, "summary,[popovertarget],[commandfor]") ? "opens" : "");
   if (click && !actions.some((action) => action.do !== "type")) actions.push({ do: "click", source: click });
   if (element.localName === "form") actions.push({ do: "submit", source: sourceFor(handlers, ["submit"]) });
   const minor = actions.length > 0;
   /** @type {[string, string[]][]} */
-  const others = [["hover", HOVERS], ["dblclick", ["dblclick"]], ["contextmenu", ["contextmenu"]], ["focus", ["focus", "focusin"]]];
+  const others = [
+    ["hover", HOVERS],
+    ["dblclick", ["dblclick"]],
+    ["contextmenu", ["contextmenu"]],
+    ["focus", ["focus", "focusin"]],
+  ];
   for (const [gesture, types] of others) {
     const source = sourceFor(handlers, types);
     if (source) actions.push({ do: gesture, source, minor: minor && gesture !== "dblclick" });
@@ -94,7 +115,11 @@ function pageActions() {
     const listeners = [doc.defaultView, doc, doc.documentElement, doc.body].map(handlersOf);
     /** @param {string[]} types */
     const source = (types) => listeners.map((handlers) => sourceFor(handlers, types)).join("");
-    const [keys, scroll, click] = [source(KEYS), source(["scroll", "wheel"]), source(["click", "dblclick", "contextmenu"])];
+    const [keys, scroll, click] = [
+      source(KEYS),
+      source(["scroll", "wheel"]),
+      source(["click", "dblclick", "contextmenu"]),
+    ];
     for (const value of keys ? keysFor(keys, ["ArrowRight", "ArrowLeft", "ArrowDown", "Enter"]) : []) {
       found.push([doc.body, { do: "press", value, source: keys }]);
     }

@@ -149,7 +149,9 @@ function digest(text) {
 function encode(value) {
   if (value === null || typeof value !== "object") return native.stringify(value ?? null);
   if (native.isArray(value)) return `[${value.map((entry) => encode(entry)).join()}]`;
-  return `{${ownKeys(value).map((name) => `${native.stringify(name)}:${encode(value[name])}`).join()}}`;
+  return `{${ownKeys(value)
+    .map((name) => `${native.stringify(name)}:${encode(value[name])}`)
+    .join()}}`;
 }
 
 /** @param {unknown} reference @param {string} base @returns {string} empty if it is no URL */

@@ -18,7 +18,8 @@ const BUTTON_LIKE = `button,summary,input[type=button],input[type=image],a:not([
   :is([data-action],[data-toggle],[data-bs-toggle],[data-target],[data-href],[data-url],[data-link],[data-route],
   [data-page],[data-tab],[data-remote],[data-to]):not(html,body)`;
 /** These do something with no listener at all. */
-const ACTIVE_BY_NATURE = "a[href^='javascript:' i],area[href^='javascript:' i],form,summary,[popovertarget],[commandfor]";
+const ACTIVE_BY_NATURE =
+  "a[href^='javascript:' i],area[href^='javascript:' i],form,summary,[popovertarget],[commandfor]";
 const LIST_ITEMS = ":is(li,tbody > tr,[role=row],[role=treeitem],[role=listitem]):not(:has(a[href],li))";
 const MOST_LEAVES = 400;
 const MOST_WALKED = 3000;
@@ -46,7 +47,9 @@ function selectorsIn(source) {
     [/(["'`])(data-[\w-]+)\1/g, (name) => `[${name}]`],
     [/(dataset)\??\.(\w+)/g, (name) => `[data-${name.replace(/[A-Z]/g, (capital) => "-" + capital.toLowerCase())}]`],
   ];
-  const found = clues.flatMap(([pattern, toSelector]) => [...source.matchAll(pattern)].map((match) => toSelector(match[2])));
+  const found = clues.flatMap(([pattern, toSelector]) =>
+    [...source.matchAll(pattern)].map((match) => toSelector(match[2])),
+  );
   joined = found.filter(isSelector).join();
   selectorsBySource.set(source, joined);
   return joined;
@@ -82,8 +85,17 @@ class Search {
   /** Whether it is only the icon or the words of a control around it. @param {Element} element */
   isPartOfControl(element) {
     const parent = element.parentElement;
-    if (!parent || parent.childElementCount > 2 || this.found.get(element)?.own.size || fits(element, `${FIELDS},form,a,button`)) return false;
-    return fits(parent, "a,button") || (parent.childElementCount === 1 && handlersOf(parent).has("click") && !fits(parent, "html,body"));
+    if (
+      !parent ||
+      parent.childElementCount > 2 ||
+      this.found.get(element)?.own.size ||
+      fits(element, `${FIELDS},form,a,button`)
+    )
+      return false;
+    return (
+      fits(parent, "a,button") ||
+      (parent.childElementCount === 1 && handlersOf(parent).has("click") && !fits(parent, "html,body"))
+    );
   }
 
   /** @param {ParentNode} root a document, a shadow root, or an element that has changed */
@@ -117,13 +129,15 @@ class Search {
         if (element === host) continue;
         const candidate = this.candidate(element, doubtful);
         const answersItself = candidate.own.has(type) || (CLICKS.includes(type) && candidate.own.has("click"));
-        if (!answersItself && !candidate.handlers.get(type)?.includes(source)) addHandler(candidate.handlers, type, source);
+        if (!answersItself && !candidate.handlers.get(type)?.includes(source))
+          addHandler(candidate.handlers, type, source);
       }
     };
     for (const [type, entries] of Object.entries(listening.byTarget.has(host) ? jqueryEvents(host) : {})) {
       for (const { selector, handler } of INPUT_EVENTS.has(type) ? entries : []) {
         const plain = selector?.replace(/^\s*>|:(visible|first|last)\b(?!-)/g, "");
-        if (plain && CSS.supports(`selector(:is(${plain}))`)) add(this.select(scope, `:is(${plain})`), type, sourceOf(handler));
+        if (plain && CSS.supports(`selector(:is(${plain}))`))
+          add(this.select(scope, `:is(${plain})`), type, sourceOf(handler));
       }
     }
     if (isElement(host) && fits(host, "a[href],button,select")) return;
@@ -136,7 +150,12 @@ class Search {
       else if (CLICKS.includes(type)) add(this.select(scope, [BUTTON_LIKE, ...testedSelectors].join()), type, source);
       const isList = isElement(host) && host !== document.body && /click|mousedown|contextmenu/.test(type);
       if (isList) add(this.select(scope, LIST_ITEMS), type, source, true);
-      if (named || (type !== "click" && type !== "mouseover") || (isElement(host) && host !== document.body && !readsTarget)) continue;
+      if (
+        named ||
+        (type !== "click" && type !== "mouseover") ||
+        (isElement(host) && host !== document.body && !readsTarget)
+      )
+        continue;
       const pointed = type === "click" ? pointerSelector() : "";
       if (pointed) add(this.select(scope, pointed), type, source, true);
       if (readsTarget) add(leavesOf(host, scope), type, source, true);
@@ -148,7 +167,10 @@ class Search {
 function leavesOf(host, scope) {
   const size = (host.document ?? host).getElementsByTagName?.("*").length ?? 0;
   if (size > MOST_LEAVES) return [];
-  return within(scope, "*:not(:has(*), head *, script, style, br, hr, option, a[href], a[href] *, button *, svg *, input)");
+  return within(
+    scope,
+    "*:not(:has(*), head *, script, style, br, hr, option, a[href], a[href] *, button *, svg *, input)",
+  );
 }
 
 /** The targets around a part of the page whose listeners hear its events. @param {ParentNode} root */
@@ -159,7 +181,9 @@ function listenersAbove(root) {
   let node = isElement(root) ? root.parentNode : root;
   for (; node; node = node.nodeType === 11 ? node.host : node.parentNode) above.push(node);
   return [...above, windowOf(root)].filter(
-    (target) => listening.byTarget.has(target) || (isElement(target) && (ownKeys(target).length || fits(target, INLINE_HANDLERS))),
+    (target) =>
+      listening.byTarget.has(target) ||
+      (isElement(target) && (ownKeys(target).length || fits(target, INLINE_HANDLERS))),
   );
 }
 
@@ -185,7 +209,12 @@ installers.window.push((win) => {
     wrap(win.Element.prototype, name, (original, self, args) => {
       const result = apply(original, self, args);
       const selector = String(args[0]);
-      if (self === gestureTarget && /[.#[]|^t[rd]$|^li$/.test(selector) && !testedSelectors.has(selector) && isSelector(selector)) {
+      if (
+        self === gestureTarget &&
+        /[.#[]|^t[rd]$|^li$/.test(selector) &&
+        !testedSelectors.has(selector) &&
+        isSelector(selector)
+      ) {
         testedSelectors.add(selector);
         searchAgain = true;
       }

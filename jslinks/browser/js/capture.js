@@ -58,7 +58,12 @@ function markupOf(element) {
   const name = /^[a-z][\w-]*$/.test(element.localName) ? element.localName : "span";
   let tag = `<${name}`;
   for (const attribute of element.getAttributeNames()) {
-    const value = element.getAttribute(attribute) ?? "";
+    // The host reads UTF-8, but a query is written in the page's own encoding.
+    const resolved =
+      element.ownerDocument.characterSet !== "UTF-8" &&
+      /^(href|src)$/.test(attribute) &&
+      /** @type {any} */ (element)[attribute];
+    const value = typeof resolved === "string" ? resolved : (element.getAttribute(attribute) ?? "");
     const matters = attribute === "style" ? value.includes("url(") : !/^(on|class$|id$|srcdoc$)/.test(attribute);
     if (matters && value.length < 8192 && /^[\w:.-]+$/.test(attribute)) tag += ` ${attribute}="${escaped(value)}"`;
   }
@@ -67,7 +72,9 @@ function markupOf(element) {
   const { form } = /** @type {HTMLButtonElement} */ (element);
   if (form && element.hasAttribute("formaction")) return markupOf(form).replace("</form>", () => `${tag}</form>`);
   // The host parses this as a body, which takes no frames and no table parts.
-  return tag.replace(/^<frame\b(.*)frame>$/s, "<iframe$1iframe>").replace(/^<(t[rdh]|tbody|body|html)\b(.*)\1>$/s, "<div$2div>");
+  return tag
+    .replace(/^<frame\b(.*)frame>$/s, "<iframe$1iframe>")
+    .replace(/^<(t[rdh]|tbody|body|html)\b(.*)\1>$/s, "<div$2div>");
 }
 
 /** @param {any} element */

@@ -33,9 +33,16 @@ async function undoChoices(keys, next) {
 function confirmerOf({ element, action }) {
   if (action.do !== "select" && !fits(element, "[type=radio]")) return null;
   const { form } = /** @type {HTMLSelectElement} */ (element);
-  const box = form ?? [element.parentElement, element.parentElement?.parentElement].find((parent) => parent?.querySelector("button,[type=button]"));
-  if (!box || box.querySelectorAll(FIELDS).length > 8 || (form?.getAttribute("method") ?? "").toLowerCase() === "post") return null;
-  const button = box.querySelector("select ~ button,select ~ [type=button]") ?? box.querySelector("button,[type=button],[type=submit]");
+  const box =
+    form ??
+    [element.parentElement, element.parentElement?.parentElement].find((parent) =>
+      parent?.querySelector("button,[type=button]"),
+    );
+  if (!box || box.querySelectorAll(FIELDS).length > 8 || (form?.getAttribute("method") ?? "").toLowerCase() === "post")
+    return null;
+  const button =
+    box.querySelector("select ~ button,select ~ [type=button]") ??
+    box.querySelector("button,[type=button],[type=submit]");
   return button && !plainlyActs(button, labelOf(button)) && !(settings.avoid && isAvoided(button)) ? button : null;
 }
 
@@ -45,9 +52,12 @@ async function followUp(control) {
   const selectors = new Selectors(new Set());
   if (effect.urls.size || effect.markup.size || changes.added.size || !element.isConnected) return [];
   const button = confirmerOf(control);
-  const step = button ? ["click", "", selectors.of(button), labelOf(button)] : ["press", "Enter", selectors.of(element), control.label];
+  const step = button
+    ? ["click", "", selectors.of(button), labelOf(button)]
+    : ["press", "Enter", selectors.of(element), control.label];
   if (button) click(button);
-  else if (action.do === "type" && action.value === searchWord) press(element, "Enter", () => emit(element, new Event("change", BUBBLING)));
+  else if (action.do === "type" && action.value === searchWord)
+    press(element, "Enter", () => emit(element, new Event("change", BUBBLING)));
   else return [];
   await settle(SHORT_HORIZON);
   return [step];

@@ -60,7 +60,8 @@ function runTimer(timer) {
   if (!clock.timers.has(timer.id)) return;
   clock.now = Math.max(clock.now, timer.due);
   // Animations go by the date, so long frames end them in a few runs. Loops that count their runs lose nothing.
-  if (timer.frame ? timer.depth > 1 : timer.delay > 0 && timer.delay <= 2 * FRAME && (timer.repeats || timer.depth > 2)) clock.lead += 200;
+  if (timer.frame ? timer.depth > 1 : timer.delay > 0 && timer.delay <= 2 * FRAME && (timer.repeats || timer.depth > 2))
+    clock.lead += 200;
   clock.cause = { line: timer.line, depth: timer.depth };
   if (timer.repeats && timer.doc.defaultView) {
     timer.due = clock.now + timer.delay;
@@ -80,7 +81,10 @@ function countPoll(url) {
   if (!clock.cause) return;
   const { line, depth } = clock.cause;
   /** @type {[string, number][]} */
-  const shapes = [[url.replace(/\d{9,}/g, ""), SAME_POLLS], ["#" + url.replace(/\d+/g, ""), NUMBERED_POLLS]];
+  const shapes = [
+    [url.replace(/\d{9,}/g, ""), SAME_POLLS],
+    ["#" + url.replace(/\d+/g, ""), NUMBERED_POLLS],
+  ];
   for (const [shape, most] of shapes) {
     const seen = line.requests.get(shape) ?? { depth: -1, count: 0 };
     if (seen.depth !== depth) line.requests.set(shape, { depth, count: seen.count + 1 });
@@ -114,7 +118,9 @@ installers.window.push((win) => {
   wrap(win.Performance.prototype, "now", ahead);
   wrap(win.Date, "now", ahead);
   const now = win.Date.now;
-  wrapConstructor(win, "Date", (original, args, subclass) => construct(original, args.length ? args : [now()], subclass));
+  wrapConstructor(win, "Date", (original, args, subclass) =>
+    construct(original, args.length ? args : [now()], subclass),
+  );
 
   // The same numbers on every load: two crawls then see the same page, and so does a replay.
   let seed = 0x9e3779b9;

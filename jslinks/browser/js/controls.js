@@ -66,7 +66,8 @@ class Survey {
         continue;
       }
       name ??= isPage ? { label: "", particulars: "", row: "" } : nameOf(element);
-      const { label, particulars, row } = action.do === "scroll" ? { label: "", particulars: stableId(element), row: "" } : name;
+      const { label, particulars, row } =
+        action.do === "scroll" ? { label: "", particulars: stableId(element), row: "" } : name;
       const look = digest(group + gesture + particulars + action.source);
       const meaning = isPage || action.do === "scroll" ? action.source : particulars + row;
       const before = known.get(gesture);
@@ -75,7 +76,21 @@ class Survey {
       this.lookCounts.set(look, (this.lookCounts.get(look) ?? 0) + 1);
       const revealer = this.cause ? `${this.cause.key}*${repeat}` : "";
       const delegated = own?.size === 0;
-      const control = { key: "", look, row, meaning, group, element, action, label, doubtful, delegated, revealer, echo: false, uses: 0 };
+      const control = {
+        key: "",
+        look,
+        row,
+        meaning,
+        group,
+        element,
+        action,
+        label,
+        doubtful,
+        delegated,
+        revealer,
+        echo: false,
+        uses: 0,
+      };
       board.byElement.set(element, known.set(gesture, control));
       this.fresh.push(control);
     }
@@ -91,14 +106,18 @@ class Survey {
   /** Whether an element is the control that it was. @param {Control} before @param {string} label @param {string} meaning */
   isStill({ element, ...before }, label, meaning) {
     if (before.meaning === meaning) return true;
-    const mayHaveFlipped = element === this.cause?.element || label.startsWith(before.label || "\n") || !WORDS.test(label);
+    const mayHaveFlipped =
+      element === this.cause?.element || label.startsWith(before.label || "\n") || !WORDS.test(label);
     return (worked.has(element) && mayHaveFlipped) || onlyCountsOn(element, before.meaning, meaning);
   }
 
   /** Look-alikes are told apart by what revealed them, which does not depend on what else was done. @param {Control} control */
   place(control) {
     // Only a control that has equals needs its row to be told apart; the row of any other is just its page.
-    const hasEquals = board.rowed.has(control.look) || (this.lookCounts.get(control.look) ?? 0) > 1 || board.byLook.get(control.look)?.some(isCurrent);
+    const hasEquals =
+      board.rowed.has(control.look) ||
+      (this.lookCounts.get(control.look) ?? 0) > 1 ||
+      board.byLook.get(control.look)?.some(isCurrent);
     if (control.row && hasEquals) {
       board.rowed.add(control.look);
       control.look = digest(control.look + control.row);
@@ -124,7 +143,8 @@ class Survey {
     const few = this.cause !== null && this.redrawn.filter(([control]) => isMain(control)).length <= MOST_ECHOES;
     for (const [control, old] of this.redrawn) {
       control.echo = echoes && few && isMain(control) && old.revealer !== control.revealer;
-      if (!control.echo && board.byKey.get(old.key) === old) Object.assign(control, { key: old.key, revealer: old.revealer, uses: echoes ? old.uses : 0 });
+      if (!control.echo && board.byKey.get(old.key) === old)
+        Object.assign(control, { key: old.key, revealer: old.revealer, uses: echoes ? old.uses : 0 });
     }
     for (const control of this.fresh) board.byKey.set(control.key, control);
   }
@@ -145,10 +165,15 @@ function isAvoided(element) {
 /** The parts of the page where the latest changes may have put controls. */
 function changedParts() {
   /** @type {Set<ParentNode>} */
-  const parts = new Set([...changes.added].filter((node) => node.isConnected).map((node) => (isElement(node) && nearest(node, "select")) || node));
+  const parts = new Set(
+    [...changes.added]
+      .filter((node) => node.isConnected)
+      .map((node) => (isElement(node) && nearest(node, "select")) || node),
+  );
   for (const element of changes.reworded) {
     let row = element;
-    for (let level = 0; level < 3 && row.parentElement && row.parentElement.childElementCount <= 12; level++) row = row.parentElement;
+    for (let level = 0; level < 3 && row.parentElement && row.parentElement.childElementCount <= 12; level++)
+      row = row.parentElement;
     if (row.isConnected) parts.add(row.getElementsByTagName("*").length < 200 ? row : element);
   }
   for (const element of listening.fresh) if (element.isConnected) parts.add(element);
@@ -156,7 +181,9 @@ function changedParts() {
     const host = /** @type {ShadowRoot} */ (root).host;
     if (root.nodeType === 11 && host.isConnected && hasAncestorIn(host, parts)) parts.add(root);
   }
-  return [...parts].filter((part) => !isElement(part) || !hasAncestorIn(part.parentElement, parts, (element) => element.parentElement));
+  return [...parts].filter(
+    (part) => !isElement(part) || !hasAncestorIn(part.parentElement, parts, (element) => element.parentElement),
+  );
 }
 
 /** @param {Element | null} element @param {Set<unknown>} set */
@@ -175,8 +202,11 @@ function newControls(cause, { everywhere = false, echoes = true } = {}) {
   const search = new Search();
   const parts = everywhere ? [...roots].filter((root) => root.isConnected) : changedParts();
   for (const part of parts) search.cover(part);
-  for (const [element, candidate] of search.found) if (!search.isPartOfControl(element)) survey.consider(element, actionsFor(element, candidate), candidate);
-  if (parts.length) for (const [element, action] of pageActions()) survey.consider(element, [action], { doubtful: cause !== null && action.do !== "scroll" });
+  for (const [element, candidate] of search.found)
+    if (!search.isPartOfControl(element)) survey.consider(element, actionsFor(element, candidate), candidate);
+  if (parts.length)
+    for (const [element, action] of pageActions())
+      survey.consider(element, [action], { doubtful: cause !== null && action.do !== "scroll" });
   survey.finish(echoes);
 
   const stirred = new Set([...changes.restyled].map((element) => parentOf(element) ?? element));

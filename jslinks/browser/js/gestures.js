@@ -1,8 +1,21 @@
 // Sends the events that a person's mouse and keyboard would.
 
-const KEY_CODES = new Map(Object.entries({
-  Enter: 13, Escape: 27, PageUp: 33, PageDown: 34, End: 35, Home: 36, ArrowLeft: 37, ArrowUp: 38, ArrowRight: 39, ArrowDown: 40, "/": 191, "?": 191,
-}));
+const KEY_CODES = new Map(
+  Object.entries({
+    Enter: 13,
+    Escape: 27,
+    PageUp: 33,
+    PageDown: 34,
+    End: 35,
+    Home: 36,
+    ArrowLeft: 37,
+    ArrowUp: 38,
+    ArrowRight: 39,
+    ArrowDown: 40,
+    "/": 191,
+    "?": 191,
+  }),
+);
 const BUBBLING = { bubbles: true, cancelable: true, composed: true };
 
 /** The element under the pointer, and its ancestors. @type {Element[]} */
@@ -48,7 +61,8 @@ function hover(element) {
   const previous = hovered[0]?.isConnected && hovered[0].ownerDocument === element.ownerDocument ? hovered[0] : null;
   if (previous === element) return;
   if (previous) sendBoth(previous, "out", { relatedTarget: element });
-  for (const left of hovered) if (!chain.includes(left) && isHeard(left)) sendBoth(left, "leave", { relatedTarget: element });
+  for (const left of hovered)
+    if (!chain.includes(left) && isHeard(left)) sendBoth(left, "leave", { relatedTarget: element });
   sendBoth(element, "over", { relatedTarget: previous });
   for (const entered of chain.toReversed()) {
     if (!hovered.includes(entered) && isHeard(entered)) sendBoth(entered, "enter", { relatedTarget: previous });
@@ -78,7 +92,8 @@ function click(element, detail = 1, button = 0) {
   sendBoth(element, "up", { button, detail });
   const handlers = handlersOf(element);
   if (!handlers.has("click") && !handlers.has("mousedown")) {
-    for (const type of ["touchstart", "touchend"]) if (handlers.has(type)) emit(element, new TouchEvent(type, BUBBLING));
+    for (const type of ["touchstart", "touchend"])
+      if (handlers.has(type)) emit(element, new TouchEvent(type, BUBBLING));
   }
   sendMouse(element, button ? "contextmenu" : "click", { button, detail });
 }
@@ -89,7 +104,8 @@ function press(element, chord, between) {
   const keyCode = KEY_CODES.get(key) ?? key.toUpperCase().charCodeAt(0);
   const code = /^[a-z]$/.test(key) ? "Key" + key.toUpperCase() : key;
   /** @param {string} type */
-  const send = (type) => emit(element, new KeyboardEvent(type, { ...BUBBLING, key, code, keyCode, which: keyCode, ctrlKey: key !== chord }));
+  const send = (type) =>
+    emit(element, new KeyboardEvent(type, { ...BUBBLING, key, code, keyCode, which: keyCode, ctrlKey: key !== chord }));
   if (send("keydown") && (key.length > 1 && key !== "Enter" ? true : send("keypress"))) between?.();
   send("keyup");
 }

@@ -4,7 +4,8 @@
 const GEOMETRY = {
   Element: {
     getters: "clientWidth clientHeight scrollWidth scrollHeight",
-    methods: "getBoundingClientRect getClientRects scrollIntoView scrollTo scrollBy scroll checkVisibility animate getAnimations",
+    methods:
+      "getBoundingClientRect getClientRects scrollIntoView scrollTo scrollBy scroll checkVisibility animate getAnimations",
   },
   HTMLElement: { getters: "offsetWidth offsetHeight offsetTop offsetLeft offsetParent innerText", methods: "focus" },
   SVGGraphicsElement: { getters: "", methods: "getBBox getScreenCTM" },

@@ -79,7 +79,10 @@ function addFrameworkHandlers(element, handlers) {
       const props = element[key] ?? {};
       for (const prop of Object.keys(props)) {
         if (typeof props[prop] !== "function" && !native.isArray(props[prop])) continue;
-        const type = prop.toLowerCase().replace(/^on|capture$/g, "").replace("doubleclick", "dblclick");
+        const type = prop
+          .toLowerCase()
+          .replace(/^on|capture$/g, "")
+          .replace("doubleclick", "dblclick");
         if (INPUT_EVENTS.has(type) || IMAGE_EVENTS.includes(type)) addHandler(handlers, type, sourceOf(props[prop]));
       }
     } else if (/^(__|\$\$)/.test(name) && INPUT_EVENTS.has(name.slice(2)) && element[key]) {
@@ -90,7 +93,10 @@ function addFrameworkHandlers(element, handlers) {
 
 /** React's root listens to everything, on behalf of the elements within. @param {EventTarget} target */
 function isReactRoot(target) {
-  return (listening.byTarget.get(target)?.size ?? 0) > 15 && Object.keys(target).some((key) => key.startsWith("_reactListening"));
+  return (
+    (listening.byTarget.get(target)?.size ?? 0) > 15 &&
+    Object.keys(target).some((key) => key.startsWith("_reactListening"))
+  );
 }
 
 /** What the target itself reacts to. @param {any} target @returns {Handlers} */
@@ -102,7 +108,9 @@ function handlersOf(target) {
     const jquery = jqueryEvents(target);
     for (const [type, list] of registered) {
       const own = jquery[type]?.filter((entry) => !entry.selector).map((entry) => entry.handler);
-      for (const handler of own ? [...own, ...list.filter((entry) => !/\.event\.dispatch/.test(sourceOf(entry)))] : list) {
+      for (const handler of own
+        ? [...own, ...list.filter((entry) => !/\.event\.dispatch/.test(sourceOf(entry)))]
+        : list) {
         const source = sourceOf(handler);
         if (!/^function ?\w*\$?\d*\(\) ?\{\s*\}$/.test(source)) addHandler(handlers, type, source);
       }
@@ -111,7 +119,8 @@ function handlersOf(target) {
   if (!isElement(target)) return handlers;
   for (const name of target.getAttributeNames()) {
     const type = name.startsWith("on") ? name.replace(/^on[:-]?/, "") : "";
-    if (INPUT_EVENTS.has(type) || IMAGE_EVENTS.includes(type)) addHandler(handlers, type, target.getAttribute(name) ?? "");
+    if (INPUT_EVENTS.has(type) || IMAGE_EVENTS.includes(type))
+      addHandler(handlers, type, target.getAttribute(name) ?? "");
   }
   addFrameworkHandlers(target, handlers);
   return handlers;

@@ -14,7 +14,8 @@ function adopt(win) {
     instrumented.add(win.EventTarget);
     defineProperty(win, settings.key, { value: calls });
     for (const install of installers.window) install(win);
-    for (const name of ["log", "debug", "info", "warn", "error", "trace", "table", "dir"]) wrap(win.console, name, () => {});
+    for (const name of ["log", "debug", "info", "warn", "error", "trace", "table", "dir"])
+      wrap(win.console, name, () => {});
   }
   for (const install of installers.document) install(win.document, win);
 }
@@ -22,7 +23,11 @@ function adopt(win) {
 /** @param {object} more */
 function answer(more) {
   const report = { limits: [...news.limits], stalled: news.stalled.splice(0), outcomes: outcomes.splice(0), ...more };
-  const onLeaving = listening.onLeaving || hasForeignFrame(window) || waiting.work.size > 0 || document.querySelector("[onunload]") !== null;
+  const onLeaving =
+    listening.onLeaving ||
+    hasForeignFrame(window) ||
+    waiting.work.size > 0 ||
+    document.querySelector("[onunload]") !== null;
   return encode({ ...report, passedOver: board.passedOver, databases: [...databaseOrigins], onLeaving });
 }
 
@@ -73,7 +78,8 @@ const calls = {
     imagesAreReal = images;
     releaseCaptures(known.split("\n"));
     await settle(Math.max(LOAD_HORIZON, wait));
-    for (const root of roots) if (root.nodeType === 9 && (shadows || /** @type {Document} */ (root).readyState === "loading")) watchRoot(root);
+    for (const root of roots)
+      if (root.nodeType === 9 && (shadows || /** @type {Document} */ (root).readyState === "loading")) watchRoot(root);
     const before = route && pageText();
     if (route) {
       effect = noEffect();

@@ -42,7 +42,12 @@ function numberOf(node) {
 function takeEffect() {
   const { markup, urls, replies } = effect;
   effect = noEffect();
-  return { markup: [...markup].map(([base, tags]) => [base, [...tags]]), urls: [...urls.values()], replies, timestamped: timestamped.splice(0) };
+  return {
+    markup: [...markup].map(([base, tags]) => [base, [...tags]]),
+    urls: [...urls.values()],
+    replies,
+    timestamped: timestamped.splice(0),
+  };
 }
 
 /** @param {Control | null} control @param {boolean} stay */
@@ -54,7 +59,13 @@ function beginMove(control, stay) {
   changes.text = "";
   changes.region = null;
   Object.assign(routing, { stay, taken: "", fragment: "", unseen: false });
-  current = { control, started: native.now(), route: currentRoute(), mutations: changes.count, removals: changes.removals };
+  current = {
+    control,
+    started: native.now(),
+    route: currentRoute(),
+    mutations: changes.count,
+    removals: changes.removals,
+  };
 }
 
 /** @param {Control} control @returns {Promise<{position?: string, moved?: boolean}>} */
@@ -104,7 +115,8 @@ async function endMove(extras) {
   }
   blind = false;
   const heir = control && !refused ? board.byKey.get(control.key) : null;
-  const remains = heir && isCurrent(heir) && !fits(heir.element, "summary,[aria-expanded],input:not([type=button]),select");
+  const remains =
+    heir && isCurrent(heir) && !fits(heir.element, "summary,[aria-expanded],input:not([type=button]),select");
   return {
     ...takeEffect(),
     controls: refused ? [] : controls,
@@ -133,7 +145,14 @@ async function perform(order) {
   if (!control) return { missing: true };
   if (!order.familiar) showLayout();
   const selectors = new Selectors(new Set());
-  const before = order.force ? (hoversThatShow(control.element)?.map((element) => ["hover", "", selectors.of(element), textOf(element.firstChild ?? element)]) ?? null) : [];
+  const before = order.force
+    ? (hoversThatShow(control.element)?.map((element) => [
+        "hover",
+        "",
+        selectors.of(element),
+        textOf(element.firstChild ?? element),
+      ]) ?? null)
+    : [];
   beginMove(control, order.stay);
   const scrolled = await work(control);
   return endMove({ ...scrolled, before, after: await followUp(control) });
@@ -146,7 +165,9 @@ async function performAll(orders) {
     /** @type {any} */
     const outcome = await perform(order);
     outcomes.push(outcome);
-    const reveals = outcome.controls?.some((/** @type {any[]} */ control) => !/hidden|minor/.test(control.at(-1).join()));
+    const reveals = outcome.controls?.some(
+      (/** @type {any[]} */ control) => !/hidden|minor/.test(control.at(-1).join()),
+    );
     if (reveals || outcome.unseen || outcome.route === "entered" || native.now() > end) break;
   }
 }
@@ -167,7 +188,13 @@ async function aimAt(order) {
   // Real input goes to whatever is on top, which may be a control that must not be pressed.
   const hit = /** @type {Document} */ (handle.getRootNode()).elementFromPoint(x, y);
   const isForbidden = hit && hit !== handle && (plainlyActs(hit, labelOf(hit)) || (settings.avoid && isAvoided(hit)));
-  if (!hit || isForbidden || !handle.contains(hit) || (hit !== handle && nearest(hit, `a[href],${BUTTON_LIKE}`) !== nearest(handle, `a[href],${BUTTON_LIKE}`))) return null;
+  if (
+    !hit ||
+    isForbidden ||
+    !handle.contains(hit) ||
+    (hit !== handle && nearest(hit, `a[href],${BUTTON_LIKE}`) !== nearest(handle, `a[href],${BUTTON_LIKE}`))
+  )
+    return null;
   for (let frame = windowOf(handle).frameElement; frame; frame = windowOf(frame).frameElement) {
     const { left, top } = frame.getBoundingClientRect();
     [x, y] = [x + left + frame.clientLeft, y + top + frame.clientTop];

@@ -1,7 +1,9 @@
 // Names controls: for a person (label, selector), and for the search, the same on every load and page.
 
-const STATE_WORDS = /active|selected|open|current|focus|hover|expand|collaps|checked|disabled|visible|show|hid|odd|even|first|last|enter|leave|ng-|\d/i;
-const GENERATED_ID = /\d{3}|[:«_]r|^[^a-z]|[^\w-]|^(ember|mat-|cdk-|mui-|radix-|rc[-_]|headlessui-|el-id|react-|v-\d|ui-id|ext-|yui)/i;
+const STATE_WORDS =
+  /active|selected|open|current|focus|hover|expand|collaps|checked|disabled|visible|show|hid|odd|even|first|last|enter|leave|ng-|\d/i;
+const GENERATED_ID =
+  /\d{3}|[:«_]r|^[^a-z]|[^\w-]|^(ember|mat-|cdk-|mui-|radix-|rc[-_]|headlessui-|el-id|react-|v-\d|ui-id|ext-|yui)/i;
 
 /** @param {any} element */
 function labelOf(element) {
@@ -24,10 +26,18 @@ const ACTING_ICON = /(^|[\s_-])(trash|delete|logout|log-out|sign-?out)(icon)?([\
 /** Whether its words, its icon or its markup say that the control changes something. @param {Element} element @param {string} label */
 function plainlyActs(element, label) {
   if (element.childElementCount > 4) return false;
-  if ([label, element.getAttribute("aria-label"), element.getAttribute("title")].some((text) => text && actingLabel.test(text))) return true;
-  if (fits(element, "[data-method]:not([data-method=get i]),[data-turbo-method],[data-confirm],[hx-confirm]")) return true;
+  if (
+    [label, element.getAttribute("aria-label"), element.getAttribute("title")].some(
+      (text) => text && actingLabel.test(text),
+    )
+  )
+    return true;
+  if (fits(element, "[data-method]:not([data-method=get i]),[data-turbo-method],[data-confirm],[hx-confirm]"))
+    return true;
   const icon = element.firstElementChild;
-  return ACTING_ICON.test(`${element.getAttribute("class")} ${icon?.getAttribute("class")} ${icon?.getAttribute("data-testid")}`);
+  return ACTING_ICON.test(
+    `${element.getAttribute("class")} ${icon?.getAttribute("class")} ${icon?.getAttribute("data-testid")}`,
+  );
 }
 
 /** @param {Element} element */
@@ -45,9 +55,13 @@ function buildOf(element) {
 /** What tells a control from the others of its build: its label and its own data. @param {Element} element @param {string} label */
 function particularsOf(element, label) {
   let particulars = label + stableId(element);
-  if (element.localName === "form") return stableId(element) + absolute(element.getAttribute("action") ?? "", element.baseURI);
+  if (element.localName === "form")
+    return stableId(element) + absolute(element.getAttribute("action") ?? "", element.baseURI);
   for (const name of element.getAttributeNames()) {
-    if (/^(name|value|href|on.*|data-(?!state|active|focus|hover|highlight|selected|v-|.*-id$).*)$/.test(name) && !fits(element, "input:not([type=radio],[type=checkbox])")) {
+    if (
+      /^(name|value|href|on.*|data-(?!state|active|focus|hover|highlight|selected|v-|.*-id$).*)$/.test(name) &&
+      !fits(element, "input:not([type=radio],[type=checkbox])")
+    ) {
       particulars += element.getAttribute(name);
     }
   }
@@ -59,7 +73,9 @@ function rowOf(element, label) {
   let row = label.length > 24 ? null : element.parentElement;
   for (let level = 0; row && level < 3 && row.childElementCount <= 12 && row !== element.ownerDocument.body; level++) {
     const text = textOf(row, 60);
-    const link = /** @type {HTMLAnchorElement | null} */ (text.length > label.length ? row.querySelector("a[href]:not([href^='javascript:'],[href^='#'])") : null);
+    const link = /** @type {HTMLAnchorElement | null} */ (
+      text.length > label.length ? row.querySelector("a[href]:not([href^='javascript:'],[href^='#'])") : null
+    );
     if (text.length > label.length) return text + link?.href;
     row = row.parentElement;
   }
@@ -75,7 +91,12 @@ function onlyCountsOn(element, before, now) {
   const label = labelOf(element).replace(/\d+/g, "");
   const alike = element.ownerDocument.getElementsByTagName(element.localName);
   const build = buildOf(element);
-  return alike.length < 500 && ![...alike].some((other) => other !== element && buildOf(other) === build && labelOf(other).replace(/\d+/g, "") === label);
+  return (
+    alike.length < 500 &&
+    ![...alike].some(
+      (other) => other !== element && buildOf(other) === build && labelOf(other).replace(/\d+/g, "") === label,
+    )
+  );
 }
 
 /** Writes CSS selectors for one state of the page, counting the children of each parent once. */
@@ -115,7 +136,8 @@ class Selectors {
     if (!element.previousElementSibling && !element.nextElementSibling) return name + ":first-child";
     if (!this.positions.has(element)) {
       let count = 0;
-      for (let child = parent.firstElementChild; child; child = child.nextElementSibling) this.positions.set(child, ++count);
+      for (let child = parent.firstElementChild; child; child = child.nextElementSibling)
+        this.positions.set(child, ++count);
     }
     const position = this.positions.get(element) ?? 0;
     // Earlier gestures may have left things before a new element, which a fresh load will not have.
@@ -129,7 +151,11 @@ const WORDS = /[\p{L}\d]/u;
 /** @param {Element} element */
 function nameOf(element) {
   const label = labelOf(element);
-  return { label, particulars: particularsOf(element, label), row: element.localName === "form" ? "" : rowOf(element, label) };
+  return {
+    label,
+    particulars: particularsOf(element, label),
+    row: element.localName === "form" ? "" : rowOf(element, label),
+  };
 }
 
 /** @param {Action} action */
@@ -145,5 +171,7 @@ function groupOf(build, action) {
   const { source, minor } = action;
   if (!codeDigests.has(source)) codeDigests.set(source, digest(source.replace(/\d+|(["'`]).*?\1/g, "")));
   const isSideDoor = minor && action.do !== "hover";
-  return digest((isSideDoor ? "" : build) + (action.do === "select" ? "select" : gestureOf(action)) + codeDigests.get(source));
+  return digest(
+    (isSideDoor ? "" : build) + (action.do === "select" ? "select" : gestureOf(action)) + codeDigests.get(source),
+  );
 }

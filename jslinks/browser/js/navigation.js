@@ -6,7 +6,8 @@ const routing = {
   /** The source of the page's history listeners; empty if it has none. */ router: "",
   /** It takes fragments that name no element for routes, though they do not look like any. */ byFragment: false,
   /** A route is only recorded, as it will be explored as a page of its own. */ stay: false,
-  /** @type {"" | "entered" | "refused" | "mirrored"} what the latest gesture did with a route; `mirrored`: the URL only follows the view */ taken: "",
+  /** @type {"" | "entered" | "refused" | "mirrored"} what the latest gesture did with a route; `mirrored`: the URL only follows the view */ taken:
+    "",
   /** A plain fragment that the latest gesture went to. */ fragment: "",
   /** The agent itself is moving through history. */ returning: false,
   /** @type {Map<string, unknown>} the history state of each URL that was left */ states: new Map(),
@@ -34,7 +35,8 @@ function onNavigate(event) {
   const { url, sameDocument } = event.destination;
   const from = event.target === /** @type {any} */ (window).navigation ? location.href : "";
   if (!sameDocument && !routing.intercepted.has(event)) {
-    if (event.navigationType !== "reload") sight(url, event.formData ? "form" : "page", event.formData ? "POST" : "GET");
+    if (event.navigationType !== "reload")
+      sight(url, event.formData ? "form" : "page", event.formData ? "POST" : "GET");
     if (from && !armed && !event.formData && event.navigationType !== "reload") routing.movedTo = url;
     if (url.startsWith("http") && (from || armed)) event.preventDefault();
     return;
@@ -65,7 +67,8 @@ function showRoute(url) {
   apply(native.replaceState, history, [state, "", url]);
   routing.returning = false;
   emit(window, new PopStateEvent("popstate", { state }));
-  if (url.includes("#") || oldURL.includes("#")) emit(window, new HashChangeEvent("hashchange", { oldURL, newURL: url }));
+  if (url.includes("#") || oldURL.includes("#"))
+    emit(window, new HashChangeEvent("hashchange", { oldURL, newURL: url }));
 }
 
 /** Records where a form would go. @param {HTMLFormElement} form @param {any} submitter */
@@ -89,12 +92,38 @@ function sightForm(form, submitter = null) {
 function fakeWindow(opener) {
   /** @param {unknown} target */
   const go = (target) => sight(absolute(target, opener.document.baseURI), "page");
-  const place = { assign: go, replace: go, reload() {}, get href() { return "about:blank"; }, set href(target) { go(target); } };
+  const place = {
+    assign: go,
+    replace: go,
+    reload() {},
+    get href() {
+      return "about:blank";
+    },
+    set href(target) {
+      go(target);
+    },
+  };
   const blank = opener.document.implementation.createHTMLDocument();
-  const written = { set location(/** @type {unknown} */ target) { go(target); }, get location() { return place; } };
+  const written = {
+    set location(/** @type {unknown} */ target) {
+      go(target);
+    },
+    get location() {
+      return place;
+    },
+  };
   const noop = () => {};
   /** @type {any} */
-  const popup = { closed: false, opener, focus: noop, blur: noop, close: noop, postMessage: noop, addEventListener: noop, print: noop };
+  const popup = {
+    closed: false,
+    opener,
+    focus: noop,
+    blur: noop,
+    close: noop,
+    postMessage: noop,
+    addEventListener: noop,
+    print: noop,
+  };
   popup.document = new Proxy(blank, {
     get: (_, name) => {
       const value = name === "location" ? place : /** @type {any} */ (blank)[name];
@@ -107,10 +136,13 @@ function fakeWindow(opener) {
 
 /** A click that opens another window fires no navigate event here. @param {MouseEvent} event */
 function onLinkClick(event) {
-  const link = /** @type {any} */ (event.composedPath().find((node) => isElement(node) && fits(node, "a[href],area[href]")));
+  const link = /** @type {any} */ (
+    event.composedPath().find((node) => isElement(node) && fits(node, "a[href],area[href]"))
+  );
   if (!link || event.defaultPrevented || !/^(?!javascript:)/.test(link.href)) return;
   captureElement(link);
-  if (link.hasAttribute("download") || !/^http/.test(link.href) || /^_(blank|new)$/i.test(link.target)) event.preventDefault();
+  if (link.hasAttribute("download") || !/^http/.test(link.href) || /^_(blank|new)$/i.test(link.target))
+    event.preventDefault();
 }
 
 /** @param {Win} win */
@@ -134,13 +166,16 @@ installers.window.push((win) => {
   // A link that is in no document is clicked only to go where it leads.
   /** @type {Around} */
   const detachedLink = (original, self, args) => {
-    if (self?.localName !== "a" || self.isConnected || (args[0] && args[0].type !== "click")) return apply(original, self, args);
+    if (self?.localName !== "a" || self.isConnected || (args[0] && args[0].type !== "click"))
+      return apply(original, self, args);
     captureElement(self);
     return true;
   };
   wrap(win.HTMLElement.prototype, "click", detachedLink);
   defineProperty(win.HTMLAnchorElement.prototype, "dispatchEvent", {
-    value: new Proxy(native.dispatchEvent, { apply: detachedLink }), writable: true, configurable: true,
+    value: new Proxy(native.dispatchEvent, { apply: detachedLink }),
+    writable: true,
+    configurable: true,
   });
   // Routers give up a navigation on this error, and so do not draw a view that is not wanted.
   wrap(win.History.prototype, "pushState", (original, self, args) => {
@@ -165,8 +200,13 @@ installers.document.push((_, win) => {
     if (!event.defaultPrevented && sightForm(event.target, event.submitter)) event.preventDefault();
   });
   // What a page does as it leaves would pass for part of the next page's load.
-  listen(win, "beforeunload pagehide visibilitychange", (event) => {
-    routing.unseen ||= event.type === "beforeunload"; // a frame's first, empty document has no navigate event
-    event.stopImmediatePropagation();
-  }, true);
+  listen(
+    win,
+    "beforeunload pagehide visibilitychange",
+    (event) => {
+      routing.unseen ||= event.type === "beforeunload"; // a frame's first, empty document has no navigate event
+      event.stopImmediatePropagation();
+    },
+    true,
+  );
 });

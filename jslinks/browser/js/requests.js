@@ -15,7 +15,10 @@ function withoutTimestamp(url) {
   const [address, query] = url.split("#")[0].split(/\?(.*)/s);
   /** @param {string} parameter */
   const isNow = (parameter) => Math.abs(Number(parameter.replace(/^[^=]*=/, "")) - Date.now()) < HOUR;
-  const kept = query?.split("&").filter((parameter) => !isNow(parameter)).join("&");
+  const kept = query
+    ?.split("&")
+    .filter((parameter) => !isNow(parameter))
+    .join("&");
   return kept === query ? url : address + (kept ? "?" + kept : "");
 }
 
@@ -57,11 +60,16 @@ function watchFetch(win) {
     const url = noteRequest(win, input?.url ?? input, options?.method ?? input?.method);
     const done = beginWork(url);
     const reply = until(apply(original, self, args), done);
-    apply(native.then, reply, [(/** @type {Response} */ response) => readReply(url, response).catch(() => {}), () => {}]);
+    apply(native.then, reply, [
+      (/** @type {Response} */ response) => readReply(url, response).catch(() => {}),
+      () => {},
+    ]);
     return reply;
   });
   for (const name of ["json", "text", "blob", "arrayBuffer", "formData"]) {
-    wrap(win.Response.prototype, name, (original, self, args) => until(apply(original, self, args), beginWork(self.url)));
+    wrap(win.Response.prototype, name, (original, self, args) =>
+      until(apply(original, self, args), beginWork(self.url)),
+    );
   }
   wrap(win.Navigator.prototype, "sendBeacon", (original, self, args) => {
     noteRequest(win, args[0], "POST");
@@ -139,7 +147,14 @@ function watchChannels(win) {
     return Promise.reject(new win.DOMException("Service workers are off", "SecurityError"));
   });
   // More ways to send that the guard cannot see. Pages expect that a browser may lack them.
-  for (const name of ["SharedWorker", "WebSocketStream", "WebTransport", "RTCPeerConnection", "webkitRTCPeerConnection", "fetchLater"]) {
+  for (const name of [
+    "SharedWorker",
+    "WebSocketStream",
+    "WebTransport",
+    "RTCPeerConnection",
+    "webkitRTCPeerConnection",
+    "fetchLater",
+  ]) {
     delete (/** @type {any} */ (win)[name]);
   }
 }

@@ -70,19 +70,26 @@ function noteFailedScript(url) {
  * @param {HTMLImageElement} image
  */
 function answerImage(image) {
-  addTimer(windowOf(image), async () => {
-    const types = handlersOf(image);
-    const source = image.src;
-    if (!source || imagesAnswered.get(image) === source || !(types.has("load") || types.has("error"))) return;
-    imagesAnswered.set(image, source);
-    if (imagesAreReal) return void until(apply(decodeImage, image, []), beginWork(source));
-    let loads = true;
-    if (!types.has("load") && source.startsWith(location.origin + "/")) {
-      const answer = until(native.fetch(source, { method: "HEAD" }), beginWork(source));
-      loads = await answer.then((response) => response.status < 400 || response.status === 405, () => false);
-    }
-    emit(image, new Event(loads ? "load" : "error"));
-  }, 0);
+  addTimer(
+    windowOf(image),
+    async () => {
+      const types = handlersOf(image);
+      const source = image.src;
+      if (!source || imagesAnswered.get(image) === source || !(types.has("load") || types.has("error"))) return;
+      imagesAnswered.set(image, source);
+      if (imagesAreReal) return void until(apply(decodeImage, image, []), beginWork(source));
+      let loads = true;
+      if (!types.has("load") && source.startsWith(location.origin + "/")) {
+        const answer = until(native.fetch(source, { method: "HEAD" }), beginWork(source));
+        loads = await answer.then(
+          (response) => response.status < 400 || response.status === 405,
+          () => false,
+        );
+      }
+      emit(image, new Event(loads ? "load" : "error"));
+    },
+    0,
+  );
 }
 
 installers.window.push((win) => {
@@ -104,15 +111,29 @@ installers.window.push((win) => {
 });
 
 installers.document.push((doc, win) => {
-  listen(win, "load", beginWork(doc.URL.startsWith("http") ? doc.URL + "#load" : "", doc.readyState === "loading" ? waiting.patience : 0));
-  listen(doc, "load error", ({ target, type }) => {
-    resourcesDone.add(target);
-    if (type === "error" && target.localName === "script") noteFailedScript(target.src);
-  }, true);
-  listen(win, "securitypolicyviolation", (event) => {
-    if (event.originalPolicy !== settings.importPolicy) return;
-    event.stopImmediatePropagation();
-    if (doc.readyState === "loading") listen(doc, "DOMContentLoaded", () => awaitModule(doc, event.blockedURI));
-    else awaitModule(doc, event.blockedURI);
-  }, true);
+  listen(
+    win,
+    "load",
+    beginWork(doc.URL.startsWith("http") ? doc.URL + "#load" : "", doc.readyState === "loading" ? waiting.patience : 0),
+  );
+  listen(
+    doc,
+    "load error",
+    ({ target, type }) => {
+      resourcesDone.add(target);
+      if (type === "error" && target.localName === "script") noteFailedScript(target.src);
+    },
+    true,
+  );
+  listen(
+    win,
+    "securitypolicyviolation",
+    (event) => {
+      if (event.originalPolicy !== settings.importPolicy) return;
+      event.stopImmediatePropagation();
+      if (doc.readyState === "loading") listen(doc, "DOMContentLoaded", () => awaitModule(doc, event.blockedURI));
+      else awaitModule(doc, event.blockedURI);
+    },
+    true,
+  );
 });

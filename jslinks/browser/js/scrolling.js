@@ -8,7 +8,11 @@ function scrollerOf(element) {
   const { documentElement, body } = element.ownerDocument;
   for (let box = parentOf(element); box && box !== body && box !== documentElement; box = parentOf(box)) {
     const { overflowX, overflowY } = native.getComputedStyle(box);
-    if (/auto|scroll/.test(overflowX + overflowY) && (box.scrollHeight > box.clientHeight + 1 || box.scrollWidth > box.clientWidth + 1)) return box;
+    if (
+      /auto|scroll/.test(overflowX + overflowY) &&
+      (box.scrollHeight > box.clientHeight + 1 || box.scrollWidth > box.clientWidth + 1)
+    )
+      return box;
   }
   return documentElement;
 }

@@ -17,7 +17,9 @@ function readStyleClues() {
       else if (!selectorText && rule.cssRules) read(rule);
       if (!selectorText || !style) continue;
       if (style.cursor === "pointer") pointers.push(selectorText);
-      const shows = /:hover|:focus-within/.test(selectorText) && (style.display || style.visibility || style.maxHeight || style.height);
+      const shows =
+        /:hover|:focus-within/.test(selectorText) &&
+        (style.display || style.visibility || style.maxHeight || style.height);
       if (shows) clues.hovers.push(...selectorText.split(/,(?![^(]*\))/));
     }
   };
@@ -30,7 +32,9 @@ function readStyleClues() {
       }
     }
   }
-  clues.pointer = pointers.length ? `:is(${pointers.join().replaceAll(":hover", "")}):not(a[href],label,input,select)` : "";
+  clues.pointer = pointers.length
+    ? `:is(${pointers.join().replaceAll(":hover", "")}):not(a[href],label,input,select)`
+    : "";
   return (styleClues = clues);
 }
 
@@ -45,7 +49,10 @@ function hidesContent(element) {
   if (parent?.localName === "details" && !parent.hasAttribute("open") && element.localName !== "summary") return true;
   const style = native.getComputedStyle(element);
   if (style.display === "none" || element.hasAttribute("inert")) return true;
-  return style.overflowY !== "visible" && (style.maxHeight === "0px" || /** @type {HTMLElement} */ (element).style?.height === "0px");
+  return (
+    style.overflowY !== "visible" &&
+    (style.maxHeight === "0px" || /** @type {HTMLElement} */ (element).style?.height === "0px")
+  );
 }
 
 /** Answers for one state of the page, and asks about each ancestor once. */
@@ -82,12 +89,17 @@ function hoversThatShow(element) {
   /** @type {Element[]} */
   const targets = [];
   for (let box = element, parent = parentOf(box); parent; box = parent, parent = parentOf(box)) {
-    const turnsInvisible = native.getComputedStyle(box).visibility !== "visible" && native.getComputedStyle(parent).visibility === "visible";
+    const turnsInvisible =
+      native.getComputedStyle(box).visibility !== "visible" && native.getComputedStyle(parent).visibility === "visible";
     if (!hidesContent(box) && !turnsInvisible) continue;
-    const rule = hovers.find((selector) => selector.includes(":hover") && fits(box, `:is(${selector.replaceAll(":hover", "")})`));
+    const rule = hovers.find(
+      (selector) => selector.includes(":hover") && fits(box, `:is(${selector.replaceAll(":hover", "")})`),
+    );
     if (!rule && !(unreadable && parent.localName === "li")) return null;
     const subject = rule ? `:is(${rule.slice(0, rule.lastIndexOf(":hover")).replaceAll(":hover", "") || "*"})` : "li";
-    const sibling = /:hover\s*[+~]/.test(rule ?? "") ? [...parent.children].find((child) => fits(child, subject)) : null;
+    const sibling = /:hover\s*[+~]/.test(rule ?? "")
+      ? [...parent.children].find((child) => fits(child, subject))
+      : null;
     targets.unshift(sibling ?? nearest(parent, subject) ?? parent);
   }
   return targets;

@@ -6,7 +6,11 @@ function findControl({ key, look, at }, justRevealed, force = false) {
   const visibility = new Visibility();
   const alike = justRevealed ? (board.byLook.get(look) ?? []).filter(isCurrent) : [];
   const twin = alike.length === 1 ? alike[0] : undefined;
-  return [board.byKey.get(key), twin].find((control) => control && isCurrent(control) && (force || handleOf(control, visibility))) ?? null;
+  return (
+    [board.byKey.get(key), twin].find(
+      (control) => control && isCurrent(control) && (force || handleOf(control, visibility)),
+    ) ?? null
+  );
 }
 
 /** Repeats as much of the trail as it takes to bring the target within reach. @param {Order} order */
@@ -58,9 +62,13 @@ let shownAtFirst = new Set();
 /** A menu or dialog that is left open swallows the next click. */
 async function closePopups() {
   const visibility = new Visibility();
-  const popup = within(document, POPUPS).findLast((element) => !shownAtFirst.has(element) && visibility.reaches(element));
+  const popup = within(document, POPUPS).findLast(
+    (element) => !shownAtFirst.has(element) && visibility.reaches(element),
+  );
   if (!popup) return;
-  await tidyUp(() => press(popup.contains(document.activeElement) ? /** @type {Element} */ (document.activeElement) : popup, "Escape"));
+  await tidyUp(() =>
+    press(popup.contains(document.activeElement) ? /** @type {Element} */ (document.activeElement) : popup, "Escape"),
+  );
 }
 
 /** Makes a move only for the state that it leads to. @param {Control} control */
@@ -77,7 +85,8 @@ const restyledBy = new WeakMap();
 function hiderOf(element) {
   for (; element?.isConnected; element = parentOf(element)) {
     const control = restyledBy.get(element);
-    if (control && restyledBy.delete(element) && isCurrent(control) && handleOf(control, new Visibility())) return control;
+    if (control && restyledBy.delete(element) && isCurrent(control) && handleOf(control, new Visibility()))
+      return control;
   }
   return null;
 }

@@ -7,7 +7,9 @@ const CONSENT_BOX = `dialog,[role*=dialog],${["cookie", "consent", "gdpr", "onet
 function handleOf({ element }, visibility) {
   if (fits(element, ":disabled,[aria-disabled=true]")) return null;
   if (fits(element, "html,body") || visibility.reaches(element)) return element;
-  const labels = fits(element, "[type=checkbox],[type=radio]") ? /** @type {HTMLInputElement} */ (element).labels : null;
+  const labels = fits(element, "[type=checkbox],[type=radio]")
+    ? /** @type {HTMLInputElement} */ (element).labels
+    : null;
   return [...(labels ?? [])].find((label) => visibility.reaches(label)) ?? null;
 }
 
@@ -15,43 +17,79 @@ function handleOf({ element }, visibility) {
 function describe(control, handle, selectors) {
   const { key, look, group, element, action, label } = control;
   // Whoever listens around several controls is, as a rule, listening for them.
-  const isFrame = action.do !== "scroll" && action.do !== "submit" && !fits(element, "html,body,tr") && holdsControls(element);
+  const isFrame =
+    action.do !== "scroll" && action.do !== "submit" && !fits(element, "html,body,tr") && holdsControls(element);
   const isLink = linkOf(element) !== null;
   /** @type {Record<string, unknown>} */
   const traits = {
     hidden: !handle,
     minor: action.minor || control.doubtful || isFrame || closes(element) || (isLink && action.do !== "hover"),
     link: isLink,
-    acts: !/^(hover|scroll|focus)$/.test(action.do) && plainlyActs(action.do === "submit" ? (submitterOf(element) ?? element) : element, action.do === "select" ? optionLabel(element, action.value) : label),
+    acts:
+      !/^(hover|scroll|focus)$/.test(action.do) &&
+      plainlyActs(
+        action.do === "submit" ? (submitterOf(element) ?? element) : element,
+        action.do === "select" ? optionLabel(element, action.value) : label,
+      ),
     opens: fits(element, "[aria-haspopup],[aria-expanded=false],[role=tab],summary"),
     closes: closes(element),
-    chooses: action.do !== "scroll" && action.do !== "submit" && (fits(element, CHOOSERS) || (element.childElementCount < 6 && element.localName !== "tr" && element.querySelector(`:scope > :is(${FIELDS}), :scope > * > :is(${FIELDS})`) !== null)),
+    chooses:
+      action.do !== "scroll" &&
+      action.do !== "submit" &&
+      (fits(element, CHOOSERS) ||
+        (element.childElementCount < 6 &&
+          element.localName !== "tr" &&
+          element.querySelector(`:scope > :is(${FIELDS}), :scope > * > :is(${FIELDS})`) !== null)),
     echo: control.echo,
     delegated: control.delegated,
     trusted: action.source.includes("isTrusted"),
-    consent: action.do === "click" && label !== "" && nearest(element, CONSENT_BOX) !== null && !fits(/** @type {Element} */ (nearest(element, CONSENT_BOX)), "html,body"),
+    consent:
+      action.do === "click" &&
+      label !== "" &&
+      nearest(element, CONSENT_BOX) !== null &&
+      !fits(/** @type {Element} */ (nearest(element, CONSENT_BOX)), "html,body"),
   };
-  const shown = label === "" || WORDS.test(label) || !element.parentElement ? label : (element.getAttribute("aria-label") ?? textOf(element.parentElement, 60));
+  const shown =
+    label === "" || WORDS.test(label) || !element.parentElement
+      ? label
+      : (element.getAttribute("aria-label") ?? textOf(element.parentElement, 60));
   const on = selectors.of(handle ?? element);
-  return [key, look, group, action.do, action.value ?? "", on, shown, Object.keys(traits).filter((name) => traits[name])];
+  return [
+    key,
+    look,
+    group,
+    action.do,
+    action.value ?? "",
+    on,
+    shown,
+    Object.keys(traits).filter((name) => traits[name]),
+  ];
 }
 
 /** Whether it folds away what is already shown. @param {Element} element */
 function closes(element) {
-  return fits(element, "[aria-expanded=true]:not([aria-haspopup]),details[open] > summary") || /^[▼▾]$/.test(textOf(element, 2));
+  return (
+    fits(element, "[aria-expanded=true]:not([aria-haspopup]),details[open] > summary") ||
+    /^[▼▾]$/.test(textOf(element, 2))
+  );
 }
 
 /** The ordinary link that the element is, is in, or only wraps. @param {Element} element */
 function linkOf(element) {
   const inner = element.childElementCount < 4 && !fits(element, "html,body") ? element.querySelector("a[href]") : null;
-  const link = /** @type {any} */ (nearest(element, "a[href]") ?? (inner && textOf(inner) === textOf(element) ? inner : null));
+  const link = /** @type {any} */ (
+    nearest(element, "a[href]") ?? (inner && textOf(inner) === textOf(element) ? inner : null)
+  );
   return link && /^http/.test(link.href) && !/^#([^/!].*|!)?$|^$/.test(link.getAttribute("href")) ? link : null;
 }
 
 /** @param {Element} element */
 function holdsControls(element) {
   const first = element.querySelector(`a[href],${BUTTON_LIKE}`);
-  return first !== null && (element.getElementsByTagName("*")[30] !== undefined || fits(element, "ul,ol,nav,form,[role=menu],[role=tablist]"));
+  return (
+    first !== null &&
+    (element.getElementsByTagName("*")[30] !== undefined || fits(element, "ul,ol,nav,form,[role=menu],[role=tablist]"))
+  );
 }
 
 /** @param {any} select @param {string | undefined} value */
