@@ -8,9 +8,9 @@ from jslinks.browser.cdp import BrowserError, BrowserLostError, TargetLostError
 from jslinks.browser.explore.memory import Memory
 from jslinks.browser.findings import Findings
 from jslinks.browser.job import Job
+from jslinks.browser.page_run import PageRun
 from jslinks.browser.pool import Pool
 from jslinks.browser.rendering import NoBrowserError, Rendering
-from jslinks.browser.visit import Visit
 from jslinks.urls import origin
 
 logger = logging.getLogger(__name__)
@@ -36,7 +36,7 @@ class Renderer:
                     started = loop.time()
                     self._has_worked = True
                     async with asyncio.timeout(seconds):
-                        await Visit(tab, job, self._memory(job), findings).run()
+                        await PageRun(tab, job, self._memory(job), findings).run()
                 return findings.rendering
             except TimeoutError:
                 _fail(findings, "timeout", "the page did not finish loading in the browser in time")

@@ -104,7 +104,7 @@ class Thrift:
         is_plain = move.control.do in ("click", "hover") and not (
             move.is_revealed or move.forced or move.is_minor
         )
-        is_cheap = is_plain and cost < _CHEAP_MILLISECONDS
+        is_cheap = is_plain and cost < _CHEAP_MILLISECONDS and bool(move.control.text)
         if not is_cheap or self._cheap[move.group] >= _MINOR_TRIES or self._cheap.total() >= _CHEAP_MOVES:
             return False
         self._cheap[move.group] += 1

@@ -27,7 +27,7 @@ function answer(more) {
     listening.onLeaving ||
     hasForeignFrame(window) ||
     waiting.work.size > 0 ||
-    document.querySelector("[onunload]") !== null;
+    Boolean(document.body?.hasAttribute("onunload"));
   return encode({ ...report, passedOver: board.passedOver, databases: [...databaseOrigins], onLeaving });
 }
 

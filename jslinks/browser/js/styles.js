@@ -59,7 +59,7 @@ function hidesContent(element) {
 class Visibility {
   /** @type {Map<Element, boolean>} */
   open = new Map();
-  modal = document.querySelector("dialog:modal");
+  modal = [...document.getElementsByTagName("dialog")].findLast((dialog) => fits(dialog, ":modal"));
 
   /** @param {Element | null} element @returns {boolean} */
   isOpen(element) {

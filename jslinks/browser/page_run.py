@@ -25,7 +25,7 @@ _MOST_FOREIGN_FRAMES = 20
 _WORD = re.compile(r"[^\W\d_]{4,12}")
 
 
-class Visit:
+class PageRun:
     def __init__(self, tab: Tab, job: Job, memory: Memory, findings: Findings) -> None:
         self._tab, self._job, self._memory, self._findings = tab, job, memory, findings
         self._rendering = findings.rendering
