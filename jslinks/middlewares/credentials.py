@@ -40,13 +40,19 @@ class HeadersMiddleware:
             request.headers.pop(name, None)
 
 
-class SessionCookiesMiddleware(CookiesMiddleware):
+class OfflineCookiesMiddleware(CookiesMiddleware):
+    """Scrapy's own would stop at its first cookie, to download the list of public suffixes."""
+
+    def __init__(self, debug: bool = False) -> None:
+        super().__init__(debug)
+        cookies._split_domain = suffix_list()
+
+
+class SessionCookiesMiddleware(OfflineCookiesMiddleware):
     """Starts the jar with the `Cookie` of `headers`. A jar knows no ports, so this keeps them home."""
 
     def __init__(self, debug: bool = False) -> None:
         super().__init__(debug)
-        # Scrapy's own would stop the crawl at its first cookie, to download the list of public suffixes.
-        cookies._split_domain = suffix_list()
         self._seeded: set[str] = set()
 
     def process_request(self, request: Request) -> None:  # type: ignore[override]

@@ -6,10 +6,10 @@ from typing import Any, ClassVar, Self
 
 from scrapy import Request
 from scrapy.crawler import Crawler
-from scrapy.downloadermiddlewares.cookies import CookiesMiddleware
 from scrapy.http import Response
 from scrapy.http.cookies import CookieJar
 
+from jslinks.middlewares.credentials import OfflineCookiesMiddleware
 from jslinks.middlewares.robots import RobotsMiddleware
 
 BROWSER_DEADLINE = "jslinks_browser_deadline"
@@ -21,7 +21,7 @@ class _CarriedJars(defaultdict[Any, CookieJar]):
         return CookieJar() if jar is None else jar
 
 
-class CarriedCookiesMiddleware(CookiesMiddleware):
+class CarriedCookiesMiddleware(OfflineCookiesMiddleware):
     """`meta["cookiejar"]` is the jar itself and not its name, so the cookies end with their call."""
 
     def __init__(self, debug: bool = False) -> None:
