@@ -67,7 +67,7 @@ class Thrift:
     def is_worth_a_reload(self, move: Move) -> bool:
         group = self._memory.group(move.group)
         if group.fruitful:
-            return self._memory.stale_looks[move.look] < _ECHO_TRIES
+            return self._memory.stale_looks[move.look] < (_MINOR_TRIES if group.is_lively else 1)
         if not (group.tried or move.is_revealed or move.forced or move.acts or "link" in move.control.traits):
             return move.control.do in ("click", "dblclick")
         return not (move.is_minor or move.forced or move.acts or self._dry[move.group] >= _MINOR_TRIES)

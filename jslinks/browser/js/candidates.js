@@ -190,13 +190,15 @@ function listenersAbove(root) {
 /** A link to a fragment of this page that names no element is there for a script to act on. @param {any} link */
 function leadsToUnknownFragment(link) {
   if (typeof link.hash !== "string" || link.hash.length < 2 || ROUTE_FRAGMENT.test(link.hash.slice(0, 2))) return false;
-  return link.href.startsWith(location.href.split("#")[0] + "#") && !hasFragmentTarget(link.hash);
+  return link.href.startsWith(location.href.split("#")[0] + "#") && !fragmentTarget(link.hash);
 }
 
-/** @param {string} hash */
-function hasFragmentTarget(hash) {
+/** The element that a fragment names. @param {string} hash @returns {Element | null} */
+function fragmentTarget(hash) {
   const name = new URLSearchParams("=" + hash.slice(1).replaceAll("+", "%2B")).get("") ?? "";
-  return name === "top" || document.getElementById(name) !== null || document.getElementsByName(name).length > 0;
+  return (
+    document.getElementById(name) ?? document.getElementsByName(name)[0] ?? (name === "top" ? document.body : null)
+  );
 }
 
 /** @type {EventTarget | null} */

@@ -85,12 +85,19 @@ function captureElement(element) {
   if (typeof address === "string" && !element.hasAttribute("data-href")) {
     const hash = address.indexOf("#");
     const url = hash < 0 || /[/!]/.test(address[hash + 1] ?? "") ? address : address.slice(0, hash);
-    if (knownUrls.has(url) || url.startsWith("javascript:")) return;
+    if (knownUrls.has(url) || url.startsWith("javascript:") || pointsAtHeading(url)) return;
     if (!armed && element.localName === "a" && element.firstChild && element.attributes.length < 2) knownUrls.add(url);
   }
   const base = element.baseURI.split("#")[0];
   const tags = effect.markup.get(base) ?? new Set();
   effect.markup.set(base, tags.add(markupOf(element)));
+}
+
+/** Where the fragment holds the route, a link to a heading of the same view uses a query: `#/guide?id=setup`. @param {string} url */
+function pointsAtHeading(url) {
+  const [, route, name] = /^([^#]*#\/[^?]*)\?\w+=([^&=]+)$/.exec(url) ?? [];
+  if (!route || route !== location.href.replace(/\?[^#]*$/, "")) return false;
+  return /^h[1-6]$/.test(fragmentTarget("#" + name)?.localName ?? "");
 }
 
 /** @param {ParentNode} root */

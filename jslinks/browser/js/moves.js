@@ -94,7 +94,7 @@ async function endMove(extras) {
     await settle(0);
   }
   const { fragment } = routing;
-  if (fragment && routing.router && changed && new URL(fragment).hash && !hasFragmentTarget(new URL(fragment).hash)) {
+  if (fragment && routing.router && changed && new URL(fragment).hash && !fragmentTarget(new URL(fragment).hash)) {
     sight(fragment, "fragment");
     // A view that is swapped, and not only added to, shows that the page's other fragments are routes too.
     if (changes.removals > current.removals) Object.assign(routing, { byFragment: true, taken: "entered" });

@@ -26,7 +26,7 @@ function currentRoute() {
 /** @param {string} url one of this page */
 function hasRouteFragment(url) {
   const hash = /#.*/s.exec(url)?.[0] ?? "";
-  return ROUTE_FRAGMENT.test(hash) || (routing.byFragment && hash.length > 1 && !hasFragmentTarget(hash));
+  return ROUTE_FRAGMENT.test(hash) || (routing.byFragment && hash.length > 1 && !fragmentTarget(hash));
 }
 
 /** @param {any} event a NavigateEvent */

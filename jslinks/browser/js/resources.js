@@ -43,7 +43,10 @@ function awaitModule(doc, url) {
   if (resourcesSeen.has(url) || !url.startsWith("http")) return;
   resourcesSeen.add(url);
   /** @type {any[]} */
-  const named = [...doc.scripts, ...[...doc.getElementsByTagName("link")].filter((link) => link.rel !== "modulepreload")];
+  const named = [
+    ...doc.scripts,
+    ...[...doc.getElementsByTagName("link")].filter((link) => link.rel !== "modulepreload"),
+  ];
   if (named.some((element) => (element.src ?? element.href) === url)) return;
   sight(url, "script");
   const link = Object.assign(doc.createElement("link"), { rel: "modulepreload", href: url });
