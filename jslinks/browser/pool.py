@@ -16,7 +16,7 @@ from jslinks.config import Config
 
 PAGES_PER_TAB = 250
 PAGES_PER_BROWSER = 10_000
-MEGABYTES_PER_TAB = 450
+MEGABYTES_PER_TAB = 280
 """Past this much for each tab, on average, the tabs are replaced as they come back."""
 MEGABYTES_PER_PAGE = 2000
 """A page that takes more is ended."""
