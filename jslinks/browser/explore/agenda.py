@@ -5,6 +5,7 @@ from collections import deque
 from enum import IntEnum, auto
 from hashlib import sha1
 
+from jslinks.browser.explore.memory import section_of
 from jslinks.browser.explore.moves import RESIZE, Control, Move
 
 _UNDOES = re.compile(
@@ -91,7 +92,9 @@ class Agenda:
         """Pages that hide the same kinds of control are likely to show the same on a narrow screen."""
         name = sha1(str(sorted({move.group for move in self.hidden.values()})).encode()).hexdigest()[:12]
         return Move(
-            Control(name, name, name, RESIZE, "390x844", "html", "", frozenset()), self._home, self._first
+            Control(name, name, RESIZE + section_of(self._home), RESIZE, "390x844", "html", "", frozenset()),
+            self._home,
+            self._first,
         )
 
 

@@ -229,14 +229,20 @@ class Plan:
                 self._repeat(move.again(outcome["at"], dry), place)
         if is_at_home:
             shown = [] if entered else [child for child in children if "hidden" not in child.traits]
-            self._remember(move, links, shown, again=again and not entered, cost=outcome["cost"])
+            self._remember(
+                move,
+                _worth_remembering(move, links),
+                shown,
+                again=again and not entered,
+                cost=outcome["cost"],
+            )
 
     def _take_links(self, move: Move, links: list[Sighting]) -> bool:
         steps = steps_of(self.history.way_to(move)) if links else ()
         new = self._findings.add(links, "gesture", steps, acts=move.acts, detour=move.at != self._home)
         if new or (move.unreachable and links):
             self.revived += self._thrift.note_fruit(move)
-            self._memory.note_links(move, links)
+            self._memory.note_links(move, _worth_remembering(move, links))
         return new > 0
 
     def _goes_on(self, move: Move, outcome: Message, *, gave: bool, is_new_view: bool, dry: int) -> bool:
@@ -272,3 +278,11 @@ class Plan:
     ) -> None:
         entry = Entry(links, children, move.own_steps, again, cost, {self._thrift.section}, move.is_revealed)
         self._memory.observe(move, entry, self._findings.is_at_load)
+
+
+def _worth_remembering(move: Move, links: list[Sighting]) -> list[Sighting]:
+    """A search that puts its word in the page's URL gives each page a new link, yet is the same."""
+    if move.control.do != "type":
+        return links
+    own_search = without_fragment(move.at).partition("?")[0] + "?"
+    return [link for link in links if not link.url.startswith(own_search)]

@@ -20,6 +20,7 @@ _CHEAP_MOVES = 15
 
 _LIST_SIZE = 10
 _BARREN_CHECK_PAGES = 25
+_REFINEMENTS = ("type", "select", "press")
 _POINTER_GESTURES = ("click", "dblclick", "contextmenu", "hover")
 
 
@@ -75,6 +76,10 @@ class Thrift:
     def is_spent(self, move: Move) -> bool:
         """Whether its like has stopped giving the crawl anything. A new label earns a control a try."""
         group = self._memory.group(move.group)
+        if move.control.do in _REFINEMENTS and any(earlier.control.do == "type" for earlier in move.trail):
+            return (
+                group.tried >= _MINOR_TRIES
+            )  # the results for a word of our choosing have no end of variants
         if move.is_minor:
             return group.stale >= (_GROUP_TRIES if group.fruitful else 2 * _MINOR_TRIES)
         if group.fruitful:

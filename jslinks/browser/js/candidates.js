@@ -195,10 +195,10 @@ function leadsToUnknownFragment(link) {
 
 /** The element that a fragment names. @param {string} hash @returns {Element | null} */
 function fragmentTarget(hash) {
-  const name = new URLSearchParams("=" + hash.slice(1).replaceAll("+", "%2B")).get("") ?? "";
-  return (
-    document.getElementById(name) ?? document.getElementsByName(name)[0] ?? (name === "top" ? document.body : null)
-  );
+  const decoded = new URLSearchParams("=" + hash.slice(1).replaceAll("+", "%2B")).get("") ?? "";
+  /** @param {string} name */
+  const named = (name) => document.getElementById(name) ?? document.getElementsByName(name)[0];
+  return named(hash.slice(1)) ?? named(decoded) ?? (decoded === "top" ? document.body : null);
 }
 
 /** @type {EventTarget | null} */

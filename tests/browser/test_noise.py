@@ -1,0 +1,75 @@
+"""What looks like a new link on every page or every request, and is none."""
+
+import pytest
+
+from tests.browser.pages import crawl_pages, page, revealed
+from tests.support import Reply, Site
+
+SEARCH = page(
+    '<input type="search" id="box">',
+    """$('box').oninput = () => {
+      history.replaceState(0, '', '?find=' + $('box').value);
+      fetch('/lookup').then(() => show('result'));
+    };""",
+)
+SEARCH_PATHS = [f"/search-{letter}" for letter in "abcdefghijklmnopqrst"]
+PAGES = {
+    "/escaped-anchor": page(
+        '<a href="#a%3Cb%3E">Jump</a><h2 id="a%3Cb%3E">Here</h2><p id="note">',
+        "onhashchange = () => { $('note').textContent = 'You are at ' + location.hash; };",
+    ),
+    "/headings": page(
+        '<h2 id="setup">Setup</h2><nav id="nav"></nav>',
+        """if (!location.hash) history.replaceState(0, '', '#/guide');
+        for (const to of ['#/guide?id=setup', '#/guide?id=other']) {
+          $('nav').append(Object.assign(document.createElement('a'), {href: to, text: to}));
+        }""",
+    ),
+    "/timestamp": page("<button onclick=\"fetch(found('list') + '?n=2&_=' + Date.now())\">Refresh</button>"),
+    "/coordinates": page(
+        '<ul id="menu"><li>One<li>Two</ul>',
+        """$('menu').addEventListener('mousedown', ({clientY}) => {
+          const hit = [...$('menu').children].find((item) => {
+            const {top, bottom} = item.getBoundingClientRect();
+            return top <= clientY && clientY < bottom;
+          });
+          if (hit) go(hit.textContent.trim());
+        });""",
+    ),
+    "/lookup": Reply("{}"),
+    **dict.fromkeys(SEARCH_PATHS, SEARCH),
+}
+
+
+@pytest.fixture(scope="module")
+def site():
+    with Site(dict(PAGES)) as site:
+        yield site
+
+
+@pytest.fixture(scope="module")
+def result(site):
+    paths = [path for path in PAGES if path != "/lookup"]
+    return crawl_pages(site, paths, depth=1, settings={"JSLINKS_TABS": 1})
+
+
+def test_a_fragment_that_names_an_element_as_written_is_no_route(result):
+    assert not [url for url in result.links("/escaped-anchor") if "#" in url]
+
+
+def test_a_route_to_a_heading_of_the_same_view_is_dropped(result):
+    routes = {url.partition("#")[2] for url in result.links("/headings") if "#" in url}
+    assert routes == {"/guide", "/guide?id=other"}
+
+
+def test_a_request_is_reported_once_and_without_its_timestamp(result):
+    assert revealed(result, "/timestamp").keys() == {"list?n=2"}
+
+
+def test_a_handler_that_goes_by_the_pointer_gets_its_place(result):
+    assert revealed(result, "/coordinates").keys() == {"One", "Two"}
+
+
+def test_a_search_that_writes_itself_into_the_url_is_learned(result):
+    evidence = [revealed(result, path)["result"]["found_by"] for path in SEARCH_PATHS]
+    assert evidence.count(["learned"]) > len(SEARCH_PATHS) / 2
