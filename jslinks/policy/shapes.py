@@ -151,4 +151,11 @@ def _without_session(link: Shape, page: Shape) -> Hashable:
         "*" if "*" in pattern and page.pattern[n : n + 1] == (pattern,) else segment
         for n, (segment, pattern) in enumerate(zip(link.path, link.pattern, strict=True))
     )
-    return path, tuple(pair for pair in link.query.items() if pair[0] not in sessions)
+    named = (pair for pair in link.query.items() if pair[0] not in sessions)
+    return path, tuple((key, value) for key, value in named if not _leads_back(value, page))
+
+
+def _leads_back(value: str, page: Shape) -> bool:
+    """A parameter that holds the page's own query only says where the visitor came from."""
+    held = dict(parse_qsl(value.rpartition("?")[2]))
+    return bool(held) and (held.items() <= page.query.items() or value in page.query.values())

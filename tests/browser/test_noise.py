@@ -36,6 +36,18 @@ PAGES = {
           if (hit) go(hit.textContent.trim());
         });""",
     ),
+    "/tidied-form": page(
+        """<form id="filter"><input type="hidden" name="sheet" id="sheet"></form>
+        <button id="all">All</button><button id="more">More</button>""",
+        """const send = (sheet) => {
+          $('filter').action = found('rows');
+          $('sheet').value = sheet;
+          if (!sheet) $('sheet').removeAttribute('name');
+          $('filter').submit();
+        };
+        $('all').onclick = () => send('');
+        $('more').onclick = () => send(2);""",
+    ),
     "/lookup": Reply("{}"),
     **dict.fromkeys(SEARCH_PATHS, SEARCH),
 }
@@ -73,3 +85,7 @@ def test_a_handler_that_goes_by_the_pointer_gets_its_place(result):
 def test_a_search_that_writes_itself_into_the_url_is_learned(result):
     evidence = [revealed(result, path)["result"]["found_by"] for path in SEARCH_PATHS]
     assert evidence.count(["learned"]) > len(SEARCH_PATHS) / 2
+
+
+def test_a_form_is_whole_again_after_it_tried_to_leave(result):
+    assert revealed(result, "/tidied-form").keys() == {"rows", "rows?sheet=2"}

@@ -26,6 +26,7 @@ const changes = {
   /** @type {Set<Element>} */ restyled: new Set(),
   /** The text that was added, to tell a new view from one seen before. */ text: "",
   /** @type {Node | null} the first part whose content the latest gesture replaced */ region: null,
+  /** @type {[Element, string, string | null][]} attributes of forms and fields, as they were */ fields: [],
   count: 0,
   removals: 0,
 };
@@ -137,6 +138,7 @@ function noteAttribute({ target, attributeName, oldValue }) {
       changes.region ??= element;
     }
   }
+  if (/^(name|value|disabled|readonly|action|method)$/.test(name)) changes.fields.push([element, name, oldValue]);
   if (name.startsWith("on")) changes.added.add(element);
   changes.restyled.add(element);
 }

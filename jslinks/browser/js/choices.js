@@ -62,3 +62,11 @@ async function followUp(control) {
   await settle(SHORT_HORIZON);
   return [step];
 }
+
+/** A page that is about to leave may disable or rename its fields. It has been kept here, so it needs them again. */
+function restoreFields() {
+  for (const [element, name, value] of changes.fields.splice(0).reverse()) {
+    if (value === null) element.removeAttribute(name);
+    else element.setAttribute(name, value);
+  }
+}

@@ -58,7 +58,8 @@ function beginMove(control, stay) {
   clock.cause = null;
   changes.text = "";
   changes.region = null;
-  Object.assign(routing, { stay, taken: "", fragment: "", unseen: false });
+  changes.fields = [];
+  Object.assign(routing, { stay, taken: "", fragment: "", unseen: false, left: false });
   current = {
     control,
     started: native.now(),
@@ -99,6 +100,7 @@ async function endMove(extras) {
     // A view that is swapped, and not only added to, shows that the page's other fragments are routes too.
     if (changes.removals > current.removals) Object.assign(routing, { byFragment: true, taken: "entered" });
   }
+  if (routing.left) restoreFields();
   const refused = routing.taken === "refused";
   const drewAnyway = refused && changes.removals > current.removals;
   if (drewAnyway) {

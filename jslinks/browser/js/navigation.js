@@ -14,6 +14,7 @@ const routing = {
   /** @type {WeakSet<Event>} */ intercepted: new WeakSet(),
   /** The other document that the page tried to go to as it loaded. */ movedTo: "",
   /** The latest gesture may have led to a request that only the guard sees. */ unseen: false,
+  /** The latest gesture would have left the page. */ left: false,
   refusals: 0,
   dialogs: 0,
 };
@@ -38,6 +39,7 @@ function onNavigate(event) {
     if (event.navigationType !== "reload")
       sight(url, event.formData ? "form" : "page", event.formData ? "POST" : "GET");
     if (from && !armed && !event.formData && event.navigationType !== "reload") routing.movedTo = url;
+    routing.left ||= from !== "";
     if (url.startsWith("http") && (from || armed)) event.preventDefault();
     return;
   }
@@ -78,6 +80,7 @@ function sightForm(form, submitter = null) {
   const method = setting("method").toUpperCase();
   const action = absolute(setting("action") || form.ownerDocument.URL, form.baseURI);
   if (method === "DIALOG" || !action.startsWith("http")) return false;
+  routing.left = true;
   if (method === "POST") {
     sight(action, "form", method);
   } else if (!form.querySelector("[type=password]")) {
