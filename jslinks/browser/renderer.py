@@ -15,7 +15,7 @@ from jslinks.urls import origin
 
 logger = logging.getLogger(__name__)
 
-_ATTEMPTS = 3
+_ATTEMPTS = 4
 _MOST_ORIGINS = 100
 
 
@@ -29,7 +29,7 @@ class Renderer:
         """A page whose tab or browser dies may be a bystander, so it gets another in the time it has left."""
         loop = asyncio.get_running_loop()
         seconds, best = job.timeout, Rendering()
-        for attempt in range(1, _ATTEMPTS + 1):
+        for _ in range(_ATTEMPTS):
             findings, started = Findings(job), None
             try:
                 async with self._pool.tab(job.profile) as tab:
@@ -47,10 +47,7 @@ class Renderer:
                 )
                 if started and not isinstance(error, BrowserLostError):
                     seconds -= loop.time() - started
-                if isinstance(error, BrowserLostError) or (
-                    isinstance(error, TargetLostError) and attempt == 1
-                ):
-                    started = None
+                started = None  # a browser that is dying refuses commands before it is known to be gone
             best = max(findings.rendering, best, key=lambda rendering: len(rendering.sightings))
             if started:
                 return best

@@ -240,3 +240,17 @@ def test_redirect_loops_and_endless_chains_end(serve):
     result = crawl(site.url(), settings=GIVE_UP)
     assert result.skipped("/two") == {"/one": "loop"}
     assert result.skipped("/chain?n=19") == {"/chain?n=20": "loop"}
+
+
+def test_sort_orders_end_though_each_row_links_back_to_its_order():
+    def listing(hit):
+        order = hit.query.get("o", "")
+        back = urlencode({"back": urlencode({"o": order})}) if order else ""
+        orders = [
+            f"?o={'.'.join(dict.fromkeys([column, *filter(None, order.split('.'))]))}" for column in "123456"
+        ]
+        return "Rows" + anchors(*orders, *(f"/row/{n}?{back}".rstrip("?") for n in range(5)))
+
+    visited, _ = walk("/list", {"/list": listing, "*": "A row"})
+    assert {f"/row/{n}" for n in range(5)} <= visited
+    assert len(visited) < 400
