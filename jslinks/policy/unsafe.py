@@ -1,9 +1,11 @@
 """Which requests change a site, as far as their method, URL, body or label can tell."""
 
-import json
 import re
 from functools import lru_cache
 from urllib.parse import parse_qsl, unquote, urlsplit
+
+from jslinks.policy.graphql import graphql_operations
+from jslinks.policy.titles import STORED, is_title
 
 READING_METHODS = frozenset({"GET", "HEAD", "OPTIONS"})
 
@@ -44,6 +46,12 @@ _ends_session = re.compile(rf"(?:\w+ )?(?:{_ENDS_SESSION})(?: \w+)?")
 # Not /del-mar or /trash-pickup: before another word, these three need the URL to say on what.
 _destroys = re.compile(rf"(?!(?:del|trash|wipe) )(?:{_DESTROYS})(?: \w+)?|\w+ (?:delete|remove|destroy)")
 _alters = re.compile(rf"(?:\w+ )?(?:{_DESTROYS}|{_ALTERS})(?: \w+){{0,2}}")
+_verb = re.compile(rf"{_DESTROYS}|{_ALTERS}")
+# The visitor's own things need no identifier: /delete-my-account, /clear-cache, /cart/empty.
+_on_own = re.compile(
+    rf"(?:{_DESTROYS}|clear|flush|empty|cancel|disable) (?:(?:my|all|this|the|user|from) ){{0,2}}"
+    rf"(?:{STORED})|(?:{STORED}) (?:clear|flush|empty)"
+)
 _word_break = re.compile(r"[-_.+ ]+|(?<=[a-z])(?=[A-Z])")
 _identifier = re.compile(r"\d+|[0-9a-f-]{16,}", re.IGNORECASE)
 _program_suffix = re.compile(r"\.(?:php\d?|aspx?|ashx|jsp|do|action|cgi|pl|cfm|json)$", re.IGNORECASE)
@@ -55,15 +63,12 @@ _prose_folders = re.compile(
 )
 # The date before an article's title, as in /2024/05/remove-stains, is no identifier.
 _date = re.compile(r"(?:/(?:19|20)\d\d(?:/[0-3]\d){1,2}|(?<=/blog|/news)/(?:19|20)\d\d)(?=/\w+-)")
+_tracking = re.compile(r"utm_\w+|gclid|fbclid|ref|lang|locale|hl")
 _COMMAND_KEYS = frozenset(
     {"action", "act", "do", "op", "operation", "cmd", "command", "task", "mode", "method", "_method", "event"}
 )
 
 _other_method = re.compile(r"""\b_method(?:=|"\s*:?\s*"?)(?:put|patch|delete)\b""", re.IGNORECASE)
-_graphql_upload = re.compile(r'; name="operations"\r\n(?:[^\r]+\r\n){0,3}\r\n(.*?)\r\n--', re.DOTALL)
-_graphql_noise = re.compile(r'"""[\s\S]*?(?<!\\)"""|"(?:\\.|[^"\\\n])*"|#[^\n\r]*')
-_graphql_selection = re.compile(r"\{\s*(?:[A-Za-z_]|\.\.\.)")
-_graphql_token = re.compile(r"[{}()]|\w+")
 
 
 def label_acts(text: str) -> bool:
@@ -92,11 +97,12 @@ def _target_acts(path: str, query: str) -> bool:
             return True
         if _command_acts(_words(key), on_something=key == "add-to-cart"):
             return True
+    parameters = [(key, value) for key, value in parameters if not _tracking.fullmatch(key)]
     path = _date.sub("/blog", path)
     segments = [unquote(segment).partition(";")[0] for segment in path.split("/") if segment]
     if not segments:
         return False
-    segments[-1] = _program_suffix.sub("", segments[-1])
+    segments[-1], is_program = _program_suffix.subn("", segments[-1])
     has_id = any(map(_identifier.fullmatch, segments))
     names_one = any(key.endswith(("id", "token", "nonce")) for key, _ in parameters)
     if _prose_folders.search(path) and not (names_one or any(map(_identifier.fullmatch, segments[-2:]))):
@@ -106,7 +112,17 @@ def _target_acts(path: str, query: str) -> bool:
         if not (suffix.startswith("htm") or _static_suffix.search(segments[-1])):
             return segments[-2:-1] == ["delete"]
         return suffix.startswith("htm") and re.fullmatch(_ENDS_SESSION, _words(stem)) is not None
-    return any(_command_acts(_words(segment), has_id or names_one) for segment in segments[-3:])
+    # A program's name, or a query that gives it something to work on, leaves no room for a title.
+    takes_input = is_program or parameters
+    for segment in segments[-3:]:
+        words = _words(segment)
+        if _on_own.fullmatch(words) or _ends_session.fullmatch(words):
+            return True
+        if _command_acts(words, has_id or names_one):
+            verbs = set(filter(_verb.fullmatch, words.split()))
+            if takes_input or not (verbs and is_title(segment, verbs, segments, has_id=has_id)):
+                return True
+    return _on_own.fullmatch(_words(" ".join(segments[-2:]))) is not None
 
 
 def _command_acts(words: str, on_something: bool) -> bool:
@@ -115,45 +131,6 @@ def _command_acts(words: str, on_something: bool) -> bool:
         or _destroys.fullmatch(words)
         or (on_something and _alters.fullmatch(words))
     )
-
-
-def graphql_operations(url: str, body: str) -> set[str]:
-    """The kinds of GraphQL operation in a request; empty if it is not GraphQL or does not show them."""
-    if upload := _graphql_upload.search(body):
-        body = upload[1]
-    documents = [value for key, value in parse_qsl(urlsplit(url).query) if key == "query"]
-    try:
-        payload = json.loads(body)
-    except (ValueError, RecursionError):
-        in_form = [value for key, value in parse_qsl(body) if key == "query"]
-        documents += in_form or [body] * body.lstrip().startswith(("query", "mutation", "fragment"))
-    else:
-        for entry in payload if isinstance(payload, list) else [payload]:
-            query = entry.get("query") if isinstance(entry, dict) else None
-            documents.append(query if isinstance(query, str) else "")
-    found = [_operations(document) for document in documents]
-    kinds = set().union(*found)
-    return kinds if all(found) or "mutation" in kinds else set()
-
-
-def _operations(document: str) -> set[str]:
-    kinds: set[str] = set()
-    depth, keyword = 0, ""
-    code = _graphql_noise.sub(" ", document)
-    if not _graphql_selection.search(code):
-        return kinds
-    for token in _graphql_token.findall(code):
-        if token in "{(":
-            if depth == 0 and token == "{":
-                kinds.add(keyword or "query")
-                keyword = ""
-            depth += 1
-        elif token in "})":
-            depth -= 1
-        elif depth == 0 and not keyword:
-            keyword = token
-    kinds.discard("fragment")
-    return kinds if depth == 0 and not keyword and kinds <= {"query", "mutation", "subscription"} else set()
 
 
 def only_looks(method: str, url: str, body: str, *, may_post: bool) -> bool:
