@@ -56,6 +56,7 @@ class RedisFrontier(RedisJob):
         self._outages = 0
 
     def begin(self, fingerprint: str) -> bool:
+        self._store.refuse_eviction()
         ours = {
             "version": FORMAT_VERSION,
             "start": fingerprint,
@@ -200,7 +201,8 @@ class RedisFrontier(RedisJob):
 
     def finish(self, task: Task, found: Sequence[Task], items: Sequence[Any], failed: bool) -> int | None:
         data = dump_items(items) if items else b""
-        edges = self._add(found, task.depth)
+        # In batches, since Redis answers nobody while a script runs.
+        edges = b"".join(self._add(batch, task.depth) for batch in batches(found))
         depth: int = self._run_on_page("finish", task.url, task.depth, self._id, edges, data, int(failed))
         if depth == NEVER:
             return None

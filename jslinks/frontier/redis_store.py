@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from hashlib import sha1
 from importlib.resources import files
 from typing import Any
@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 from redis import Redis, RedisCluster, exceptions
 from redis.backoff import NoBackoff
 from redis.retry import Retry
+from redis.utils import str_if_bytes
 
 from jslinks.frontier.contract import FrontierError, Rules, UnreachableError
 
@@ -29,6 +30,9 @@ _PASSING = (
     exceptions.ReadOnlyError,
     exceptions.NoScriptError,
 )
+# Another client's script is running long, or a primary has too few replicas to take writes.
+_PASSING_REPLIES = ("BUSY", "NOREPLICAS")
+_OLDEST_VERSION = (6, 2)
 
 
 class RedisStore:
@@ -50,7 +54,7 @@ class RedisStore:
             self.address = f"{parts.hostname}:{parts.port or 6379}" if parts.hostname else parts.path
             self.client: Any = Redis.from_url(url, **options)
             with self.explained():
-                if self.client.info("cluster").get("cluster_enabled"):
+                if self._greet()["mode"] == "cluster":
                     self.client.close()
                     self.client = RedisCluster.from_url(url, **options)
         except (ValueError, TypeError):
@@ -59,17 +63,42 @@ class RedisStore:
                 "JSLINKS_REDIS_URL must look like redis://HOST:PORT or rediss://HOST:PORT"
             ) from None
 
+    def _greet(self) -> dict[str, str]:
+        """HELLO is open to every user, where INFO may be forbidden."""
+        reply = self.client.execute_command("HELLO", self.client.get_connection_kwargs().get("protocol") or 3)
+        pairs = reply.items() if isinstance(reply, dict) else zip(reply[::2], reply[1::2], strict=True)
+        server = {str_if_bytes(name): str_if_bytes(value) for name, value in pairs}
+        if tuple(map(int, server["version"].split(".")[:2])) < _OLDEST_VERSION:
+            raise FrontierError(f"Redis at {self.address} is {server['version']}, and 6.2 or later is needed")
+        return server
+
+    def refuse_eviction(self) -> None:
+        """A server that drops keys when it is full would lose pages, and the crawl would seem finished."""
+        with self.explained(), suppress(exceptions.NoPermissionError):
+            is_cluster = isinstance(self.client, RedisCluster)
+            nodes = self.client.get_primaries() if is_cluster else ()
+            for client in [self.client.get_redis_connection(node) for node in nodes] or [self.client]:
+                memory = client.info("memory")
+                if memory.get("maxmemory") and memory.get("maxmemory_policy", "").startswith("allkeys"):
+                    raise FrontierError(
+                        f"Redis at {self.address} drops keys when it is full ({memory['maxmemory_policy']}), "
+                        "which would lose pages: set its maxmemory-policy to noeviction"
+                    )
+
     @contextmanager
     def explained(self) -> Iterator[None]:
         try:
             yield
         except exceptions.AuthenticationError:
             raise FrontierError(f"Redis at {self.address} wants another user name or password") from None
-        except _PASSING as error:
+        except (exceptions.RedisError, exceptions.RedisClusterException) as error:
+            if not isinstance(error, _PASSING) and getattr(error, "status_code", "") not in _PASSING_REPLIES:
+                raise FrontierError(f"Redis at {self.address} refuses: {error}") from error
+            if isinstance(error, exceptions.ReadOnlyError) and isinstance(self.client, Redis):
+                # After a failover the address leads to the new primary, and this connection to the old.
+                self.client.connection_pool.disconnect()
             self.outages += 1
             raise UnreachableError(f"cannot reach Redis at {self.address}: {error}") from error
-        except exceptions.RedisError as error:
-            raise FrontierError(f"Redis at {self.address} refuses: {error}") from error
 
     def key(self, name: str, partition: int | None = None) -> str:
         """The part in braces keeps a partition's keys on one node of a cluster."""

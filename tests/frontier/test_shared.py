@@ -5,11 +5,12 @@ import signal
 import threading
 import time
 import uuid
+from contextlib import closing
 
 import pytest
 
 from jslinks.frontier import Task
-from jslinks.frontier.contract import Rules
+from jslinks.frontier.contract import FrontierError, Rules, UnreachableError
 from jslinks.frontier.redis_frontier import RedisFrontier
 from tests.frontier.redis_server import RedisServer, free_port, wait_until
 from tests.frontier.site import Site, lines_with, star, tangle, urls_of, wait
@@ -18,6 +19,10 @@ from tests.frontier.site import Site, lines_with, star, tangle, urls_of, wait
 def shared(url, *settings):
     pairs = (f"JSLINKS_REDIS_URL={url}", f"JSLINKS_CRAWL={uuid.uuid4().hex}", *settings)
     return [part for pair in pairs for part in ("-s", pair)]
+
+
+def joined(url):
+    return closing(RedisFrontier(url, uuid.uuid4().hex, Rules(), 30, partitions=4))
 
 
 def all_keys(server):
@@ -210,3 +215,42 @@ def test_a_page_is_stored_once_when_its_lapsed_lease_is_finished_twice(redis_ser
     assert slow.is_done()
     slow.close()
     quick.close()
+
+
+def test_a_redis_that_evicts_is_refused(tmp_path):
+    with (
+        RedisServer(tmp_path, "--maxmemory", "50mb", "--maxmemory-policy", "allkeys-lru") as server,
+        joined(server.url) as worker,
+    ):
+        with pytest.raises(FrontierError, match="noeviction"):
+            worker.begin("start")
+        server.client.config_set("maxmemory-policy", "volatile-lru")
+        assert worker.begin("start")
+
+
+@pytest.mark.parametrize("query", ["", "?protocol=2"])
+def test_a_user_needs_no_dangerous_command(redis_server, query):
+    rights = ("on", ">secret", "~jslinks:*", "+@all", "-@dangerous")
+    redis_server.client.execute_command("ACL", "SETUSER", "crawler", *rights)
+    url, task = redis_server.url.replace("//", "//crawler:secret@") + query, Task("http://a.test/")
+    with joined(url) as worker:
+        worker.begin("start")
+        worker.seed([task])
+        assert worker.lease(1).leases == [(task, 0)]
+
+
+def test_a_primary_that_takes_no_writes_for_now_is_waited_for(tmp_path):
+    task = Task("http://a.test/")
+    with RedisServer(tmp_path) as server, joined(server.url) as worker:
+        worker.begin("start")
+        worker.seed([task])
+        server.client.config_set("min-replicas-to-write", 1)
+        with pytest.raises(UnreachableError):
+            worker.lease(1)
+        server.client.config_set("min-replicas-to-write", 0)
+        server.client.replicaof("127.0.0.1", free_port())
+        with pytest.raises(UnreachableError):
+            worker.lease(1)
+        wait_until(lambda: len(server.client.client_list()) == 1)  # it will look the address up again
+        server.client.replicaof("NO", "ONE")
+        assert worker.lease(1).leases == [(task, 0)]
