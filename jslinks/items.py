@@ -42,6 +42,7 @@ class Record(TypedDict):
     depth: int
     referrer: str | None
     title: str | None
+    canonical: str | None
     noindex: bool
     not_found: bool
     rendered: bool

@@ -1,7 +1,9 @@
 """Makes sure, before a crawl starts, that its results will have somewhere to go."""
 
+import atexit
 import os
 import re
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -19,7 +21,7 @@ def prepare_feeds(settings: BaseSettings, default_name: str | None) -> None:
     if not feeds and not settings["FEED_URI"] and default_name:
         # A job writes its feed again on each resume, so that keeps its name.
         job = settings["JOBDIR"]
-        path = Path(job, "results.json") if job else _unused_path(default_name)
+        path = Path(job, "results.json") if job else _claim_path(default_name)
         feeds[str(path).replace("%", "%%")] = {"format": "json", "mode": "overwrite"}
     for uri, options in feeds.items():
         is_local = urlsplit(uri).scheme in ("", "file")
@@ -37,10 +39,26 @@ def prepare_feeds(settings: BaseSettings, default_name: str | None) -> None:
         settings.set("FEED_MODE", "append", priority="addon")
 
 
-def _unused_path(name: str) -> Path:
+def _claim_path(name: str) -> Path:
+    """Scrapy opens a feed only for its first item, and another crawl may choose a name before then."""
     stem = re.sub(r"[^\w.]+", "-", name).strip("-")
     paths = (Path(f"{stem}{f'-{number}' * (number > 1)}.json") for number in count(1))
-    return next(path for path in paths if not path.exists())
+    return next(filter(_claim, paths))
+
+
+def _claim(path: Path) -> bool:
+    try:
+        path.touch(exist_ok=False)
+    except OSError as error:
+        return not isinstance(error, FileExistsError)  # `_check_writable` names any other cause
+    atexit.register(_remove_if_empty, path.absolute())
+    return True
+
+
+def _remove_if_empty(path: Path) -> None:
+    with suppress(OSError):
+        if not path.stat().st_size:
+            path.unlink()
 
 
 def _check_writable(path: Path) -> None:

@@ -13,7 +13,7 @@ from jslinks.crawl.visit import Hint, Visit
 from jslinks.frontier import Task, host_of
 from jslinks.policy.follow import FollowPolicy
 from jslinks.policy.lookalike import NO_SUCH_PAGE, Look, looks_absent, says_not_found
-from jslinks.policy.traps import Page
+from jslinks.policy.shapes import Page
 from jslinks.responses import KEEP
 from jslinks.urls import origin
 
@@ -74,7 +74,7 @@ class Probes:
             return None
         own = [link for link in visit.sightings if self._policy.scope.is_internal(link.url)]
         pages, files = ([link.url for link in own if link.kind == kind] for kind in ("page", "asset"))
-        return Page(url, None, pages, files, visit.text)
+        return Page(url, None, pages, files, visit.text, visit.template)
 
     async def _look(self, section: str, like: Task) -> Look | None:
         hints: dict[str, str] = {Hint.SHELL: like.hints[Hint.SHELL]} if Hint.SHELL in like.hints else {}
@@ -83,7 +83,7 @@ class Probes:
         return _look_of(visit) if visit else None
 
     async def _fetch(self, task: Task, meta: dict[str, Any]) -> Visit | None:
-        if self._policy.deny and self._policy.deny.search(task.url):
+        if self._policy.is_denied(task.url):
             return None
         request = self._request_for(task)
         request.meta.update(meta, download_slot=host_of(task.url), max_retry_times=1)

@@ -9,6 +9,7 @@ from typing import Any
 from scrapy.http import Response, TextResponse
 
 from jslinks.browser.rendering import META_KEY, Rendering
+from jslinks.crawl.canonical import canonical_of
 from jslinks.extract import Extraction
 from jslinks.extract.headers import REDIRECTS
 from jslinks.extract.limits import MAX_LINKS, TOO_MANY_LINKS
@@ -90,6 +91,9 @@ class Visit:
                 "controls": rendering.controls,
             }
         )
+        # A script that rewrites the title most often rewrites the rest of the head too.
+        if extraction.is_html and record["title"] == extraction.title:
+            record["canonical"] = canonical_of(response, task.url)
         visit = cls(task, record, response, extraction, rendering, extraction.sightings + rendering.sightings)
         is_routed = rendering.has_router and not says_not_found(rendering.title or "")
         record["not_found"] = response.status == 410 or (response.status == 404 and not is_routed)
@@ -135,6 +139,9 @@ class Visit:
     def text(self) -> str:
         """What the page says, in its HTML and once it has run."""
         return f"{self.extraction.text} {self.rendering.text}"
+
+    def template(self) -> str:
+        return self.extraction.template
 
     def merge(self, is_internal: Callable[[str], bool]) -> None:
         """Turn the sightings into the record's links."""

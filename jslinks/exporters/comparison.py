@@ -5,7 +5,7 @@ from typing import Any, Literal, NamedTuple
 
 from jslinks.exporters import ExportError
 from jslinks.exporters.base import is_record
-from jslinks.exporters.outcome import UNCHECKED, is_dead_guess
+from jslinks.exporters.outcome import is_dead_guess
 from jslinks.exporters.store import RecordStore, Scratch
 from jslinks.urls import origin
 
@@ -82,11 +82,11 @@ class Comparison(Scratch):
             # What a redirect leads to is reported once, at the link to the redirect.
             location = records.outcome(record["url"]).location
             for link in record["links"]:
-                end = UNCHECKED if link["url"] == location else records.end_of(link)
+                end = records.end_of(link)
                 if link["skipped"] is None and link["url"] not in records:
                     self.partial.add(name)
                 if not is_dead_guess(link, end):
-                    problem = end.problem if end.broken else None
+                    problem = end.problem if end.broken and link["url"] != location else None
                     yield Change(moved(link["url"], moves), link["method"], page, 1, problem)
 
 

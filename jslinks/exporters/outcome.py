@@ -9,6 +9,7 @@ from jslinks.items import Link, Record
 
 GONE = frozenset({404, 410})
 TOO_MANY_REQUESTS = 429
+PAGE_TYPES = ("text/html", "application/xhtml+xml")
 
 
 class Verdict(StrEnum):

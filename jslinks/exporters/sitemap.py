@@ -13,6 +13,7 @@ from scrapy.crawler import Crawler
 from scrapy.exporters import XmlItemExporter
 
 from jslinks.exporters.base import CannotAppend, Exporter, WholeCrawlExporter, local_path, xml_text
+from jslinks.exporters.outcome import PAGE_TYPES
 from jslinks.exporters.store import Scratch
 from jslinks.items import Link, Record
 
@@ -21,7 +22,6 @@ logger = logging.getLogger(__name__)
 MOST_URLS = 50_000
 MOST_BYTES = 50_000_000  # the protocol's 50 MiB, less room for the root element
 LONGEST_URL = 2047
-PAGE_TYPES = ("text/html", "application/xhtml+xml")
 
 # Browsers leave these as they are; RFC 3986, which the protocol asks for, does not.
 _NOT_IN_URI = re.compile(r"[^A-Za-z0-9\-._~:/?@!$&'()*+,;=%]|%(?![0-9A-Fa-f]{2})")
@@ -33,7 +33,7 @@ class SitemapExporter(WholeCrawlExporter):
     def write(self) -> None:
         first = self.path or Path("sitemap.xml")
         schema = """
-            CREATE TABLE page (url TEXT, referrer TEXT, origin TEXT, loc TEXT);
+            CREATE TABLE page (url TEXT, referrer TEXT, origin TEXT, loc TEXT, canonical TEXT);
             CREATE TABLE checked (url TEXT, referrer TEXT);
         """
         with Scratch(schema) as pages:
@@ -58,15 +58,22 @@ class SitemapExporter(WholeCrawlExporter):
             if _may_be_indexed(record):
                 origin, location = _origin_and_location(url)
                 if len(location) <= LONGEST_URL:
-                    row = (url, record["referrer"], origin, location)
-                    pages.db.execute("INSERT INTO page VALUES (?, ?, ?, ?)", row)
+                    row = (url, record["referrer"], origin, location, self._original_of(record))
+                    pages.db.execute("INSERT INTO page VALUES (?, ?, ?, ?, ?)", row)
             # These are outside the crawl, and have a record only because their status was checked.
             outside = (link["url"] for link in record["links"] if _is_outside(link))
             checked = [(target, url) for target in outside if target in self.records]
             pages.db.executemany("INSERT INTO checked VALUES (?, ?)", checked)
         pages.db.execute("DELETE FROM page WHERE (url, referrer) IN checked")
+        # A copy stays unless its original is listed: a staging site may name pages that were not crawled.
+        pages.db.execute("DELETE FROM page WHERE canonical IN (SELECT url FROM page WHERE canonical IS NULL)")
         origins = pages.db.execute("SELECT origin FROM page GROUP BY origin ORDER BY min(rowid)")
         return [origin for (origin,) in origins]
+
+    def _original_of(self, record: Record) -> str | None:
+        """The other page that this one says it is a copy of."""
+        original = self.records.follow(record["canonical"])[0] if record["canonical"] else None
+        return None if original == record["url"] else original
 
 
 class XmlExporter(XmlItemExporter):

@@ -32,6 +32,7 @@ _RECORD_TYPES = {
     "content_type": (str, NoneType),
     "depth": (int,),
     "title": (str, NoneType),
+    "canonical": (str, NoneType),
     "error": (str, NoneType),
     "limits": (list,),
     "controls": (dict,),

@@ -3,13 +3,14 @@
 import sqlite3
 import zlib
 from collections.abc import Iterator, Mapping
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any, Self
 
 import orjson
 
 from jslinks.encoding import json_bytes
 from jslinks.exporters.outcome import UNCHECKED, Outcome, Verdict, outcome_of
+from jslinks.frontier.contract import Task, blank_record
 from jslinks.items import Link, Record
 
 CACHED_URLS = 50_000
@@ -56,8 +57,41 @@ class RecordStore(Scratch):
 
     def __iter__(self) -> Iterator[Record]:
         """Nearest to the start first, then by URL: the same whatever order the pages came in."""
+        for record in self._stored():
+            if record["url"] in self._dead_redirects:
+                for link in record["links"]:
+                    link["guessed"] = True
+            yield record
+
+    def _stored(self) -> Iterator[Record]:
         for (packed,) in self.db.execute("SELECT json FROM record ORDER BY depth, url"):
             yield orjson.loads(zlib.decompress(packed))
+
+    @cached_property
+    def _dead_redirects(self) -> set[str]:
+        """The redirects to a missing page that only guesses lead to. Their targets are guesses too."""
+        doubtful = {url for url in self.redirects() if self.follow(url)[1].verdict is Verdict.MISSING}
+        guessed: set[str] = set()
+        linked: set[str] = set()
+        for record in self._stored() if doubtful else ():
+            if record["url"] not in doubtful:
+                for link in record["links"]:
+                    if link["url"] in doubtful:
+                        (guessed if link["guessed"] else linked).add(link["url"])
+            elif not record["referrer"]:
+                linked.add(record["url"])
+        real = {hop for url in linked for hop in self.hops(url)}
+        return {hop for url in guessed for hop in self.hops(url)} & doubtful - real
+
+    def redirects(self) -> Iterator[str]:
+        return (url for (url,) in self.db.execute("SELECT url FROM record WHERE location IS NOT NULL"))
+
+    def hops(self, url: str) -> list[str]:
+        """A URL, and each one that its redirects lead to."""
+        chain = [url]
+        while len(chain) <= MOST_REDIRECTS and (location := self.outcome(chain[-1]).location):
+            chain.append(location)
+        return chain
 
     def __bool__(self) -> bool:
         return self.db.execute("SELECT 1 FROM record").fetchone() is not None
@@ -107,18 +141,5 @@ class Numbering(Scratch):
         return int(self.db.execute("SELECT number FROM url WHERE url = ?", (url,)).fetchone()[0])
 
 
-# For a record that a user's own spider or script has trimmed.
-_RECORD_DEFAULTS: dict[str, Any] = {
-    "status": None,
-    "content_type": None,
-    "depth": 0,
-    "referrer": None,
-    "title": None,
-    "noindex": False,
-    "not_found": False,
-    "rendered": False,
-    "complete": True,
-    "limits": [],
-    "error": None,
-    "controls": {"found": 0, "tried": 0},
-}
+# For a record from an earlier version, or one that a user's own spider or script has trimmed.
+_RECORD_DEFAULTS = blank_record(Task(""))

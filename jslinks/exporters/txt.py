@@ -6,6 +6,7 @@ from typing import IO, Any
 from jslinks.exporters.base import WholeCrawlExporter, as_dict, is_record
 from jslinks.exporters.outcome import Verdict
 from jslinks.exporters.store import Numbering, Scratch
+from jslinks.extract.headers import REDIRECTS
 
 
 class TxtExporter(WholeCrawlExporter):
@@ -37,8 +38,10 @@ class TxtExporter(WholeCrawlExporter):
         self.records.add({**fields, "links": [link for link in links if "header" in link["found_by"]]})
         # A record may be that of a guess, so its own URL waits too, unless the crawl began there.
         (self._wait if fields.get("referrer") else self._write_once)(fields["url"])
+        # And so does the target of a redirect that may be a guess.
+        is_doubtful = fields.get("status") in REDIRECTS and fields["url"] not in self.written
         for link in links:
-            (self._wait if link["guessed"] else self._write_once)(link["url"])
+            (self._wait if link["guessed"] or is_doubtful else self._write_once)(link["url"])
         self.file.flush()
 
     def export_other(self, fields: dict[str, Any]) -> None:
@@ -49,6 +52,9 @@ class TxtExporter(WholeCrawlExporter):
 
     def write(self) -> None:
         with self.written, self.waiting:
+            for url in filter(self.written.__contains__, self.records.redirects()):
+                for hop in self.records.hops(url):
+                    self._write_once(hop)
             for (url,) in self.waiting.db.execute("SELECT url FROM url"):
                 if self.records.follow(url)[1].verdict is not Verdict.MISSING:
                     self._write_once(url)

@@ -1,6 +1,6 @@
 """Counts the records and distinct links of a crawl, in bounded memory."""
 
-from jslinks.exporters.outcome import Outcome, Verdict, outcome_of
+from jslinks.exporters.outcome import PAGE_TYPES, Outcome, Verdict, outcome_of
 from jslinks.extract.headers import REDIRECTS
 from jslinks.failures import FORBIDDEN, NO_RULES
 from jslinks.items import Record
@@ -9,7 +9,6 @@ MOST_EXACT = 500_000
 
 # What is known of a link, weakest first. A guess that proves dead is neither a link nor a broken one.
 _GUESSED, _DEAD_GUESS, _RUN, _PLAIN = _STRENGTHS = range(4)
-_PAGE_TYPES = ("text/html", "application/xhtml+xml")
 
 
 class Tally:
@@ -37,29 +36,36 @@ class Tally:
         return self._counts[_GUESSED] * self._one_in
 
     def add(self, record: Record) -> None:
-        key = hash((record["url"], "GET"))
-        is_guess, outcome = self._evidence.get(key) == _GUESSED, outcome_of(record)
-        guesses = [*self._redirected.pop(record["url"], ()), *[key] * is_guess]
-        if outcome.location and guesses and len(self._redirected) < MOST_EXACT:
-            self._redirected.setdefault(outcome.location, []).extend(guesses)
-        is_missing = outcome.verdict is Verdict.MISSING
-        for guess in guesses if is_missing else ():
-            if self._evidence.get(guess) == _GUESSED:
-                self._raise(guess, _DEAD_GUESS)
-        if not (is_missing and is_guess):
+        outcome = outcome_of(record)
+        is_guess = self._settle_guess(record["url"], outcome)
+        if not (is_guess and outcome.verdict is Verdict.MISSING):
             self._count_record(record, outcome)
+        passes_guess = is_guess and outcome.location
         evidence = self._evidence
         for link in record["links"]:
             key = hash((link["url"], link["method"]))
-            strength = _GUESSED if link["guessed"] else _RUN if link["hidden"] else _PLAIN
+            strength = _GUESSED if link["guessed"] or passes_guess else _RUN if link["hidden"] else _PLAIN
             if strength > evidence.get(key, -1) and key % self._one_in == 0:
                 self.trapped += self._one_in * (link["skipped"] == "trap" and key not in evidence)
                 self._raise(key, strength)
         if len(evidence) > MOST_EXACT:
             self._thin()
 
+    def _settle_guess(self, url: str, outcome: Outcome) -> bool:
+        """Whether only guesses lead to a URL, also through redirects. If it is missing, they are dead."""
+        chain = [*self._redirected.pop(url, ()), hash((url, "GET"))]
+        if any(self._evidence.get(key) != _GUESSED for key in chain):
+            return False
+        target = outcome.location and self._evidence.get(hash((outcome.location, "GET")))
+        if outcome.verdict is Verdict.MISSING or target == _DEAD_GUESS:
+            for key in chain:
+                self._raise(key, _DEAD_GUESS)
+        elif outcome.location and len(self._redirected) < MOST_EXACT:
+            self._redirected.setdefault(outcome.location, []).extend(chain)
+        return True
+
     def _count_record(self, record: Record, outcome: Outcome) -> None:
-        is_page = record["content_type"] in _PAGE_TYPES and record["status"] not in REDIRECTS
+        is_page = record["content_type"] in PAGE_TYPES and record["status"] not in REDIRECTS
         self.pages += is_page
         self.others += not is_page and record["status"] is not None
         if record["error"] in (FORBIDDEN, NO_RULES):
@@ -72,7 +78,7 @@ class Tally:
     def _raise(self, key: int, strength: int) -> None:
         if (known := self._evidence.get(key)) is not None:
             self._counts[known] -= 1
-            self.errors += known == _DEAD_GUESS
+            self.errors += known == _DEAD_GUESS < strength
         self._evidence[key] = strength
         self._counts[strength] += 1
 

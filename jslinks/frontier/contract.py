@@ -154,6 +154,7 @@ def blank_record(task: Task, error: str | None = None) -> Record:
         "depth": task.depth,
         "referrer": task.referrer,
         "title": None,
+        "canonical": None,
         "noindex": False,
         "not_found": False,
         "rendered": False,

@@ -48,21 +48,22 @@ class RobotsMiddleware(RobotsTxtMiddleware):
     def _rules_of(self, home: str) -> asyncio.Task[_Rules]:
         rules = self._rules.pop(home, None)
         if rules is None or (rules.done() and rules.result().expires < monotonic()):
-            rules = asyncio.create_task(self._fetch(home))
+            rules = asyncio.create_task(self._fetch(home, rules.result().parser if rules else None))
         self._rules[home] = rules
         if len(self._rules) > self.most_origins:
             self._rules.popitem(last=False)
         return rules
 
-    async def _fetch(self, home: str) -> _Rules:
+    async def _fetch(self, home: str, known: RobotParser | None) -> _Rules:
+        """While the file cannot be fetched again, the rules that are `known` stand."""
         meta = {"dont_obey_robotstxt": True, **self.request_meta}
         request = Request(f"{home}/robots.txt", NO_CALLBACK, priority=self.DOWNLOAD_PRIORITY, meta=meta)
         try:
             response = await self.crawler.engine.download_async(request)
         except Exception:  # the page's own request then names the cause
-            return _Rules(monotonic() + _SECONDS_AFTER_FAILURE)
+            return _Rules(monotonic() + _SECONDS_AFTER_FAILURE, known)
         if response.status >= 500:
-            return _Rules(monotonic() + _SECONDS_AFTER_FAILURE, server_failed=True)
+            return _Rules(monotonic() + _SECONDS_AFTER_FAILURE, known, server_failed=known is None)
         kind: type[RobotParser] = load_object(self.crawler.settings["ROBOTSTXT_PARSER"])
         body = response.body[:_MOST_BYTES] if response.status < 300 else b""
         parser = build_from_crawler(kind, self.crawler, body)

@@ -91,12 +91,12 @@ class SessionWatchMiddleware:
 
     def _witnesses(self, home: str) -> Witnesses:
         if home not in self._sites:
-            deny = self._spider.policy.deny
+            policy = self._spider.policy
             start = next((start.url for start in self._spider.starts if origin(start.url) == home), None)
             presumed = [
                 url
                 for url in (self._login.landing_page, start)
-                if url and origin(url) == home and not url_acts(url) and not (deny and deny.search(url))
+                if url and origin(url) == home and not url_acts(url) and not policy.is_denied(url)
             ]
             self._sites[home] = Witnesses(self._crawler, presumed)
         return self._sites[home]

@@ -8,7 +8,8 @@ from scrapy.crawler import Crawler
 from jslinks.crawl.visit import MAX_REDIRECTS, VISIT, Hint, Visit
 from jslinks.frontier import Task
 from jslinks.merge import Merged
-from jslinks.policy.traps import Page, Traps, Verdict
+from jslinks.policy.shapes import Page
+from jslinks.policy.traps import Traps, Verdict
 from jslinks.spiders.links import LinksSpider
 from jslinks.urls import kind_of, origin, without_fragment
 
@@ -44,7 +45,8 @@ class FollowPipeline:
             verdict = self._traps.judge_error_page(pages, after_error=Hint.LOST in visit.task.hints)
         else:
             files = [link["url"] for link in links if link["skipped"] == "asset"]
-            page = Page(visit.task.url, visit.task.hints.get(Hint.SERIES), pages, files, visit.text)
+            series = visit.task.hints.get(Hint.SERIES)
+            page = Page(visit.task.url, series, pages, files, visit.text, visit.template)
             verdict = await self._traps.judge(page)
         for link in links if verdict.trapped else ():
             if link["url"] in verdict.trapped and not link["skipped"]:

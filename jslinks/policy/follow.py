@@ -52,11 +52,14 @@ class FollowPolicy:
         unlabelled = link["found_by"][0] in ("source", "sitemap")
         if merged.acts or link["method"] != "GET" or url_acts(url) or (unlabelled and url in self._acting):
             return "unsafe"
-        if self.deny and self.deny.search(url):
+        if self.is_denied(url):
             return "deny"
         if not (link["internal"] or self.access.private) and is_private(host(url)):
             return "private"
         return None
+
+    def is_denied(self, url: str) -> bool:
+        return bool(self.deny and self.deny.search(url))
 
     def is_checked(self, merged: Merged) -> bool:
         """Whether the status of a link that is not followed is fetched all the same."""

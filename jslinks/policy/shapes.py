@@ -2,7 +2,7 @@
 
 import calendar
 import re
-from collections.abc import Hashable
+from collections.abc import Awaitable, Callable, Hashable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import parse_qsl, unquote
@@ -28,6 +28,23 @@ _DATE_WORDS = {
 _LONGEST_STEP = 1000
 _FAR_YEARS = 100
 _MOST_COORDINATES = 2
+
+
+class Page(NamedTuple):
+    url: str
+    series: str | None
+    """That of the variant that led here."""
+    links: Sequence[str]
+    """The pages that would be followed."""
+    files: Sequence[str]
+    """The site's own files that it links to."""
+    text: Callable[[], str]
+    template: Callable[[], str]
+    """The same for pages that are built alike."""
+
+
+Look = Callable[[str], Awaitable[Page | None]]
+"""Fetches a page, and gives None if there is none."""
 
 
 class Shape(NamedTuple):

@@ -3,7 +3,8 @@
 A page *adds* when it has a link to something new, or a word that its series has not shown. A *variant* is an
 unseen link that is nothing new: the page's own URL rearranged, renumbered or with a fresh token. Variants of
 one page, and theirs in turn, form a *series*. Only so many variants are followed from the pages of a series
-that add nothing: the rest are a trap. A page that adds has all its links followed, however its URL looks.
+that add nothing: the rest are a trap. A page that adds has all its links followed, however its URL looks,
+unless it is in a maze: see mazes.py.
 
 A long series is tested by asking for pages so far on that they cannot be real. That shows whether its numbers
 have an end, and how many words and links the site makes up for any address: those are no addition.
@@ -12,14 +13,17 @@ have an end, and how many words and links the site makes up for any address: tho
 import asyncio
 import re
 from collections import Counter
-from collections.abc import Awaitable, Callable, Hashable, Iterable, Sequence, Set
+from collections.abc import Awaitable, Hashable, Iterable, Sequence, Set
 from enum import Enum
 from itertools import takewhile
 from operator import eq
 from typing import NamedTuple
 from urllib.parse import unquote_plus
 
+from jslinks.policy.mazes import Mazes
 from jslinks.policy.shapes import (
+    Look,
+    Page,
     Shape,
     Step,
     far_pair,
@@ -39,17 +43,6 @@ TRUSTED_PAGES = 100
 _WORD = re.compile(r"(?<![\w-])[^\W\d_]{2,}(?![\w-]*\d)")
 _DEEPEST_PATH = 16
 _GENERATION = 300_000
-
-
-class Page(NamedTuple):
-    url: str
-    series: str | None
-    """That of the variant that led here."""
-    links: Sequence[str]
-    """The pages that would be followed."""
-    files: Sequence[str]
-    """The site's own files that it links to."""
-    text: Callable[[], str]
 
 
 class Verdict(NamedTuple):
@@ -96,10 +89,10 @@ class Memory:
 
 
 class Traps:
-    def __init__(self, look: Callable[[str], Awaitable[Page | None]]) -> None:
-        """`look` fetches a page, and gives None if there is none."""
+    def __init__(self, look: Look) -> None:
         self._look = look
         self._followed = Memory()
+        self._mazes = Mazes(look, self._followed.__contains__)
         self._known = Memory()
         self._spent: Counter[Hashable] = Counter()
         self._added: Counter[Hashable] = Counter()
@@ -118,13 +111,13 @@ class Traps:
         series = page.series or "/".join(own.pattern)
         standings = self._standings(page, own)
         variants = {link.url for link, standing in standings if standing is not _Standing.NEW}
-        trapped: set[str] = set()
+        trapped = await self._mazes.trapped(page, own, [link for link, _ in standings])
         if page.series:
             stale = [link for link, standing in standings if standing is _Standing.STALE]
             if await self._adds(self._gain(page, own, series, standings), own, series, stale):
                 self._reward(_account(series, own), own.dated)
             else:
-                trapped = await self._trapped(stale, own, series)
+                trapped |= await self._trapped(stale, own, series)
         self._followed.learn(url for url in page.links if url not in trapped)
         return Verdict(trapped, variants, series)
 

@@ -101,6 +101,7 @@ class LinksSpider(Spider):
             pattern("deny", self.deny) if self.deny else None,
             choice("check", self.check, CHECKS),
         )
+        self.access.withheld = self.policy.is_denied
         storage = self.saved_login.local_storage if self.saved_login else {}
         prepare_cache(settings, {**headers, **self.cookies, **storage})
         self.probes = Probes(self.crawler, self.policy, self.request_for)

@@ -57,7 +57,7 @@ class ServicesSpider(LinksSpider):
         with self.database.read() as connection:
             self._known = known_urls(connection)
         super().configure(settings)
-        self.access.withheld = calls_operation
+        self.access.withheld = lambda url: calls_operation(url) or self.policy.is_denied(url)
         if self.refresh:
             self._choose_what_to_refresh()
         self.passed_over: set[str] = set()
@@ -79,7 +79,7 @@ class ServicesSpider(LinksSpider):
             for url in self._known
             if scope.is_internal(url)
             and scope.covers(url)
-            and not (policy.deny and policy.deny.search(url))
+            and not policy.is_denied(url)
             and (not policy.allow or policy.allow.search(url))
         ]
         if not self._to_refresh:

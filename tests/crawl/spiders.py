@@ -6,6 +6,7 @@ from twisted.internet.address import IPv4Address
 from twisted.internet.interfaces import IHostnameResolver
 from zope.interface import implementer
 
+from jslinks.middlewares.robots import RobotsMiddleware
 from jslinks.policy import addresses
 from jslinks.spiders.links import LinksSpider
 
@@ -18,6 +19,10 @@ class HeadingsSpider(LinksSpider):
 
     async def inspect(self, visit):
         visit.record["heading"] = visit.response and visit.response.css(self.selector).get()
+
+
+class Forgetful(RobotsMiddleware):
+    lifetime = 0
 
 
 class PublicSpider(LinksSpider):

@@ -7,6 +7,7 @@ import signal
 import socket
 import subprocess
 import sys
+import threading
 import time
 from contextlib import suppress
 
@@ -162,3 +163,16 @@ def test_a_huge_number_of_links_is_estimated(monkeypatch):
             | {"complete": True, "links": links}
         )
     assert (counted.links, counted.hidden) == pytest.approx((50_000, 12_500), rel=0.25)
+
+
+def test_two_crawls_in_one_folder_do_not_share_their_default_feed(serve, tmp_path):
+    both = threading.Barrier(2, timeout=100)
+    site = serve({"/": lambda hit: f"Visitor {both.wait()}"})
+    for process in [start(site.url(), cwd=tmp_path) for _ in range(2)]:
+        process.communicate()
+    assert [len(json.loads(feed.read_text())) for feed in tmp_path.iterdir()] == [1, 1]
+
+
+def test_a_refused_crawl_leaves_no_default_feed(serve, tmp_path):
+    assert run(serve({}).url(), "-s", "JSLINKS_CRAWL=alone", cwd=tmp_path).returncode == 1
+    assert not list(tmp_path.iterdir())

@@ -107,9 +107,9 @@ def test_the_summary_and_the_outputs_agree_on_dead_guesses(serve, tmp_path):
     )
     result = crawl(site.url(), "-O", tmp_path / "urls.txt", settings=STATIC)
     listed = {result.short(url) for url in (tmp_path / "urls.txt").read_text().split()}
-    assert listed == {"/", "/app.js", "/broken", "/real", "/old/"}
-    assert "Found 4 distinct links; 1 hidden" in result.stderr
-    assert "2 broken" in result.stderr
+    assert listed == {"/", "/app.js", "/broken", "/real"}
+    assert "Found 3 distinct links; 1 hidden" in result.stderr
+    assert "1 broken" in result.stderr
 
 
 def test_a_site_that_sets_a_cookie_and_sends_the_visitor_back(serve):

@@ -53,3 +53,21 @@ def test_a_link_to_a_failing_server_is_still_checked(serve):
     failing = serve({"*": Reply(status=500)}, "127.0.0.2")
     site = serve({"/": anchors(failing.url("/page"))})
     assert crawl(site.url(), check="all").pages[failing.url("/page")]["status"] == 500
+
+
+def test_known_rules_stand_while_robots_txt_fails(serve):
+    def rules(hit):
+        return "User-agent: *\nDisallow: /closed" if len(site.hits) == 1 else Reply(status=500)
+
+    site = serve({"/robots.txt": rules, "/": anchors("/open", "/closed"), "*": "Page"})
+    forgetful = {"jslinks.middlewares.robots.RobotsMiddleware": None, "tests.crawl.spiders.Forgetful": 100}
+    pages = crawl(site.url(), depth=1, settings={"DOWNLOADER_MIDDLEWARES": forgetful}).pages
+    assert (pages["/open"]["status"], pages["/closed"]["error"]) == (200, "refused: robots.txt forbids it")
+
+
+def test_no_gesture_requests_a_denied_url(serve):
+    page = """<button onclick="fetch('/jobs/run')">A</button><button onclick="fetch('/more')">B</button>"""
+    site = serve({"/": page, "*": "{}"})
+    assert crawl(site.url(), deny="/jobs/").skipped("/")["/jobs/run"] == "deny"
+    assert "/more" in site.targets
+    assert "/jobs/run" not in site.targets

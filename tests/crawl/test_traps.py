@@ -10,7 +10,8 @@ from urllib.parse import urlencode
 
 import pytest
 
-from jslinks.policy.traps import Page, Traps
+from jslinks.policy.shapes import Page
+from jslinks.policy.traps import Traps
 from jslinks.urls import resolve
 from tests.support import Hit, Reply, anchors, crawl, redirect
 
@@ -30,7 +31,8 @@ def walk(start, pages, seed=None):
         if (html := page(hit) if callable(page) else page) is None:
             return None
         links = [resolve(href, url) for href in re.findall('href="(.*?)"', html)]
-        return Page(url, None, links, [], lambda: re.sub("<.*?>", " ", html))
+        tags = str(sorted(set(re.findall(r"<(\w+)", html))))
+        return Page(url, None, links, [], lambda: re.sub("<.*?>", " ", html), lambda: tags)
 
     async def visit_all():
         traps, queue, trapped = Traps(look), [(HOME + start, None)], set()
@@ -54,6 +56,8 @@ def word(number):
 
 
 def month_page(hit, events=()):
+    if not hit.path.startswith("/when/"):
+        return None
     year, month = (int(part) for part in hit.path.split("/")[2:4])
     if hit.path.count("/") > 3:
         return f"Nothing on {hit.path}"
@@ -79,7 +83,9 @@ def numbered(hit):
 def making_up(page, more):
     """Each answer also holds a word that no other has."""
     counter = itertools.count()
-    return lambda hit: page(hit) + more(word(next(counter))) if "/made/" not in hit.path else "Made up"
+    return lambda hit: (
+        "Made up" if "/made/" in hit.path else (html := page(hit)) and html + more(word(next(counter)))
+    )
 
 
 def with_sessions(template):
@@ -254,3 +260,44 @@ def test_sort_orders_end_though_each_row_links_back_to_its_order():
     visited, _ = walk("/list", {"/list": listing, "*": "A row"})
     assert {f"/row/{n}" for n in range(5)} <= visited
     assert len(visited) < 400
+
+
+def babble(hit, template, fan_out):
+    dice = random.Random(hit.path)
+    words = ["".join(dice.choices("abcdefghiklmnoprstu", k=8)) for _ in range(20)]
+    return f"<p>{' '.join(words)}</p>" + anchors(*map(template.format, words[:fan_out]))
+
+
+@pytest.mark.parametrize("fan_out", [1, 4])
+@pytest.mark.parametrize("template", ["{}/", "/a/maze/{}", "/a/maze/{0}/{0}.html", "/{}"])
+def test_a_maze_of_ever_new_words_ends(template, fan_out):
+    def page(hit):
+        return babble(hit, template, fan_out) if template == "/{}" or "/a/maze/" in hit.path else None
+
+    visited, trapped = walk("/a/maze/", {"*": page})
+    assert len(visited) <= 110 * fan_out
+    assert trapped
+
+
+@pytest.mark.parametrize("unknown", ["404", "says so", "front page", "echo", "same page"])
+def test_a_large_site_of_words_is_no_maze_whatever_it_answers_for_unknown_names(unknown):
+    dice = random.Random(0)
+    paths = [f"/wiki/{word(n)}" for n in range(1500)]
+    pages = {path: f"<p>{path}</p>" + anchors(*paths[2 * n + 1 : 2 * n + 3]) for n, path in enumerate(paths)}
+    answers = {
+        "404": lambda hit: None,
+        "says so": lambda hit: "<p>Not found</p>" + anchors(*dice.sample(paths[1000:], 3)),
+        "front page": lambda hit: "<ul>Popular</ul>" + anchors(*dice.sample(paths[1000:], 3)),
+        "echo": lambda hit: "<p>Write it</p>" + anchors(f"{hit.path}/edit", f"{hit.path}-talk"),
+        "same page": lambda hit: pages[paths[700]],
+    }
+    assert walk(paths[0], {**pages, "*": answers[unknown]}) == (pages.keys(), set())
+
+
+def test_a_crawl_ends_a_maze_and_keeps_the_pages_beside_it(serve):
+    chapters = [f"/book/{word(n)}" for n in range(120)]
+    book = {path: f"<h1>{path}</h1>" + anchors(*chapters[n + 1 : n + 2]) for n, path in enumerate(chapters)}
+    site = serve({"/": anchors("/maze/", chapters[0]), **book, "*": lambda hit: babble(hit, "{}/", 3)})
+    result = crawl(site.url(), settings=GIVE_UP)
+    assert book.keys() <= result.pages.keys()
+    assert len(site.hits) < 500
