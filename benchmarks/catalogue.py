@@ -5,7 +5,6 @@ import http.client
 import random
 import statistics
 import sys
-import tempfile
 import time
 import warnings
 from collections.abc import Callable, Iterator
@@ -15,15 +14,17 @@ from pathlib import Path
 import zeep
 from scrapy.settings import Settings
 
+from benchmarks.harness.cache import cache_folder
 from benchmarks.harness.network import free_port, serving
 from benchmarks.harness.table import print_table, progress
 from jslinks.catalogue.categories import default_keywords
 from jslinks.catalogue.model import File
 from jslinks.catalogue.reading.document import Reading, recognise
 from jslinks.catalogue.store.opening import open_catalogue
-from jslinks.catalogue.store.writer import save
+from jslinks.catalogue.store.writer import known_urls, save
 
 URL = "http://127.0.0.1/service?wsdl"
+BATCH = 1000
 VERBS = ("Get", "List", "Create", "Update", "Delete", "Find", "Check", "Send")
 TOPICS = [
     [word.strip().title() for word in line.partition(":")[2].split(",") if word.strip().isalpha()]
@@ -127,12 +128,18 @@ def parsing_rows(folder: Path | None, rounds: int) -> Iterator[tuple[str, int, f
         yield name, sum(map(len, bodies)) // 1000, ours, theirs, theirs / ours
 
 
-def fill(file: Path, count: int) -> None:
-    progress(f"Storing {count:,} services")
-    database = open_catalogue(Settings({"JSLINKS_DATABASE_URL": str(file)}))
-    with closing(database), database.write() as connection:
-        for n in range(count):
-            save(connection, read(generate(n, 6), f"http://host{n // 10}.test/{n}?wsdl"), None)
+def catalogue_of(size: int) -> Path:
+    """Filling takes longer than all the rest, so it is kept, and goes on from where it was stopped."""
+    file = cache_folder("catalogue") / f"{size}.db"
+    with closing(open_catalogue(Settings({"JSLINKS_DATABASE_URL": str(file)}))) as database:
+        with database.read() as connection:
+            stored = len(known_urls(connection))
+        for start in range(stored, size, BATCH):
+            progress(f"Storing services: {start:,} of {size:,}")
+            with database.write() as connection:
+                for n in range(start, min(start + BATCH, size)):
+                    save(connection, read(generate(n, 6), f"http://host{n // 10}.test/{n}?wsdl"), None)
+    return file
 
 
 def answer_ms(connection: http.client.HTTPConnection, path: str) -> float:
@@ -145,11 +152,10 @@ def answer_ms(connection: http.client.HTTPConnection, path: str) -> float:
 
 
 def site_rows(sizes: tuple[int, int], rounds: int) -> Iterator[tuple[str, float, float, float]]:
-    with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
+    with ExitStack() as stack:
         ports = []
         for size in sizes:
-            file, port = Path(folder, f"{size}.db"), free_port()
-            fill(file, size)
+            file, port = catalogue_of(size), free_port()
             command = [sys.executable, "-m", "jslinks", "catalogue", f"--port={port}"]
             stack.enter_context(
                 serving([*command, "-s", f"JSLINKS_DATABASE_URL={file}"], port, file.with_suffix(".log"))

@@ -66,6 +66,7 @@ def records(links: int, seed: int = 0) -> Iterator[Record]:
             depth=len(str(page)) if page else 0,
             referrer=address(page - 1) if page else None,
             title=f"Product {page}",
+            canonical=None,
             noindex=False,
             not_found=page % 50 == 49,
             rendered=True,
