@@ -1,5 +1,6 @@
 """The `jslinks` command: Scrapy's command line with this project's settings."""
 
+import gc
 import os
 import re
 import sys
@@ -33,6 +34,7 @@ def main(arguments: list[str] | None = None) -> None:
     elif arguments == ["--version"]:
         print(f"jslinks {__version__}")
     else:
+        gc.set_threshold(commands.OBJECTS_BETWEEN_COLLECTIONS)
         from scrapy.cmdline import execute
 
         os.environ["SCRAPY_SETTINGS_MODULE"] = "jslinks.settings"

@@ -10,9 +10,9 @@ from scrapy.exceptions import UsageError
 from twisted.logger import globalLogBeginner
 
 from jslinks.command import BAD_INPUT, FAILED, INTERRUPTED, BaseCommand
+from jslinks.commands import OBJECTS_BETWEEN_COLLECTIONS
 from jslinks.errors import InputError
 
-_OBJECTS_BETWEEN_COLLECTIONS = 10_000
 _HOW_TO_GIVE = "give arguments as -a NAME=VALUE, and several URLs as -a url_file=FILE"
 
 HELP = """\
@@ -73,7 +73,7 @@ class Command(BaseCommand, crawl.Command):
         crawler = self._create_crawler(args[0])
         crawling = process.crawl(crawler, **opts.spargs)
         gc.freeze()  # what is imported stays, so no collection need look at it again
-        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+        gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
         process.start()
         assert isinstance(crawling, asyncio.Task)
         if crawling.done() and not crawling.cancelled() and (error := crawling.exception()):

@@ -80,6 +80,8 @@ _NOISY_LOGGERS = (
     "scrapy.core.downloader.handlers.http11",
     "scrapy.extensions.event_loop_lag",
 )
+# These build a debug record for each page, though no handler wants it.
+_BUSY_LOGGERS = ("scrapy.core.engine", "scrapy.core.scraper")
 
 
 def wire(settings: BaseSettings) -> None:
@@ -96,6 +98,7 @@ def wire(settings: BaseSettings) -> None:
     if not priority or (settings["LOG_LEVEL"] == "WARNING" and priority == SETTINGS_PRIORITIES["project"]):
         settings.set("LOG_LEVEL", "INFO" if settings["LOG_FILE"] else "WARNING", priority + 1)
         add_components(settings, "LOG_LEVELS", dict.fromkeys(_NOISY_LOGGERS, "CRITICAL"))
+        add_components(settings, "LOG_LEVELS", dict.fromkeys(_BUSY_LOGGERS, "INFO"))
 
 
 def check_types(settings: BaseSettings) -> None:

@@ -66,7 +66,8 @@ class Worker:
         except BaseException:
             self.frontier.close()
             raise
-        self._crawler.signals.connect(self._on_item_scraped, signals.item_scraped)
+        if self._keeps_items:
+            self._crawler.signals.connect(self._on_item_scraped, signals.item_scraped)
         self._crawler.signals.connect(self._on_item_dropped, signals.item_dropped)
         self._crawler.signals.connect(self._on_item_error, signals.item_error)
         self._crawler.signals.connect(self._on_spider_error, signals.spider_error)
@@ -202,7 +203,7 @@ class Worker:
         return self.held.get(task.url) if task else None
 
     def _on_item_scraped(self, item: Any, response: Response | Failure | None) -> None:
-        if self._keeps_items and not is_record(item):
+        if not is_record(item):
             fields = ItemAdapter(item).asdict()
             if held := self._held_for(response):
                 held.items.append(fields)

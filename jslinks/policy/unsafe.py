@@ -40,8 +40,9 @@ ACTING_WILDCARDS = frozenset(
 )
 """Parts of the URLs worth showing to `url_acts`, where looking at every request would be costly."""
 
-_label = re.compile(ACTING_LABEL, re.IGNORECASE)
-_any_verb = re.compile(rf"{_ENDS_SESSION}|{_DESTROYS}|{_ALTERS}".replace(" ", "."), re.IGNORECASE)
+# These two meet every link. Lowering the text is several times faster than a pattern that ignores case.
+_label = re.compile(ACTING_LABEL)
+_any_verb = re.compile(rf"{_ENDS_SESSION}|{_DESTROYS}|{_ALTERS}".replace(" ", "."))
 _ends_session = re.compile(rf"(?:\w+ )?(?:{_ENDS_SESSION})(?: \w+)?")
 # Not /del-mar or /trash-pickup: before another word, these three need the URL to say on what.
 _destroys = re.compile(rf"(?!(?:del|trash|wipe) )(?:{_DESTROYS})(?: \w+)?|\w+ (?:delete|remove|destroy)")
@@ -73,13 +74,13 @@ _other_method = re.compile(r"""\b_method(?:=|"\s*:?\s*"?)(?:put|patch|delete)\b"
 
 def label_acts(text: str) -> bool:
     """Whether a control with this label plainly changes something."""
-    return _label.match(text.strip()) is not None
+    return _label.match(text.strip().lower()) is not None
 
 
 @lru_cache(maxsize=16384)
 def url_acts(url: str) -> bool:
     """Whether requesting this URL plainly changes something, whatever the method."""
-    if not _any_verb.search(unquote(url)):
+    if not _any_verb.search(unquote(url).lower()):
         return False
     parts = urlsplit(url)
     route, _, route_query = parts.fragment.partition("?")
