@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import starmap
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from jslinks.policy.graphql import graphql_operations
@@ -15,6 +16,11 @@ _DESTROYS = r"delete|del|remove|destroy|erase|purge|wipe|trash|unsubscribe|revok
 _ALTERS = (
     r"cancel|approve|reject|reset|disable|enable|activate|ban|unban|publish|unpublish|(?:up|down)?vote"
     r"|unfollow|unlike|toggle|restart|reboot|shutdown|clear|flush|drop|kill|empty|add ?to ?(?:cart|basket)"
+)
+# Everyday words, which act only as `?action=stop`, `/jobs/7/stop` or `/stop?id=7`.
+_OPERATES = (
+    r"stop|start|pause|suspend|terminate|abort|retry|rerun|execute|rebuild|(?:un|re)?deploy|install|upgrade"
+    r"|restore|revert|rollback|(?:un)?b?lock|close|reopen|accept|decline|resend|refund|follow|like|mark"
 )
 
 ACTING_LABEL = (
@@ -42,7 +48,7 @@ ACTING_WILDCARDS = frozenset(
 
 # These two meet every link. Lowering the text is several times faster than a pattern that ignores case.
 _label = re.compile(ACTING_LABEL)
-_any_verb = re.compile(rf"{_ENDS_SESSION}|{_DESTROYS}|{_ALTERS}".replace(" ", "."))
+_any_verb = re.compile(rf"{_ENDS_SESSION}|{_DESTROYS}|{_ALTERS}|{_OPERATES}".replace(" ", "."))
 _ends_session = re.compile(rf"(?:\w+ )?(?:{_ENDS_SESSION})(?: \w+)?")
 # Not /del-mar or /trash-pickup: before another word, these three need the URL to say on what.
 _destroys = re.compile(rf"(?!(?:del|trash|wipe) )(?:{_DESTROYS})(?: \w+)?|\w+ (?:delete|remove|destroy)")
@@ -53,6 +59,8 @@ _on_own = re.compile(
     rf"(?:{_DESTROYS}|clear|flush|empty|cancel|disable) (?:(?:my|all|this|the|user|from) ){{0,2}}"
     rf"(?:{STORED})|(?:{STORED}) (?:clear|flush|empty)"
 )
+# Also run together with what they work on: `stopall`, `clearlog`.
+_order = re.compile(rf"(?:{_DESTROYS}|{_ALTERS}|{_OPERATES})(?:{STORED}|(?: \w+)*)")
 _word_break = re.compile(r"[-_.+ ]+|(?<=[a-z])(?=[A-Z])")
 _identifier = re.compile(r"\d+|[0-9a-f-]{16,}", re.IGNORECASE)
 _program_suffix = re.compile(r"\.(?:php\d?|aspx?|ashx|jsp|do|action|cgi|pl|cfm|json)$", re.IGNORECASE)
@@ -65,9 +73,8 @@ _prose_folders = re.compile(
 # The date before an article's title, as in /2024/05/remove-stains, is no identifier.
 _date = re.compile(r"(?:/(?:19|20)\d\d(?:/[0-3]\d){1,2}|(?<=/blog|/news)/(?:19|20)\d\d)(?=/\w+-)")
 _tracking = re.compile(r"utm_\w+|gclid|fbclid|ref|lang|locale|hl")
-_COMMAND_KEYS = frozenset(
-    {"action", "act", "do", "op", "operation", "cmd", "command", "task", "mode", "method", "_method", "event"}
-)
+_ORDER_KEYS = frozenset({"action", "act", "do", "op", "operation", "cmd", "command", "task"})
+_COMMAND_KEYS = _ORDER_KEYS | {"mode", "method", "_method", "event"}
 
 _other_method = re.compile(r"""\b_method(?:=|"\s*:?\s*"?)(?:put|patch|delete)\b""", re.IGNORECASE)
 
@@ -92,38 +99,52 @@ def _words(name: str) -> str:
 
 
 def _target_acts(path: str, query: str) -> bool:
-    parameters = [(key.lower(), value) for key, value in parse_qsl(query, keep_blank_values=True)]
-    for key, value in parameters:
-        if key in _COMMAND_KEYS and _command_acts(_words(value), on_something=True):
-            return True
-        if _command_acts(_words(key), on_something=key == "add-to-cart"):
-            return True
-    parameters = [(key, value) for key, value in parameters if not _tracking.fullmatch(key)]
+    given = ((key.lower(), value) for key, value in parse_qsl(query, keep_blank_values=True))
+    parameters = [(key, value) for key, value in given if not _tracking.fullmatch(key)]
+    return any(starmap(_parameter_acts, parameters)) or _path_acts(path, [key for key, _ in parameters])
+
+
+def _parameter_acts(key: str, value: str) -> bool:
+    return bool(
+        (key in _ORDER_KEYS and _order.fullmatch(_words(value)))
+        or (key in _COMMAND_KEYS and _command_acts(_words(value), on_something=True))
+        or _command_acts(_words(key), on_something=key == "add-to-cart")
+    )
+
+
+def _path_acts(path: str, keys: list[str]) -> bool:
     path = _date.sub("/blog", path)
     segments = [unquote(segment).partition(";")[0] for segment in path.split("/") if segment]
     if not segments:
         return False
     segments[-1], is_program = _program_suffix.subn("", segments[-1])
     has_id = any(map(_identifier.fullmatch, segments))
-    names_one = any(key.endswith(("id", "token", "nonce")) for key, _ in parameters)
-    if _prose_folders.search(path) and not (names_one or any(map(_identifier.fullmatch, segments[-2:]))):
+    ends_with_id = any(map(_identifier.fullmatch, segments[-2:]))
+    names_one = any(key.endswith(("id", "token", "nonce")) for key in keys)
+    if _prose_folders.search(path) and not (names_one or ends_with_id):
         return False
     if _static_suffix.search(segments[-1]) or (_file_suffix.search(segments[-1]) and not names_one):
-        stem, _, suffix = segments[-1].rpartition(".")
-        if not (suffix.startswith("htm") or _static_suffix.search(segments[-1])):
-            return segments[-2:-1] == ["delete"]
-        return suffix.startswith("htm") and re.fullmatch(_ENDS_SESSION, _words(stem)) is not None
-    # A program's name, or a query that gives it something to work on, leaves no room for a title.
-    takes_input = is_program or parameters
+        return _file_acts(segments)
+    if (ends_with_id or "id" in keys) and re.fullmatch(_OPERATES, segments[-1].lower()):
+        return True
     for segment in segments[-3:]:
         words = _words(segment)
         if _on_own.fullmatch(words) or _ends_session.fullmatch(words):
             return True
         if _command_acts(words, has_id or names_one):
             verbs = set(filter(_verb.fullmatch, words.split()))
-            if takes_input or not (verbs and is_title(segment, verbs, segments, has_id=has_id)):
+            # A program's name, or a query that gives it something to work on, leaves no room for a title.
+            if is_program or keys or not (verbs and is_title(segment, verbs, segments, has_id=has_id)):
                 return True
     return _on_own.fullmatch(_words(" ".join(segments[-2:]))) is not None
+
+
+def _file_acts(segments: list[str]) -> bool:
+    """A static page can end a session, and nothing more. Another file can be what a command works on."""
+    stem, _, suffix = segments[-1].rpartition(".")
+    if suffix.startswith("htm"):
+        return re.fullmatch(_ENDS_SESSION, _words(stem)) is not None
+    return segments[-2:-1] == ["delete"] and not _static_suffix.search(segments[-1])
 
 
 def _command_acts(words: str, on_something: bool) -> bool:

@@ -11,7 +11,8 @@ TITLES = """
 /films/24/kill-bill /news/4711/smoking-ban /brands/9/ray-ban /recipes/5/drop-scones /#/remove-background
 /blog/how-to-delete-your-account /how-to-delete-your-account /posts/7/how-to-delete-your-account
 /remove-background-from-image /help/cancel-subscription /reset-password /checkout/cancel /clear-skies
-/sql/drop-table
+/sql/drop-table /start /getting-started/2 /routes/5/stop/12 /users/3/followers /?start=20 /?action=startpage
+/?action=marketing /?action=blocks /?mode=block /?do=delivery
 """
 COMMANDS = """
 /delete-account /posts/7/delete /remove-item?id=3 /logout /remove-item /remove-avatar /remove-all /remove-me
@@ -21,6 +22,8 @@ COMMANDS = """
 /products/7/remove-gizmo /products/7/drop-product /products/7/clear-stock /products/7/toggle-featured
 /films/7/drop-film /servers/3/flush-dns /admin/products/7/drop-earrings /products/7/drop-earrings?token=1
 /products/7/drop-earrings/delete /remove-background/7/delete /posts/7/ban-user /products/7/drop
+/index.html?action=stopall /index.html?processname=web&action=stop /?action=clearlog /?do=markRead
+/jobs/7/stop /users/3/suspend /posts/3/like /restore.php?id=3
 """
 
 
