@@ -37,7 +37,7 @@ _NAME_PATTERNS = [
         ("data-", r"[\w.:-]+"),
         ("hx-", "(?:get|post|put|patch|delete)"),
         ("ng-", "(?:href|src|click)"),
-        ("x-on:", r"[\w.-]+"),
+        ("x-", r"(?:on:[\w.-]+|init|data|bind:(?:href|src))"),
         ("v-", r"(?:on|bind):[\w.-]+"),
         ("@", r"[\w.-]+"),
         (":", "(?:href|src|to)"),
@@ -98,9 +98,9 @@ def _is_container(node: LexborNode) -> bool:
 
 @lru_cache(maxsize=1024)
 def _role(name: str) -> _Role | None:
-    if name.startswith(("on", "@", "x-on:", "v-on:", "ng-click")):
+    if name.startswith(("on", "@", "x-on:", "x-init", "v-on:", "ng-click")):
         return "handler"
-    if name in (":href", ":src", ":to", "v-bind:href", "v-bind:src", "v-bind:to"):
+    if name == "x-data" or (name.endswith((":href", ":src", ":to")) and name.startswith((":", "v-", "x-"))):
         return "binding"
     if name in ("href", "action", "formaction"):
         return "address"

@@ -15,23 +15,26 @@ from jslinks.extract.shapes import (
     is_absolute,
     is_api,
     is_file,
+    is_folder,
     is_path,
     looks_like_url,
-    names_prefix,
+    names_source_file,
     names_url,
 )
 from jslinks.items import Kind
 from jslinks.sighting import Sighting
-from jslinks.urls import Resolver
+from jslinks.urls import Resolver, extension
 
 _PROLOGUE = re.compile(r"\ufeff?\s*(?:\)\]\}',?|while\s*\(1\);|for\s*\(;;\);|<!--|(?://)?<!\[CDATA\[)?\s*")
 _RECORD_START = re.compile(r"^(?:\w+: ?[A-Z]{0,2})?(?=[\[{])", re.MULTILINE)
 _NOT_ADDRESSES = frozenset(
     ["@context", "@type", "@vocab", "$schema", "$id", "$ref", "$comment", "xmlns", "pattern", "href_matches"]
 )
+_PACKAGE_FILES = frozenset(["main", "module", "browser", "exports", "bin", "devDependencies", "scripts"])
 _PAGING = frozenset(["next", "prev", "previous", "first", "last", "self"])
 _PATH_KEYS = frozenset(["path", "to", "route", "page", "slug", "location"])
 _PER_UNIT = re.compile(r"/(?:\w\w?|sec|min|hour|day|week|month|year|unit|each|\w*[^\x00-\x7f]\w*)")
+_BUILT_FILES = ("file", "css", "js", "entrypoints")
 _LABELS = ("title", "name", "label", "text")
 _VERBS = ("POST", "PUT", "PATCH", "DELETE")
 _decoder = json.JSONDecoder(strict=False, parse_int=float)
@@ -48,8 +51,9 @@ def read_json(text: str) -> Findings:
     findings = Findings()
     try:
         for value in _values(text):
-            if isinstance(value, dict) and "mappings" in value and "sources" in value:
-                findings.add(_read_source_map(value))
+            if source_maps := _source_maps(value):
+                for source_map in source_maps:
+                    findings.add(_read_source_map(source_map))
             else:
                 findings.references += _references(value)
     except RecursionError:
@@ -70,6 +74,19 @@ def _values(text: str) -> Iterator[Any]:
         if start := _RECORD_START.match(line):
             with suppress(ValueError):
                 yield _decoder.raw_decode(line, start.end())[0]
+
+
+def _source_maps(document: Any) -> list[dict[str, Any]]:
+    """The map that a document is, or those of its sections."""
+    sections = document.get("sections") if isinstance(document, dict) else None
+    parts = (
+        [part.get("map") for part in sections if isinstance(part, dict)] if isinstance(sections, list) else []
+    )
+    return [
+        each
+        for each in (document, *parts)
+        if isinstance(each, dict) and {"mappings", "sources"} <= each.keys()
+    ]
 
 
 def _read_source_map(source_map: dict[str, Any]) -> Findings:
@@ -97,26 +114,43 @@ def _references(document: Any) -> Iterator[Reference]:
             elif ("/" in value or "." in value or "?" in value) and (found := _link(key, value, owner, base)):
                 yield found
         elif isinstance(value, list):
-            pending += [(key, item, {}) for item in reversed(value)]
+            # A list with a wildcard is one of patterns.
+            pending += [] if "*" in value else [(key, item, {}) for item in reversed(value)]
         elif isinstance(value, dict):
-            pending += [
-                (name, item, value) for name, item in reversed(value.items()) if name not in _NOT_ADDRESSES
-            ]
+            skipped = _no_addresses(value)
+            pending += [(name, item, value) for name, item in reversed(value.items()) if name not in skipped]
+
+
+def _no_addresses(record: dict[str, Any]) -> frozenset[str]:
+    """The keys that hold no address in this sort of record, though their values look like one."""
+    if "openapi" in record or "swagger" in record:
+        return _NOT_ADDRESSES | {"servers"}
+    if "version" in record and "name" in record and not _PACKAGE_FILES.isdisjoint(record):
+        return _NOT_ADDRESSES | _PACKAGE_FILES
+    if "op" in record and "path" in record:  # JSON Patch
+        return _NOT_ADDRESSES | {"path", "from"}
+    if "file" in record and "src" in record and readable_by_name(str(record["file"])):  # Vite's manifest
+        return _NOT_ADDRESSES | {"src"}
+    return _NOT_ADDRESSES
 
 
 def _link(key: str, value: str, owner: dict[str, Any], base: Base) -> Reference | None:
     if not (looks_like_url(value) or (names_url(key) and is_path(value))):
         return None
-    if names_prefix(key) or (key.endswith("/") and value.endswith("/")):
+    if is_folder(key, value) or names_source_file(key) or (key.endswith("/") and value.endswith("/")):
         return None
+    if value.startswith(("./", "../")) and not (
+        extension(value) or names_url(key) or key in _PATH_KEYS | _PAGING
+    ):
+        return None  # a module
     if _PER_UNIT.fullmatch(value) and not (names_url(key) or key in _PAGING or key in _PATH_KEYS):
         return None
     readable = readable_by_name(value)
     is_rooted = value.startswith(("/", "./", "../", "#", "mailto:", "tel:")) or is_absolute(value)
     if not (is_rooted or names_url(key)):
-        if readable and "/" in value and key in ("file", "css", "js", "entrypoints"):
+        if "/" in value and (key in _BUILT_FILES if readable else key == "assets" and is_file(value)):
             return Reference(value, "asset", readable=readable, base="bundle")
-        if not (is_file(value) and key in ("image", "icon", "thumbnail", "page", "next", "location")):
+        if not (is_file(value) and key in ("image", "icon", "logo", "thumbnail", "page", "next", "location")):
             return None
     method = str(owner.get("method")).upper()
     kind: Kind | None = "api" if is_api(value) or method in _VERBS else None

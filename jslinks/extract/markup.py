@@ -16,10 +16,13 @@ from jslinks.extract.outline import Outline
 from jslinks.extract.references import Findings, Reference, declared, guessed
 from jslinks.extract.relations import robots_directives
 from jslinks.extract.script import read_script
+from jslinks.extract.shapes import looks_like_url
 from jslinks.urls import Resolver
 
 _COMMENT = re.compile(rb"<!--(.*?)(?:-->|\Z)", re.DOTALL)
 _URL_ATTRIBUTE = re.compile(rb"(?:href|src|action)\s*=", re.IGNORECASE)
+_URL_IN_COMMENT = re.compile(_URL_ATTRIBUTE.pattern + rb"|https?://", re.IGNORECASE)
+_WRITTEN_URL = re.compile(r"""https?://[^\s"'<>]*[^\s"'<>.,;:!)]""")
 _JSON_TYPES = ("json", "importmap", "speculationrules")
 
 
@@ -96,11 +99,14 @@ class _Markup:
 
     def _read_comments(self) -> None:
         """Walking the tree is costly, so the text is asked first whether any comment could hold a link."""
-        if any(map(_URL_ATTRIBUTE.search, _COMMENT.findall(self._source))) and (root := self.tree.root):
+        if any(map(_URL_IN_COMMENT.search, _COMMENT.findall(self._source))) and (root := self.tree.root):
             comments = (node.comment_content for node in (root.parent or root).traverse(include_text=True))
             for comment in filter(None, comments):
                 if _URL_ATTRIBUTE.search(comment.encode()):
                     self._embed(comment, is_shown=False)
+                else:
+                    written = filter(looks_like_url, _WRITTEN_URL.findall(comment))
+                    self.guesses.references += (Reference(url, home_only=True) for url in written)
 
     def _embed(self, html: str, is_shown: bool) -> None:
         if "=" not in html:

@@ -4,6 +4,7 @@ A reference does not depend on where its file was found, so the analysis of a sc
 recurs on many pages is kept, and only the resolution is repeated.
 """
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
@@ -11,13 +12,16 @@ from typing import Literal, NamedTuple
 from jslinks.extract.shapes import is_stand_in
 from jslinks.items import FoundBy, Kind
 from jslinks.sighting import Readable, Sighting
-from jslinks.urls import Resolver, extension, kind_of, origin, without_fragment
+from jslinks.urls import Resolver, extension, kind_of, origin
 
-Base = Literal["page", "file", "bundle", "router", "app"]
-"""What a relative address starts from: the page, the file that holds it, the folder of the build that the
-file belongs to, the root of the page's router, or the folder in which the application is mounted."""
+Base = Literal["page", "file", "map", "bundle", "router", "app"]
+"""What a relative address starts from: the page, the file that holds it (`map` is for that file's source
+map), the folder of the build that the file belongs to, the root of the page's router, or the folder in which
+the application is mounted."""
 
 _READABLE_BY_EXTENSION: dict[str, Readable] = {"js": "script", "mjs": "script", "css": "style"}
+_HASH_ROUTE = re.compile(r"[^#]*#(?:!|(?=/))")
+_DIGEST = re.compile(r"[.-](?=[a-z]*[A-Z\d])\w{6,}(?=\.)")
 
 
 class Reference(NamedTuple):
@@ -73,6 +77,8 @@ def _resolved(reference: Reference, page: Resolver, file: Resolver) -> str | Non
     match reference.base:
         case "file":
             return file(href)
+        case "map":
+            return None if _is_renamed(file.base, href) else file(href)
         case "bundle":
             # "static/js/2.js" in /shop/static/js/main.js lies under /shop/.
             folder, slash, _ = href.partition("/")
@@ -80,12 +86,21 @@ def _resolved(reference: Reference, page: Resolver, file: Resolver) -> str | Non
             if slash and found:
                 return file(f"{root}/{href}")
             return page(reference.public_path + href) if reference.public_path else file(href)
-        case "router" if "#/" in page.url:
-            return page(f"{without_fragment(page.url)}#{href}")
+        case "router" | "app" if root_of_routes := _HASH_ROUTE.match(page.url):
+            return page(root_of_routes[0] + href)
         case "app":
             return page(_shared_folder(page.base, file.base) + href.removeprefix("/"))
         case _:
             return page(href)
+
+
+def _is_renamed(script_url: str, map_href: str) -> bool:
+    """A script that was copied under another name has left its map behind."""
+    script, source_map = (
+        _DIGEST.sub("", url.partition("?")[0].split("/")[-1]) for url in (script_url, map_href)
+    )
+    is_beside = "/" not in map_href and source_map.endswith(".js.map")
+    return is_beside and script.endswith(".js") and source_map != f"{script}.map"
 
 
 def _shared_folder(page_url: str, file_url: str) -> str:

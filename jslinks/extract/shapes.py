@@ -100,6 +100,8 @@ _URL_WORDS = frozenset(
     ["url", "urls", "uri", "href", "link", "links", "permalink", "src", "endpoint", "redirect", "homepage"]
 )
 _PREFIX_WORDS = frozenset(["base", "root", "prefix", "public", "pattern", "template", "namespace", "cdn"])
+_FOLDER_WORDS = frozenset(["static", "assets", "dir"])
+_SOURCE_WORDS = frozenset(["import", "module", "component", "source", "src", "disk"])
 
 
 def name_words(name: str) -> list[str]:
@@ -117,3 +119,16 @@ def names_url(name: str) -> bool:
 def names_prefix(name: str) -> bool:
     """It holds the start of URLs, which is not itself a link, such as `baseURL` or `publicPath`."""
     return not _PREFIX_WORDS.isdisjoint(name_words(name)) or name.lower() in ("baseurl", "basename", "scope")
+
+
+def is_folder(name: str, text: str) -> bool:
+    """It is where a site keeps files, as in `staticUrl: "/static"`."""
+    is_bare = not extension(text) and "?" not in text
+    return names_prefix(name) or (is_bare and not _FOLDER_WORDS.isdisjoint(name_words(name)))
+
+
+@lru_cache(maxsize=4096)
+def names_source_file(name: str) -> bool:
+    """It holds a path in the project that the site was built from, such as `importPath`."""
+    *words, last = name_words(name) or [""]
+    return last in ("path", "file", "filename") and not _SOURCE_WORDS.isdisjoint(words)

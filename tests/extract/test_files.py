@@ -112,6 +112,12 @@ def test_robots_txt():
         ('{"url": "/a"}\n{"url": "/b", "method": "delete"}', {"/a", "DELETE /b"}),
         ('{"next": "/api/list?page=2"}', {"https://api.test/api/list?page=2"}),
         ('{"start_url": "./", "icons": [{"src": "i.png"}], "scope": "/x/"}', {"https://api.test/v/", "https://api.test/v/i.png"}),
+        ('{"importPath": "./a.js", "exposes": "./style", "staticUrl": "/static", "order": ["/tags", "*"]}', set()),
+        ('{"name": "lib", "version": "1", "module": "./dist/a.mjs", "exports": {".": "./a.js"}}', set()),
+        ('[{"op": "add", "path": "/title", "value": "/page"}]', {"/page"}),
+        ('{"openapi": "3.0.0", "servers": [{"url": "/v2"}], "externalDocs": {"url": "/help"}}', {"/help"}),
+        ('{"m": {"file": "v/m.js", "src": "src/m.js", "assets": ["v/l.png"]}}', {"https://api.test/v/m.js", "https://api.test/v/l.png"}),
+        (json.dumps({"sections": [{"map": {"mappings": "", "sources": ["a"], "sourcesContent": ["open('/a')"]}}]}), {"/a"}),
         ("not json", set()),
     ],
 )  # fmt: skip

@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from jslinks.extract import limits
+from jslinks.extract.script.syntax import Program
 from jslinks.urls import normalise
 from tests.extract.reading import links, read, read_script
 
@@ -58,6 +59,14 @@ def test_deep_code_loses_no_other_link():
     assert links(read_script(f'fetch({"(" * 5000}x{")" * 5000}); fetch("/a")')) == {"/a"}
 
 
+def test_a_long_string_is_read_once_however_many_addresses_it_seems_to_hold(monkeypatch):
+    lengths, text = [], Program.text
+    monkeypatch.setattr(Program, "text", lambda *given: lengths.append(len(found := text(*given))) or found)
+    code = "index = '" + 'from "a.js" path: fetch( \\n' * 200 + 'from "a.js" path: fetch( ' * 200 + "'"
+    read_script(code)
+    assert sum(lengths) < 10 * len(code)
+
+
 def test_values_that_double_run_out_of_budget():
     doubling = "".join(f"const a{n + 1} = a{n} + a{n}; fetch(a{n + 1});" for n in range(60))
     assert read_script(f'const a0 = "/{"x" * 2000}"; {doubling}').limits == ["script complexity"]
@@ -69,7 +78,8 @@ SCRAPS = {
         0;url=~ charset=~utf-16~iso-2022-kr~x-user-defined~<iframe srcdoc=~&#0;~é~?~http://[~{"url":~}~mailto:a""",
     "text/javascript": """fetch(~location=~import(~new URL(~a~a=~a+=~const a=~function a(a){~a=>~return ~(~)~[~]~{~}~,~;~
         +~?~:~||~===~...~"/a"~"a.js"~`/a${~`~"\\ud800"~path:~children:~parentId:~id:~href:~url:~"/":~.u=~.p=~
-        .concat(~.join(~.map(~.replace(~.get(~atob(~this.a~<R path=~/>~/*~sortedPages:~.when("/a",~for(a of ~1e9""",
+        .concat(~.join(~.map(~.replace(~.get(~atob(~this.a~<R path=~/>~/*~sortedPages:~.when("/a",~for(a of ~1e9~
+        for(a in ~const {a}=~[a]=~this.route("a"~alias:~if(!/^(1)$/.test(a))~a.p+a.u(~Object.values(~"a.html\"""",
     "text/css": """url(~@import ~image-set(~"~'~\\~(~)~{~}~;~/*~*/~a~ """,
     "application/json": """{~}~[~]~,~"url":~"sources":~"mappings":~"sourcesContent":~"name":~"/a"~"\\ud800"~1e999~\n""",
     "text/xml": """<urlset>~<loc>~</loc>~<link href="~"/>~ xml:base="~/a~&~<![CDATA[~<!--~<?xml ~<a:b>~é""",

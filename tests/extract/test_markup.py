@@ -149,3 +149,13 @@ def test_template_follows_scripts_and_structure_but_not_content():
         return read(f"<script src={script}></script><main class=list>{'<p>item' * items}</main>").template
 
     assert template("a.js", 1) == template("a.js", 9) != template("b.js", 9)
+
+
+def test_a_comment_that_spells_out_an_address_of_the_site():
+    page = "<!-- moved to https://site.test/a. Made by https://tool.test/ from /views/a.html -->"
+    assert links(read(page)) == {"/a"}
+
+
+def test_alpine_attributes():
+    page = """<p x-data="{url: '/a'}" x-init="fetch('/b')"><a x-bind:href="'/c'">"""
+    assert links(read(page)) == {"/a", "/b", "/c"}

@@ -1,9 +1,13 @@
 # ruff: noqa: E501
+import json
+from base64 import b64encode
+
 import pytest
 
 from tests.extract.reading import HOME, links, only, read_script
 
 FILLER = "function filler(a, b) { var re = /[}'`]/, s = `${a}}`; return a / b + re.exec(s) + 'x'.repeat(99) + b / 2 + a.some(long => long) }\n"
+CHUNKS = 'r.u=e=>e+{1:"",2:"",12:""}[e]+".js";'
 
 
 @pytest.mark.parametrize(
@@ -39,6 +43,14 @@ FILLER = "function filler(a, b) { var re = /[}'`]/, s = `${a}}`; return a / b + 
         ('a.setAttribute("href", "/a"); a.setAttribute("download", "b.html")', {"/a"}),
         ("setTimeout(\"location.href = '/a'\", 9)", {"/a"}),
         ('h("a", {href: "https://other.test/a"})', {"https://other.test/a"}),
+        ('const c = {api: {root: "/r"}}, {api: {root: r}} = c, [, b] = ["/a", "/b"]; fetch(r + b)', {"/r/b"}),
+        ('[{s: "a"}, {s: "b"}].forEach(({s}) => open("/d/" + s))', {"/d/a", "/d/b"}),
+        ('const url = ({n}) => "/p/" + n; fetch(url({n: "a"})); url({n: "b"})', {"/p/a"}),
+        ('const o = {a: "x"}; for (const k in o) fetch("/" + k); Object.values(o).map(v => fetch("/" + v))', {"/a", "/x"}),
+        ('function to(k) { if (k) return "/a"; return "/b" } location = to(z)', {"/a", "/b"}),
+        ('fetch("/A".toLowerCase()); fetch(new URL("b", "https://site.test/v/"))', {"/a", "/v/b"}),
+        ('$(location).attr("href", "a"); (function (fetch) { fetch("b") })(f)', {"/dir/a", "/dir/b"}),
+        ('ready && request(o, "/api/a")', {"/api/a"}),
         ('fetch("/a"); function (( {', {"/a"}),
     ],
 )  # fmt: skip
@@ -64,6 +76,10 @@ def test_values_that_flow_into_sinks(code, expected):
         'function f() { let $ = this.getValue(); return $.get("username") }',
         'createRoot(e); R.createElement(Jump, {path: ["securityDefinitions", name]}); p = "#/securityDefinitions/a"',
         'import a from "./a"; import("lodash")',
+        'function fetch(tag, where) {} fetch("title", children)',
+        'const {a, ...rest} = {a: "x", b: "y"}; fetch("/p/" + rest.a); fetch("lib.wasm")',
+        'function f({name = "a.html"}) { o.receiver || (o.receiver = "b.html") }',
+        'if (a || e(u.toLowerCase(), "/user/keys.json")) suffix = "/__data.json"',
     ],
 )  # fmt: skip
 def test_what_is_no_link(code):
@@ -117,11 +133,44 @@ def test_a_bundle_on_another_host_requests_from_the_page_and_imports_from_itself
         ('self.__BUILD_MANIFEST={sortedPages:["/_app","/a","/b/[slug]"]}', {"/a"}),
         ('m={x:{id:"x",parentId:"root",path:"a"},y:{id:"y",parentId:"x",path:"b"},root:{id:"root",parentId:void 0,path:""}}', {"/", "/a", "/a/b"}),
         ('a=R({getParentRoute:()=>root,path:"/a"});b=1;const p=R({getParentRoute:()=>root,path:"/p"}),q=R({getParentRoute:()=>p,path:"/q"})', {"/a", "/p", "/p/q"}),
+        ('r=[{path:"/a",alias:["/b"],component:1}]', {"/a", "/b"}),
+        ('R.map(function(){this.route("a",{path:"/x"},function(){this.route("b");this.route("c",{path:":id"})})})', {"/x", "/x/b"}),
+        ('r=[{path:"/a",element:1},{path:"/b",element:2}];h("a",{href:"#/a"})', {"/dir/page#/a", "/dir/page#/b"}),
+        ('r=[{path:"/a",element:1}];h("a",{href:"#/slide"})', {"/a", "/dir/page#/slide"}),
+        ('import{createWebHistory}from"v";h=x?createWebHashHistory():createWebHistory();r=[{path:"/a",component:1}]', {"/a"}),
+        ('__STORYBOOK_API__.go=t=>`?path=${t}`;api.navigate("/a")', {"/dir/page?path=/a"}),
+        ('createRoot(e);A=()=>[{path:"/a",element:1},{path:"b",element:1}];B=()=>[{path:"c",element:1}]', {"/a", "/b"}),
         ('t={path:"/src/lib",type:"folder",children:[]}', set()),
     ],
 )  # fmt: skip
 def test_route_tables(code, expected):
     assert links(read_script(code)) == expected
+
+
+@pytest.mark.parametrize("mark", ["#", "#!"])
+@pytest.mark.parametrize("code", ['navigate("/a")', 'r=[{path:"/a",loadChildren:1}]'])
+def test_a_page_with_a_hash_route_shows_where_routes_go(mark, code):
+    assert links(read_script(code, page_url=f"{HOME}/ui/{mark}/start")) == {f"/ui/{mark}/a"}
+
+
+@pytest.mark.parametrize(
+    ("script", "source_map", "is_link"),
+    [
+        ("app.3f9a1c2b.js?v=1", "app.js.map", True),
+        ("app.js", "app.3f9a1c2b.js.map", True),
+        ("app.min.js", "app.min.map", True),
+        ("app.js", "maps/main.js.map", True),
+        ("lib.js", "widgets.min.js.map", False),
+    ],
+)
+def test_a_renamed_script_has_left_its_source_map_behind(script, source_map, is_link):
+    assert bool(links(read_script(f"//# sourceMappingURL={source_map}", f"{HOME}/{script}"))) is is_link
+
+
+def test_a_source_map_within_the_script():
+    source_map = json.dumps({"mappings": "", "sources": ["a.js"], "sourcesContent": ['location = "/a"']})
+    comment = f"//# sourceMappingURL=data:application/json;base64,{b64encode(source_map.encode()).decode()}"
+    assert links(read_script(comment)) == {"/a"}
 
 
 def test_a_base_name_set_at_run_time_is_the_folder_of_page_and_script():
@@ -136,6 +185,11 @@ def test_a_base_name_set_at_run_time_is_the_folder_of_page_and_script():
         ('r.u=e=>7===e?"js/x.js":"js/"+e+"."+{8:"aa"}[e]+".js"', {"/js/x.js", "/js/8.aa.js"}),
         ('r.u=e=>e+".js";r.p="/build/";r.e(7)', {"/build/7.js"}),
         ('function s(e){return a.p+"js/"+e+"."+{"chunk-1":"aa"}[e]+".js"}', {"/js/chunk-1.aa.js"}),
+        (CHUNKS + 'r.f.j=c=>{if(!/^(1(|[23])|4)$/.test(c)){var u=r.p+r.u(c)}}', {"/js/2.js"}),
+        (CHUNKS + 'r.f.j=c=>{if(/^(12|2)$/.test(c))d[c]=0;else{var u=r.p+r.u(c)}}', {"/js/1.js"}),
+        (CHUNKS + 'r.f.j=c=>{if(o)w();else if(12!=c){var u=r.p+r.u(c)}}', {"/js/1.js", "/js/2.js"}),
+        (CHUNKS + 'r.f.j=c=>{if(!/^' + "(a|b|)" * 99 + '$/.test(c)){var u=r.p+r.u(c)}}', {"/js/1.js", "/js/2.js", "/js/12.js"}),
+        ('r.miniCssF=e=>({1:"a",2:"b"})[e]+".css";r.f.miniCss=(e,t)=>{d[e]?t.push(d[e]):{2:1}[e]&&l(e)}', {"/js/b.css"}),
         ('m.f=["js/About-Bx9_kQ2a.js","./Cart-0a1b2c3d.css"]', {"/js/About-Bx9_kQ2a.js", "/js/Cart-0a1b2c3d.css"}),
         ('import"./a.js";export*from"../b.js";new Worker(new URL("./c.js",import.meta.url))', {"/js/a.js", "/b.js", "/js/c.js"}),
     ],

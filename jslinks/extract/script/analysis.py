@@ -4,13 +4,13 @@ import re
 
 from jslinks.extract import limits
 from jslinks.extract.references import Findings
-from jslinks.extract.script import chunks, literals, routes, sinks
-from jslinks.extract.script.pruning import pruned
+from jslinks.extract.script import chunks, literals, routes, sinks, webpack
+from jslinks.extract.script.pruning import pruned, without_tables
 from jslinks.extract.script.syntax import Program
 from jslinks.extract.script.values import Values
 
 _ANCHORS = (literals.ANCHOR, chunks.ANCHOR, sinks.ANCHOR, routes.ANCHOR)
-_CONTEXT = re.compile(rb"onfirm|baseURL")
+_CONTEXT = (re.compile(rb"onfirm"), re.compile(rb"baseURL"), webpack.SCRIPT_LOADER)
 _WORTH_PRUNING = 100_000
 
 
@@ -20,7 +20,8 @@ def analyse(source: bytes) -> Findings:
     if not any(anchor.search(source) for anchor in _ANCHORS):
         return findings
     if len(source) > _WORTH_PRUNING:
-        matches = (match for pattern in (*_ANCHORS, _CONTEXT) for match in pattern.finditer(source))
+        source = without_tables(source)
+        matches = (match for pattern in (*_ANCHORS, *_CONTEXT) for match in pattern.finditer(source))
         source = pruned(source, sorted(match.start() for match in matches))
     if len(source) > limits.MAX_PARSED_BYTES:
         findings.limits.append(limits.TOO_LARGE)

@@ -19,12 +19,13 @@ from jslinks.extract.shapes import (
     is_file,
     is_page_file,
     is_path,
+    is_whole,
     looks_like_url,
     name_words,
     names_prefix,
     names_url,
 )
-from jslinks.urls import extension
+from jslinks.urls import extension, resolve
 
 ANCHOR = re.compile(
     rb"""["'`](?:(?:\.{0,2}\\?/|\#!?/)[\w#~%@]|//\w|https?:|wss?:|mailto:|tel:|api/)"""
@@ -35,6 +36,7 @@ ANCHOR = re.compile(
 
 _TRANSPARENT = ("parenthesized_expression", "template_substitution", "template_string", "jsx_expression")
 _ONLY_EXAMINED = ("binary_expression", "switch_case", "member_expression", "expression_statement")
+_NEGATED_OR_GROUPED = ("unary_expression", "parenthesized_expression")
 _ROUTER_KEYS = frozenset(["to", "routerLink", "redirect", "redirectTo", "route", "pathname"])
 _OTHER_KEYS = frozenset(
     [
@@ -151,10 +153,17 @@ class Literals:
             base = program.name(given[1]) if len(given) > 1 else "location"
             if site == given[0] and base == "import.meta.url":
                 yield Reference(text, "asset", base="file")
+            elif len(given) > 1 and len(roots := self._absolute(given[1])) == 1:
+                paths = filter(is_whole, self._values.strings(given[0]))
+                yield from (
+                    Reference(url, home_only=True) for path in paths if (url := resolve(path, roots[0]))
+                )
             elif site == given[0] and re.search(r"location(?:\.href|\.origin)?$|baseURI$", base):
                 yield Reference(text, "api" if is_api(text) else None, home_only=True)
         elif not looks_like_url(text) or _EXAMINES.fullmatch(name) or name.upper() in METHODS:
             return
+        elif site != given[0] and self._is_condition(call):
+            return  # a helper that compares, such as `endsWith` under a minified name
         elif site != given[0] and (name in _SET_ATTRIBUTE or program.key(given[0]) in ("href", "routerLink")):
             if program.key(given[0]) == "routerLink" and text.startswith("/"):
                 yield Reference(text, base="router")
@@ -171,6 +180,9 @@ class Literals:
             for method in self._sinks.methods_in(options):
                 yield found._replace(method=method, acts=name_acts(name))
 
+    def _absolute(self, node: Node) -> list[str]:
+        return [text for text in self._values.strings(node) if is_absolute(text) and is_whole(text)]
+
     def _held(self, holder: Node, text: str) -> Iterator[Reference]:
         """The value of a property or variable, an element of a list, or a function's result."""
         program = self._program
@@ -186,6 +198,8 @@ class Literals:
             if text.startswith("/") and looks_like_url(text):
                 yield like._replace(base="page" if extension(text) else "router")
         elif not names_url(key) and key != "action":
+            if "/" not in text and self._is_default(holder):
+                return
             if looks_like_url(text) and (found := _by_shape(text)):
                 yield found
             elif (
@@ -231,6 +245,22 @@ class Literals:
         names = (key, self._name_of(holder) if holder else None)
         return any(not _PAGE_WORDS.isdisjoint(name_words(name)[-1:]) for name in names if name)
 
+    def _is_condition(self, call: Node) -> bool:
+        node = call
+        for holder in self._program.ancestors(call, 6):
+            operator = operator_of(holder)
+            is_tested = node == holder.child_by_field_name("left" if operator == "&&" else "condition")
+            if is_tested or not (operator in ("&&", "||") or holder.type in _NEGATED_OR_GROUPED):
+                return is_tested
+            node = holder
+        return False
+
+    def _is_default(self, holder: Node) -> bool:
+        """As in `{name = "a.html"}` and `o.name || (o.name = "a.html")`: a library's option, seldom used."""
+        outer = [*self._program.ancestors(holder, 2)]
+        is_fallback = holder.type == "assignment_expression" and operator_of(outer[-1]) in ("||", "??")
+        return is_fallback or holder.type.endswith("assignment_pattern")
+
     def _is_notice(self, owner: Node | None) -> bool:
         """Bundles hold their libraries' package.json, and errors that point to their manuals."""
         if owner is None:
@@ -249,4 +279,6 @@ def _by_shape(text: str) -> Reference | None:
     if is_api(text):
         return Reference(text, "api") if _API_CALL.fullmatch(text) else None
     is_rooted_file = text.startswith("/") and is_file(text[1:]) and not readable_by_name(text)
+    if text.startswith("/__"):
+        return None  # a framework's own suffix or endpoint
     return Reference(text) if is_rooted_file or (is_page_file(text) and not text.startswith("./")) else None

@@ -17,13 +17,14 @@ _BEFORE_REGEX = re.compile(
 )
 _OPEN, _CLOSE, _BACKTICK, _SLASH = b"{}`/"
 _IN_TEMPLATE = -1
-_LONGEST_REGEX = 20_000
+_LONGEST_REGEX = 200_000
 
 # Short functions that may build a URL for another are kept; so are objects that may hold constants.
 _BUILDS_STRING = re.compile(rb"[+`]|concat")
 _TRIVIAL = 24
 _SHORT_FUNCTION = 100
 _SHORT_OBJECT = 2_000
+_NUMBERS = re.compile(rb"\[[\d,\s]{100,}+\]")
 
 
 class _Unreadable(Exception):
@@ -43,6 +44,11 @@ def pruned(source: bytes, anchors: list[int]) -> bytes:
         return source
     edges = [0, *(edge for cut in cuts for edge in cut), len(source)]
     return b"".join(source[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
+
+
+def without_tables(source: bytes) -> bytes:
+    """Long lists of numbers are most of a search index."""
+    return _NUMBERS.sub(b"[]", source)
 
 
 def _is_idle(source: bytes, start: int, end: int, anchors: list[int]) -> bool:

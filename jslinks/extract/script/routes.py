@@ -1,4 +1,4 @@
-"""Route tables: React Router, Vue Router, Angular and those like them, and frameworks' route manifests."""
+"""Route tables: React Router, Vue Router, Angular, Ember and their like, and frameworks' manifests."""
 
 import re
 from collections.abc import Iterator
@@ -13,6 +13,7 @@ from jslinks.urls import extension
 
 ANCHOR = re.compile(
     rb"""path["']?\s*[:=](?![=>])|when\s*\(\s*["']/|sortedPages|__SSG_MANIFEST|["']/["']\s*:"""
+    rb"""|route(?<=this\.route)\(["']"""
 )
 
 _ROUTE_KEYS = frozenset(
@@ -41,6 +42,8 @@ def route_references(values: Values) -> Iterator[Reference]:
             path, options = padded(program.arguments(holders[1]), 2)
             if values.option(options, "templateUrl", "template", "controller", "redirectTo"):
                 yield from _paths(values.strings(path))
+        elif word == "route" and len(holders) > 1:
+            yield from _paths([_ember_path(values, holders[1])])
         elif word in ("sortedPages", "__SSG_MANIFEST") and len(holders) > 1:
             listed = program.field(holders[0], "value") or program.field(holders[1], "right")
             for array in values.literals(listed, "array"):
@@ -92,6 +95,20 @@ def _keyed_by_path(values: Values, owner: Node) -> Iterator[Reference]:
         )
 
 
+def _ember_path(values: Values, call: Node) -> str:
+    """`this.route(name, {path}, children)`, within the calls for its parents and for the router's map."""
+    program, path = values.program, ""
+    for node in (call, *program.ancestors(call, 5 * _DEEPEST_ROUTE)):
+        callee = program.callee(node) if node.type in CALLS else ""
+        if callee == "this.route":
+            name, options = padded(program.arguments(node), 2)
+            own = values.strings(values.option(options, "path") or name)
+            path = _joined("/" + (own[0].strip("/") if len(own) == 1 else HOLE), path)
+        elif callee:
+            return path if last_name(callee) == "map" else HOLE
+    return HOLE
+
+
 def _paths(paths: list[str], is_built: bool = False) -> Iterator[Reference]:
     for path in paths:
         path = _OPTIONAL_TAIL.sub("", path) or "/"
@@ -118,10 +135,15 @@ class _Table:
         )
         self._catches_all = any(self._strings(route, "path") == ["**"] for route in self._routes)
         self._starts_router = bool(self._routes and _STARTS_ROUTER.search(self._program.source))
+        self._rooted = {
+            self._component(route)
+            for route in self._routes
+            if route.id not in self._parents and "".join(self._strings(route, "path")).startswith("/")
+        }
 
     def references(self) -> Iterator[Reference]:
         for route in self._routes:
-            yield from _paths(self._full_paths(route, _DEEPEST_ROUTE))
+            yield from _paths(self._full_paths(route, _DEEPEST_ROUTE) + self._strings(route, "alias"))
 
     def _strings(self, route: Node, name: str) -> list[str]:
         node = _attributes(self._values, route).get(name)
@@ -195,7 +217,11 @@ class _Table:
         call = next((node for node in self._program.ancestors(route, 3) if node.type in CALLS), None)
         if call and last_name(self._program.callee(call)) == "forChild":
             return False
-        return self._catches_all or (self._starts_router and not self._has_splat)
+        is_apart = bool(self._rooted) and self._component(route) not in self._rooted
+        return self._catches_all or (self._starts_router and not self._has_splat and not is_apart)
+
+    def _component(self, route: Node) -> Node | None:
+        return next((scope for scope in self._values.scopes.around(route) if scope.type in FUNCTIONS), None)
 
 
 def _joined(stem: str, path: str) -> str:

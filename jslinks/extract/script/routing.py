@@ -17,7 +17,8 @@ _HASH = re.compile(
 )
 _NOT_HASH = re.compile(
     rb"""mode\s*:\s*["'`]history["'`]|hashMode\s*:\s*(?:!1|false)|html5Mode\(\s*(?:!0|true|\{)"""
-    rb"""|history\s*:\s*[\w.]*createWebHistory\(|create(?<!function create)BrowserRouter\)?\("""
+    rb"""|history\s*:\s*[\w.]*createWebHistory\(|import\s*\{[^{}]*createWebHistory"""
+    rb"""|create(?<!function create)BrowserRouter\)?\("""
     rb"""|\(\s*(?:\w+\.)?BrowserRouter\s*,"""
 )
 _VUE_ROUTER_3 = re.compile(rb"""mode\s*\|\|\s*["']hash["']|new VueRouter\(""")
@@ -25,6 +26,7 @@ _BASE = re.compile(
     rb"""(?:basename["']?\s*[:=]\s*\{?|mode\s*:\s*["']history["']\s*,\s*base\s*:"""
     rb"""|history\s*:\s*[\w$.]+\)?\(|APP_BASE_HREF\s*,\s*useValue\s*:)\s*(?:["'`](/[\w./~-]*)["'`]|([\w$]))"""
 )
+_HASH_LINK = re.compile(r"/?(#!?)/([^/?]*)")
 _MOUNTED_BY_PAGE = re.compile(rb"loadChildren|loadComponent|pathMatch\s*:|__NUXT__|__remix|__reactRouter")
 
 
@@ -33,7 +35,7 @@ def routed(references: list[Reference], source: bytes) -> list[Reference]:
     sections = {_section(reference.href) for reference in references if reference.base == "router"}
     if not sections:
         return references
-    prefix, base = _routing(source)
+    prefix, base = _routing(source, references)
     sections -= {"", _section(prefix)}
     return [
         # An application may do what a page such as /server/shutdown says as soon as it is shown.
@@ -56,18 +58,29 @@ def _is_plain_path(reference: Reference) -> bool:
     return reference.kind is None and reference.base == "page" and href[0] == "/" and not extension(href)
 
 
-def _routing(source: bytes) -> tuple[str, Base]:
+def _routing(source: bytes, references: list[Reference]) -> tuple[str, Base]:
     """The prefix of each path, and what it starts from."""
+    if b"__STORYBOOK_" in source and b"?path=" in source:
+        return "?path=", "page"
     if not _NOT_HASH.search(source):
         if b"$routeProvider" in source:
             return "#" if re.search(rb"""hashPrefix\((?:""|'')\)""", source) else "#!", "page"
         if _HASH.search(source) or _VUE_ROUTER_3.search(source) or _uses_hash_history(source):
             return "#", "page"
+        if prefix := _written_prefix(references):
+            return prefix, "page"
     bases = _BASE.findall(source)
     if named := [name for name, _ in bases if name.strip(b"/")]:
         return named[0].decode().rstrip("/"), "page"
     is_set_at_run_time = any(variable for _, variable in bases) or _MOUNTED_BY_PAGE.search(source)
     return "", "app" if is_set_at_run_time else "router"
+
+
+def _written_prefix(references: list[Reference]) -> str:
+    """The router may be set up in another file, but a plain link to one of its routes shows the form."""
+    sections = {_section(each.href) for each in references if each.base == "router"} - {""}
+    links = (_HASH_LINK.match(each.href) for each in references)
+    return next((link[1] for link in links if link and link[2] in sections), "")
 
 
 def _uses_hash_history(source: bytes) -> bool:

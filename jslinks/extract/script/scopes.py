@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import accumulate
 from typing import Literal, NamedTuple
 
 from tree_sitter import Node
@@ -21,15 +22,21 @@ _NAMESPACE = re.compile(r"[A-Z]\w\w[\w.]*|window[\w.]*")
 _PER_ELEMENT = ("forEach", "map", "flatMap")
 _DEEPEST_SCOPE = 100
 _MOST_USES = 64
+_DEEPEST_PATTERN = 20
+
+Role = Literal["value", "parameter", "element", "key", "unknown"]
 
 
 class Binding(NamedTuple):
     name: Node
     scope: Node
-    role: Literal["value", "parameter", "element", "unknown"]
+    role: Role
     value: Node | None = None
-    """What it is declared with; for an `element`, the collection that the loop runs over."""
+    """What it is declared with; for an `element` or `key`, the collection that the loop runs over."""
     position: int = 0
+    pattern: Node | None = None
+    keys: tuple[str, ...] = ()
+    """The way to it within that value, if a `pattern` takes the value apart."""
 
 
 class Scopes:
@@ -162,17 +169,13 @@ class Scopes:
         program = self._program
         if scope.type in FUNCTIONS or scope.type == "catch_clause":
             for index, name in enumerate(program.parameters(scope)):
-                if name.type == "identifier" and scope.type in FUNCTIONS:
-                    holder = program.parent(name)
-                    default = program.field(holder, "right") if holder != scope else None
-                    yield Binding(name, scope, "parameter", default, index)
-                else:
-                    yield from self._destructured(name, scope)
+                holder = program.parent(name)
+                default = program.field(holder, "right") if holder != scope else None
+                role: Role = "parameter" if scope.type in FUNCTIONS else "unknown"
+                yield from self._destructured(Binding(name, scope, role, default, index))
         elif scope.type == "for_in_statement" and (left := program.field(scope, "left")):
-            if left.type == "identifier" and program.text(scope.child_by_field_name("operator")) == "of":
-                yield Binding(left, scope, "element", program.field(scope, "right"))
-            else:
-                yield from self._destructured(left, scope)
+            role = "element" if program.text(scope.child_by_field_name("operator")) == "of" else "key"
+            yield from self._destructured(Binding(left, scope, role, program.field(scope, "right")))
         else:
             yield from self._statements(scope)
 
@@ -187,24 +190,39 @@ class Scopes:
             kind = statement.type
             if kind in _DECLARATIONS and (takes_var if kind == "variable_declaration" else is_own):
                 for declarator in program.parts(statement):
-                    if (name := program.field(declarator, "name")) and name.type == "identifier":
-                        yield Binding(name, scope, "value", program.field(declarator, "value"))
-                    elif name:
-                        yield from self._destructured(name, scope)
+                    if name := program.field(declarator, "name"):
+                        value = program.field(declarator, "value")
+                        yield from self._destructured(Binding(name, scope, "value", value))
             elif kind.endswith("_declaration") and is_own and (name := program.field(statement, "name")):
                 yield Binding(name, scope, "value", statement)
             elif kind == "import_statement":
-                yield from self._destructured(statement, scope)
+                yield from self._destructured(Binding(statement, scope, "unknown"))
             elif kind == "export_statement" or (takes_var and _HOLD_STATEMENTS.fullmatch(kind)):
                 pending += [(part, kind == "export_statement") for part in program.parts(statement)]
 
-    def _destructured(self, pattern: Node, scope: Node) -> Iterator[Binding]:
-        pending = [pattern]
+    def _destructured(self, whole: Binding) -> Iterator[Binding]:
+        """A binding for each name in a pattern, which may be just one name."""
+        program = self._program
+        pending = [whole if whole.name.type == "identifier" else whole._replace(pattern=whole.name)]
         while pending:
-            node = pending.pop()
-            if node.type in ("identifier", "shorthand_property_identifier_pattern"):
-                yield Binding(node, scope, "unknown")
+            binding = pending.pop()
+            node, keys = binding.name, binding.keys[:_DEEPEST_PATTERN]
+            if node.type == "identifier":
+                yield binding
+            elif node.type == "shorthand_property_identifier_pattern":
+                yield binding._replace(keys=(*keys, program.text(node)))
             elif target := node.child_by_field_name("left") or node.child_by_field_name("alias"):
-                pending.append(target)
+                pending.append(binding._replace(name=target))
+            elif node.type == "pair_pattern" and (target := node.child_by_field_name("value")):
+                key = program.key(node.child_by_field_name("key"))
+                pending.append(binding._replace(name=target, keys=(*keys, key)))
+            elif node.type == "array_pattern":
+                commas = accumulate(child.type == "," for child in node.children)
+                pending += [
+                    binding._replace(name=child, keys=(*keys, str(int(position))))
+                    for child, position in zip(node.children, commas, strict=True)
+                    if child.is_named
+                ]
             else:
-                pending += node.named_children
+                role = binding.role if node.type == "object_pattern" else "unknown"
+                pending += [binding._replace(name=child, role=role) for child in node.named_children]

@@ -8,7 +8,7 @@ from tree_sitter import Node
 
 from jslinks.extract.references import Reference, readable_by_name
 from jslinks.extract.script.intent import acts_at
-from jslinks.extract.script.syntax import CALLS, last_name, padded
+from jslinks.extract.script.syntax import CALLS, FUNCTIONS, last_name, padded
 from jslinks.extract.script.values import Values
 from jslinks.extract.shapes import HOLE, is_absolute, is_api, is_file, is_path, is_whole, looks_like_url
 
@@ -16,7 +16,7 @@ from jslinks.extract.shapes import HOLE, is_absolute, is_api, is_file, is_path, 
 ANCHOR = re.compile(
     rb"fetch\s*\(|open\s*\(|sendBeacon\(|Worker\(|WebSocket\(|EventSource\(|Request\(|pushState\s*\("
     rb"|replaceState\s*\(|navigate(?:ByUrl|To)?\s*\(|ajax\s*\(|getJSON\s*\(|getScript\s*\("
-    rb"|importScripts\s*\(|axios\(|location\s*=(?![=>])"
+    rb"|importScripts\s*\(|axios\(|location\s*=(?![=>])|\.(?<=location\)\.)(attr|prop)\("
     rb"|\.(href|hash|pathname|search|src|action)\s*=(?![=>])"
     rb"|\.(?:(?<=location\.)|(?<=outer\.)|(?<=istory\.))(assign|replace|push)\s*\("
     rb"|\.(?:(?<=\$\.)|(?<=jQuery\.)|(?<=axios\.)|(?<=http\.))(get|post|put|patch|delete)\s*\("
@@ -39,6 +39,8 @@ _NOT_CLIENT = re.compile(
 )
 _CLIENT_ROOT = re.compile(rb"baseURL\s*[:=](?!=)")
 _PART_OF_BUILD = re.compile(rb"""webpackChunk|webpackJsonp|from\s*["']""")
+# A compiler's loader puts a folder before the name of its binary.
+_LOCATED_AT_RUN_TIME = re.compile(r"[\w.-]+\.wasm")
 _HAND_WRITTEN_SIZE = 20_000
 _PAGE, _REQUEST = Reference(""), Reference("", "api")
 _SCRIPT = Reference("", "asset", readable="script")
@@ -75,6 +77,8 @@ class Sinks:
             yield from self._flowing(second, _REQUEST, methods)
         elif _NAVIGATES.fullmatch(callee):
             yield from self._flowing(first, _PAGE, is_sure=self._is_global(program.field(call, "function")))
+        elif callee.endswith(("location).attr", "location).prop")) and program.key(first) == "href":
+            yield from self._flowing(second, _PAGE)
         elif name in ("pushState", "replaceState"):
             yield from self._flowing(third, _PAGE)
         elif _ROUTES.fullmatch(callee):
@@ -82,7 +86,7 @@ class Sinks:
         elif name in _FIRST_ARGUMENT:
             url = values.option(first, "url")
             methods = ["POST"] if name == "sendBeacon" else self.methods_in(first if url else second)
-            is_sure = name != "fetch" or bool(re.fullmatch(_GLOBAL + "fetch", callee))
+            is_sure = name != "fetch" or self._is_browsers_fetch(call)
             found = self._flowing(url or first, _FIRST_ARGUMENT[name], methods, is_sure)
             yield from self.through_client(found, is_known=True) if name == "axios" else found
         elif name.upper() in METHODS and callee != name and not _NOT_CLIENT.search(callee):
@@ -140,6 +144,13 @@ class Sinks:
         """A script may have an `open` or a `location` of its own."""
         return not (name and name.type == "identifier" and self.values.scopes.binding(name))
 
+    def _is_browsers_fetch(self, call: Node) -> bool:
+        """It is often passed around under its own name, but a function declared with that name is another."""
+        function = self._program.field(call, "function")
+        binding = self.values.scopes.binding(function) if function and function.type == "identifier" else None
+        is_declared = binding and binding.value and binding.value.type in FUNCTIONS
+        return not is_declared and bool(re.fullmatch(_GLOBAL + "fetch", self._program.callee(call)))
+
     def _has_other_dollar(self, call: Node) -> bool:
         """A minifier gives the name `$` to any variable."""
         program = self._program
@@ -172,7 +183,7 @@ class Sinks:
             is_url = (
                 looks_like_url(href) or (is_path(href) and "?" in href) or (is_sure and _is_plausible(href))
             )
-            if node and is_url:
+            if node and is_url and not _LOCATED_AT_RUN_TIME.fullmatch(href):
                 readable = like.readable or (readable_by_name(href) if like.kind is None else None)
                 acts = acts_at(self.values, node)
                 for method in methods:

@@ -8,6 +8,7 @@ from urllib.parse import quote, unquote
 from jslinks.extract.shapes import HOLE
 
 CONVERSIONS = ("encodeURIComponent", "encodeURI", "decodeURIComponent", "decodeURI", "unescape", "atob")
+CASES = {"toLowerCase": str.lower, "toUpperCase": str.upper}
 LONGEST = 4_000_000
 
 _LONGEST_URL = 2048

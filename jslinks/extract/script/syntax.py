@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from itertools import chain, islice, repeat
+from itertools import chain, groupby, islice, repeat
 
 import tree_sitter_javascript
 from tree_sitter import Language, Node, Parser, Point
@@ -27,6 +27,7 @@ _LANGUAGE = Language(tree_sitter_javascript.language())
 _ESCAPE = re.compile(r"\\(?:x([\da-fA-F]{2})|u([\da-fA-F]{4})|u\{(0*[\da-fA-F]{1,5})\}|\r?\n|(.))")
 _CONTROL_ESCAPES = {"n": "\n", "r": "\r", "t": "\t", "b": "\b", "f": "\f", "v": "\v", "0": "\0"}
 _LONGEST_NAME = 120
+_SHORT_FUNCTION = 1000
 _CHUNK = 4096
 _MOST_REREADS = 50
 
@@ -41,8 +42,9 @@ class Program:
         self._properties: dict[int, dict[str, Node]] = {}
 
     def nodes_at(self, pattern: re.Pattern[bytes]) -> Iterator[Node]:
-        """The token at each match, or at its group: searching text is far quicker than walking a tree."""
-        return self.tokens_at([match.start(match.lastindex or 0) for match in pattern.finditer(self.source)])
+        """Each token that holds a match, or its group: searching text is far quicker than walking a tree."""
+        offsets = [match.start(match.lastindex or 0) for match in pattern.finditer(self.source)]
+        return (token for token, _ in groupby(self.tokens_at(offsets)))
 
     def tokens_at(self, offsets: list[int]) -> Iterator[Node]:
         path = [self.root]
@@ -102,6 +104,18 @@ class Program:
             return body
         first = next((part for part in self.parts(body) if not part.type.endswith("_declaration")), None)
         return next(iter(self.parts(first)), None) if first and first.type == "return_statement" else None
+
+    def fixed_results(self, function: Node) -> list[Node]:
+        """The plain strings that a short function returns from any of its branches."""
+        is_short = function.end_byte - function.start_byte < _SHORT_FUNCTION
+        found, pending = [], self.parts(self.field(function, "body"))[:] if is_short else []
+        while pending:
+            node = pending.pop()
+            if node.type == "return_statement":
+                found += [part for part in self.parts(node) if part.type == "string"]
+            elif node.type not in FUNCTIONS:
+                pending += self.parts(node)
+        return found
 
     def text(self, node: Node | None) -> str:
         return self.source[node.start_byte : node.end_byte].decode(errors="replace") if node else ""

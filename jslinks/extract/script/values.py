@@ -20,6 +20,7 @@ UNKNOWN: list[Value] = [HOLE]
 _WRAPPERS = ("template_substitution", "parenthesized_expression", "sequence_expression", "jsx_expression")
 _KEEP_STRING = ("toString", "trim", "valueOf")
 _KEEP_ELEMENTS = ("filter", "slice", "sort", "reverse", "flat")
+_KEEP_ARGUMENT = ("Object.freeze", "Object.values", "Set", "String", "Request")
 _DEEPEST = 40
 _MOST_VALUES = 10_000
 _STEPS_PER_QUESTION = 400
@@ -152,12 +153,7 @@ class Values:
         binding = scopes.binding(identifier)
         if binding and binding.role == "unknown":
             return UNKNOWN
-        if binding and binding.role == "element":
-            return self._elements(self._of(binding.value, arguments), arguments)
-        if binding and binding.role == "parameter":
-            values = self._parameter(binding, arguments)
-        else:
-            values = self._of(binding.value if binding else None, arguments)
+        values = self._declared(binding, arguments) if binding else []
         for use in scopes.assignments(identifier):
             if not scopes.is_update(use):
                 values = values + self._of(use, arguments)
@@ -171,10 +167,21 @@ class Values:
                 values = _joined([values, self._of(program.field(use, "right"), arguments)])
         return list(dict.fromkeys(values)) or UNKNOWN
 
+    def _declared(self, binding: Binding, arguments: Arguments) -> list[Value]:
+        is_parameter = binding.role == "parameter"
+        values = self._parameter(binding, arguments) if is_parameter else self._of(binding.value, arguments)
+        if binding.role == "element":
+            values = self._elements(values, arguments)
+        elif binding.role == "key":
+            values = [key for each in _literals(values, "object") for key in self.program.properties(each)]
+        for key in binding.keys:
+            values = self._picked(values, [key], arguments)
+        return values
+
     def _parameter(self, binding: Binding, arguments: Arguments) -> list[Value]:
         """What the function's callers pass, where they can be found."""
-        if binding.name.id in arguments:
-            return arguments[binding.name.id] or self._of(binding.value, arguments)
+        if (declaration := (binding.pattern or binding.name).id) in arguments:
+            return arguments[declaration] or self._of(binding.value, arguments)
         if binding.position == 0 and (collection := self.scopes.collection_of(binding.scope)):
             return self._elements(self._of(collection, arguments), arguments)
         passed = (self.program.arguments(call) for call in self.scopes.calls(binding.scope))
@@ -183,6 +190,8 @@ class Values:
 
     def _elements(self, collections: list[Value], arguments: Arguments) -> list[Value]:
         found: list[Value] = []
+        for record in _literals(collections, "object"):
+            found += self._picked([record], [HOLE], arguments)
         for array in _literals(collections, "array"):
             for element in self.program.parts(array)[:_MOST_VALUES]:
                 if element.type == "spread_element" and element.id not in self._open:
@@ -201,9 +210,15 @@ class Values:
         keys = (
             _texts(self._of(index, arguments)) if index else [program.text(program.field(node, "property"))]
         )
-        is_any = any(HOLE in key for key in keys)
+        found = self._picked(self._of(program.field(node, "object"), arguments), keys, arguments)
+        if index is None and found in ([], UNKNOWN):
+            return self._of(self.scopes.property_value(node), arguments) or UNKNOWN
+        return found
+
+    def _picked(self, owners: list[Value], keys: list[str], arguments: Arguments) -> list[Value]:
+        program, is_any = self.program, any(HOLE in key for key in keys)
         found: list[Value] = []
-        for owner in self._of(program.field(node, "object"), arguments):
+        for owner in owners:
             if isinstance(owner, str):
                 found += [owner] if keys == ["href"] else UNKNOWN
             elif owner.type == "object":
@@ -216,8 +231,6 @@ class Values:
                 found += self._any(
                     (item for at in positions for item in program.parts(owner)[at:][:1]), arguments
                 )
-        if index is None and found in ([], UNKNOWN):
-            return self._of(self.scopes.property_value(node), arguments) or UNKNOWN
         return list(dict.fromkeys(found))
 
     def _call(self, call: Node, arguments: Arguments) -> list[Value]:
@@ -225,9 +238,11 @@ class Values:
         name, function, given = program.callee(call), program.field(call, "function"), program.arguments(call)
         if name in strings.CONVERSIONS and given:
             return [strings.converted(name, text) for text in _texts(self._of(given[0], arguments))]
-        if name in ("Object.freeze", "Set", "String", "Request") or (name == "URL" and len(given) == 1):
+        if name in _KEEP_ARGUMENT or (name == "URL" and len(given) == 1):
             return self._any(given[:1], arguments)
         method, receiver = last_name(name), program.field(function, "object")
+        if receiver and method in strings.CASES:
+            return [strings.CASES[method](text) for text in _texts(self._of(receiver, arguments))]
         if receiver and method in ("concat", "join", "replace", *_KEEP_STRING, *_KEEP_ELEMENTS):
             return self._method(method, self._of(receiver, arguments), given, arguments)
         match self._of(function, arguments):
@@ -256,13 +271,14 @@ class Values:
         return UNKNOWN
 
     def _result(self, function: Node, passed: list[list[Value]], arguments: Arguments) -> list[Value]:
-        """What a function returns, if it is simple enough to have one `return`."""
+        """What a function returns. Of one with several `return`s, only the plain strings are known."""
         bound = {
             name.id: passed[index] if index < len(passed) else []
             for index, name in enumerate(self.program.parameters(function))
         }
-        returned = self.program.returned(function)
-        return self._of(returned, {**arguments, **bound}) if returned else UNKNOWN
+        if returned := self.program.returned(function):
+            return self._of(returned, {**arguments, **bound})
+        return self._any(self.program.fixed_results(function), {}) + UNKNOWN
 
 
 def _joined(parts: list[list[Value]]) -> list[Value]:
