@@ -51,6 +51,7 @@ class Job:
     route: str | None = None
     """A URL that the server does not know, for the document's router to show."""
     is_start: bool = False
+    is_only_start: bool = False
     wants_html: bool = False
     wants_images: bool = False
     """Honoured on single-use tabs of a browser that was started with images on."""

@@ -23,6 +23,9 @@ _LONE_LOAD_PATIENCE = 0.85
 _MOST_REMEMBERED = 1000
 _MOST_FOREIGN_FRAMES = 20
 _WORD = re.compile(r"[^\W\d_]{4,12}")
+# The commonest letter, and a start of many words, for boxes that want three. A word from whichever page came
+# first would differ from run to run, and one from each page would lead to as many pages of results.
+_SEARCH_WORDS = ("con", "e")
 
 
 class PageRun:
@@ -36,6 +39,7 @@ class PageRun:
         self._plans: list[Plan] = []
         self._passed_over = 0
         self._replaying = False
+        self._words = [*_SEARCH_WORDS]
 
     async def run(self) -> None:
         try:
@@ -90,7 +94,7 @@ class PageRun:
             "explore": self._job.explore,
             "barren": self._memory.barren_groups(),
             "isFragmentRoute": re.search("#[^/!]", self._job.url) is not None,
-            "word": self._memory.search_word,
+            "words": self._words,
         }
         return await self._persist(agent, "arm", options)
 
@@ -109,9 +113,8 @@ class PageRun:
             self._findings.limit("timeout")
         if loaded["router"] and job.url in memory.routes:
             memory.routers.add(loaded["router"])
-        # One word for the whole site, or each page's search would lead to another page of results.
-        words = _WORD.findall(f"{loaded['title']} {loaded['text'][:500]}")
-        memory.search_word = memory.search_word or (words[0].lower() if words else "test")
+        if job.is_only_start and (word := _WORD.search(f"{loaded['title']} {loaded['text'][:500]}")):
+            self._words.insert(0, word[0].lower())
         await self._tab.read_cookies(job)
         # A view with parameters may store them as preferences, which would change what other URLs show.
         if job.is_start or not (urlsplit(job.url).query or "?" in urlsplit(job.url).fragment):

@@ -123,6 +123,7 @@ class RenderMiddleware:
         access = access if isinstance(access, Access) else self._plain_access(request)
         cookies = None if meta.get("dont_merge_cookies") else self._middleware(CookiesMiddleware)
         jar = cookies.jars[meta.get("cookiejar")].jar if cookies else CookieJar()
+        is_start = b"Referer" not in request.headers
         shown = () if route else extraction.sightings
         return Job(
             document,
@@ -141,7 +142,8 @@ class RenderMiddleware:
                 if link.found_by != "source" and link.method == "GET" and link.kind != "form"
             },
             route=route,
-            is_start=b"Referer" not in request.headers,
+            is_start=is_start,
+            is_only_start=is_start and len(getattr(spider, "starts", getattr(spider, "start_urls", ()))) <= 1,
             wants_html=meta.get("jslinks_html", not hasattr(spider, "access")),
         )
 

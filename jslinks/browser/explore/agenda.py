@@ -102,7 +102,7 @@ def _turn(move: Move) -> Turn | None:
     control = move.control
     if "acts" in control.traits:
         return Turn.ACTS
-    if move.repeat:
+    if move.repeat or move.is_search:
         return None
     if "closes" in control.traits or _UNDOES.search(control.text):
         return Turn.UNDOES
@@ -113,10 +113,19 @@ def _turn(move: Move) -> Turn | None:
 
 
 def _promise(move: Move) -> tuple[bool, ...]:
-    """A click begins with a hover, so hovers go first and get the credit for what they show."""
+    """A search comes first, while nothing has changed what it finds.
+
+    A click begins with a hover, so hovers go before clicks and get the credit for what they show.
+    """
     control = move.control
     is_side_door = move.is_minor and control.do not in ("hover", "dblclick")
-    return "chooses" in control.traits, is_side_door, "opens" not in control.traits, control.do != "hover"
+    return (
+        not move.is_search,
+        "chooses" in control.traits,
+        is_side_door,
+        "opens" not in control.traits,
+        control.do != "hover",
+    )
 
 
 def _forced(move: Move) -> Move:

@@ -37,18 +37,25 @@ class Explorer:
             while plan.revived:
                 plan.add(map(Control.of, (await self._agent.call("revive", plan.revived.pop()))["controls"]))
             if batch := plan.take():
-                await self._make(batch)
+                if self._reload and plan.needs_fresh_page(batch[0]):
+                    plan.agenda.put_back(batch[1:])
+                    await self._replay(batch[0], self._reload)
+                else:
+                    await self._make(batch)
             elif not plan.agenda.lost:
                 return
             elif not (lost := plan.take_lost()):
                 continue
-            elif self._reload is None or plan.agenda.load == MOST_RELOADS:
+            elif self._reload is None or plan.agenda.load >= MOST_RELOADS:
                 self._findings.limit("reloads")
             else:
-                plan.agenda.note_reload(lost)
-                plan.history.clear()
-                await self._reload()
-                await self._make([lost], replay=True)
+                await self._replay(lost, self._reload)
+
+    async def _replay(self, move: Move, reload: Callable[[], Awaitable[None]]) -> None:
+        logger.debug("%s: loading the page again", move)
+        self._plan.note_reload(move)
+        await reload()
+        await self._make([move], replay=True)
 
     async def _make(self, batch: list[Move], *, replay: bool = False) -> None:
         first = batch[0]

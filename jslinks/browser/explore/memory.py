@@ -5,15 +5,18 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 from jslinks.browser.explore.moves import Control, Move
+from jslinks.browser.explore.scouts import Scouts
 from jslinks.items import Step
 from jslinks.sighting import Sighting
 
 _MOST_ENTRIES = 50_000
 _MOST_WORDINGS = 200
+_HIGH_MILLISECONDS = 15
+_CHECK_MILLISECONDS_A_PAGE = 1
 _LAST_NAME = re.compile(r"//.*[/=]([^/=.?#]+)(?:\.\w+|/)?$")
 
 
@@ -24,6 +27,24 @@ def section_of(url: str) -> str:
     return folder if rest or urlsplit(url).path.endswith("/") else ""
 
 
+def base_of(url: str) -> str:
+    return url.partition("?")[0]
+
+
+class Cost(NamedTuple):
+    milliseconds: float = float("inf")
+    """The least that it has taken, which a busy machine hardly changes."""
+    laborious: bool = False
+    """It has changed much of a page, or had a long one laid out."""
+
+    @property
+    def is_high(self) -> bool:
+        return _HIGH_MILLISECONDS <= self.milliseconds < float("inf")
+
+    def join(self, other: "Cost") -> "Cost":
+        return Cost(min(self.milliseconds, other.milliseconds), self.laborious or other.laborious)
+
+
 @dataclass(slots=True)
 class Entry:
     """What one move gave."""
@@ -32,14 +53,19 @@ class Entry:
     children: Sequence[Control]
     own_steps: list[Step]
     again: bool
-    cost: float
-    """Milliseconds."""
+    cost: Cost
+    base: str
+    """The URL of its page, less the query."""
     sections: set[str]
     """Where it was made."""
     revealed: bool
     """Another gesture brought its control."""
     names_its_page: bool = False
     """A link repeats a part of the page's own URL, as a language switch does."""
+    is_relative: bool = False
+    """Two pages each got a link to themselves with the same query."""
+    common: Sequence[Sighting] | None = None
+    """Of a result that varies, the links that it has always had."""
     agreed: int = 1
     differed: int = 0
     skips: int = 0
@@ -50,13 +76,27 @@ class Entry:
     def is_confirmed(self) -> bool:
         return self.agreed >= 2 + 3 * self.differed
 
+    def moved_to(self, base: str) -> list[Sighting]:
+        """Its links, with those to its own page turned into links to another."""
+        own = f"{self.base}?"
+        return [
+            link._replace(url=f"{base}?{link.url.removeprefix(own)}") if link.url.startswith(own) else link
+            for link in self.links
+        ]
+
+    def links_on(self, url: str) -> Sequence[Sighting]:
+        if self.common is not None and not self.is_confirmed:
+            return self.common
+        return self.moved_to(base_of(url)) if self.is_relative else self.links
+
     def holds_in(self, section: str) -> bool:
         return self.revealed or section in self.sections or len(self.sections) >= 3
 
     @property
     def is_due(self) -> bool:
-        """Whether it is time to check it again."""
-        return self.skips >= min(3**self.agreed, 60)
+        """Whether it is time to check it again. The more it costs, the more pages share that cost."""
+        spread = min(self.cost.milliseconds / _CHECK_MILLISECONDS_A_PAGE, 200) if self.cost.is_high else 0
+        return self.skips >= max(min(3**self.agreed, 60), spread)
 
 
 @dataclass(slots=True)
@@ -72,7 +112,9 @@ class Group:
     routes: int = 0
     agreed: int = 0
     differed: int = 0
-    cost: float = float("inf")
+    cost: Cost = field(default_factory=Cost)
+    vain_reloads: int = 0
+    """Reloads for one of them since any gave a link."""
     real_tries: int = 0
     needs_real: bool = False
     spared_pages: int = 0
@@ -90,18 +132,19 @@ class Group:
 
     @property
     def is_barren(self) -> bool:
-        return not self.fruitful and self.pages >= 3 and self.tried >= 4
+        return not self.fruitful and self.tried >= (4 if self.pages >= 3 else 40)
 
     @property
     def is_steady(self) -> bool:
         """So many of its controls gave the same on a second page that the rest need no second page."""
-        return self.agreed >= 12 + 4 * self.differed
+        return self.agreed >= (4 if self.cost.is_high else 12) + 4 * self.differed
 
 
 class Memory:
     """One origin's."""
 
     def __init__(self) -> None:
+        self.scouts = Scouts()
         self.claims: dict[str, object] = {}
         """The moves that pages now in the browser have taken on."""
         self.ambiguous: set[str] = set()
@@ -118,7 +161,8 @@ class Memory:
         """The kinds of route that were explored from the page that leads to them."""
         self.real_tries: Counter[str] = Counter()
         """For each section, how often real input gave no more than synthetic events."""
-        self.search_word = ""
+        self.searched: dict[str, str] = {}
+        """For each search box that puts its word in its page's URL, the first such page."""
         self._entries: dict[str, Entry] = {}
         self._groups: dict[str, Group] = {}
         self._sectional: set[str] = set()
@@ -154,13 +198,13 @@ class Memory:
         """The large ones, whose members are not worth describing one by one."""
         return [name for name, group in self._groups.items() if group.tried >= 10 and group.is_barren][-200:]
 
-    def note_try(self, move: Move, cost: float, *, first_on_page: bool) -> None:
+    def note_try(self, move: Move, cost: Cost, *, first_on_page: bool) -> None:
         group = self.group(move.group)
         group.tried += 1
         group.stale += 1
         group.credit -= 1
         group.pages += first_on_page
-        group.cost = min(group.cost, cost)
+        group.cost = group.cost.join(cost)
         self.stale_looks[move.look] += 1
         if len(group.wordings) < _MOST_WORDINGS:
             group.wordings.add(move.control.wording)
@@ -177,17 +221,25 @@ class Memory:
         entry, group = self.entry(move), self.group(move.group)
         own_name = _LAST_NAME.search(move.at)
         seen.names_its_page = own_name is not None and any(own_name[1] in link.url for link in seen.links)
+        seen.names_its_page |= any(link.url.startswith(f"{seen.base}?") for link in seen.links)
         if entry is None:
             self._entries[self.name(move)] = seen
             return
-        now, before = {link.url for link in seen.links}, {link.url for link in entry.links}
-        if now <= before and all(link.url in now or is_at_load(link) for link in entry.links):
+        now = {link.url for link in seen.links}
+
+        def agrees(before: Sequence[Sighting]) -> bool:
+            is_known = now <= {link.url for link in before}
+            return is_known and all(link.url in now or is_at_load(link) for link in before)
+
+        is_same = not entry.is_relative and agrees(entry.links)
+        if is_same or ((entry.is_relative or entry.agreed < 2) and agrees(entry.moved_to(seen.base))):
+            entry.is_relative = not is_same
             old = {child.look for child in entry.children}
             if any(child.look not in old and self.group(child.group).is_lively for child in seen.children):
                 entry.agreed, entry.children = 0, seen.children
             entry.agreed += 1
             entry.again |= seen.again
-            entry.cost, entry.skips = min(entry.cost, seen.cost), 0
+            entry.cost, entry.skips = entry.cost.join(seen.cost), 0
             entry.sections |= seen.sections
             group.agreed += entry.agreed == 2
         elif entry.sections.isdisjoint(seen.sections):
@@ -195,12 +247,22 @@ class Memory:
             self._entries[self.name(move)] = seen
         else:
             seen.differed, seen.sections = entry.differed + 1, entry.sections | seen.sections
+            always = entry.links if entry.common is None else entry.common
+            seen.common = [link for link in always if link.url in now or is_at_load(link)]
+            seen.cost = entry.cost.join(seen.cost)
             self._entries[self.name(move)] = seen
             group.differed += seen.differed == 1
 
     def make_room(self) -> None:
         """Whatever is forgotten is only learned again."""
         stores: tuple[Any, ...] = (self._entries, self._groups, self._links, self.ambiguous, self.stale_looks)
-        for store in (*stores, self.routes, self.route_shapes, self.real_tries, self._sectional):
+        for store in (
+            *stores,
+            self.routes,
+            self.route_shapes,
+            self.real_tries,
+            self._sectional,
+            self.searched,
+        ):
             if len(store) > _MOST_ENTRIES:
                 store.clear()

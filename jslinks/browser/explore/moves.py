@@ -78,12 +78,21 @@ class Move:
         self.own_steps = self.own_steps or [step(control.do, control.value, control.on, control.text)]
         self.acts: bool = "acts" in control.traits or bool(parent and parent.acts)
         self.narrow: bool = control.do == RESIZE or bool(parent and parent.narrow)
+        self.is_search: bool = (
+            parent.is_search if parent and self.is_revealed else "searches" in control.traits
+        )
+        """It types into a search box that the page shows at first, or follows from that."""
 
     def __str__(self) -> str:
         control = self.control
         manner = [name for name in ("real", "forced", "acts", "repeat", "allowance") if getattr(self, name)]
         gesture = f"{control.do} {control.value} {control.text!r} {control.key}"
         return f"{self.at} {'>' * len(self.trail)}{gesture} {manner or ''}"
+
+    @property
+    def setting(self) -> tuple[bool, bool]:
+        """Moves are sent together only if the page is in the same setting for them."""
+        return self.narrow, self.is_search
 
     @property
     def group(self) -> str:

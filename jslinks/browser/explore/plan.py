@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from jslinks.browser.cdp import Message
 from jslinks.browser.explore.agenda import Agenda
 from jslinks.browser.explore.history import History
-from jslinks.browser.explore.memory import Entry, Memory
+from jslinks.browser.explore.memory import Cost, Entry, Memory, base_of
 from jslinks.browser.explore.moves import RESIZE, Allowance, Control, Move, steps_of
 from jslinks.browser.explore.thrift import Thrift
 from jslinks.browser.findings import Findings
@@ -24,6 +24,7 @@ _DEEPEST_DRY = 12
 _DRY_REPEATS = 8
 _FAIR_REPEATS = 30
 _LONG_DROUGHT = 15
+_FAILED_REPLAYS = 2
 # Until a route is seen to load on its own, what lies behind it may be reachable only from here.
 _MOVES_WITHIN_ROUTES = 12
 _MOVES_WITHIN_UNPROVEN_ROUTES = 40
@@ -48,13 +49,15 @@ class Plan:
         self._allowance = Allowance(
             _MOVES_WITHIN_ROUTES if self._routes_are_pages else _MOVES_WITHIN_UNPROVEN_ROUTES
         )
-        self._thrift = Thrift(memory, self._home)
+        self._thrift = Thrift(memory, self._home, heavy=start["heavy"])
         self._keys: set[str] = set()
         self._key_by_look: dict[str, str] = {}
         self._tried: set[str] = set()
         self._views: set[str] = set()
-        self.history = History()
+        self._history = History()
         self._learned = self._drought = 0
+        self._failed_replays: Counter[Move | None] = Counter()
+        self._has_searched = False
         self._first = self._decline_consent(controls := [*map(Control.of, start["controls"])])
         self.agenda = Agenda(self._home, self._first, responsive=start["responsive"])
         self.add(controls, self._first)
@@ -108,7 +111,7 @@ class Plan:
             move = self.agenda.next[-1]
             alone = move.real or move.acts or move.control.do == RESIZE
             has_its_share = 0 < self._thrift.tries_left(move) <= taken[move.group]
-            if batch and (alone or has_its_share or move.narrow != batch[0].narrow):
+            if batch and (alone or has_its_share or move.setting != batch[0].setting):
                 break
             self.agenda.next.pop()
             move.is_needed = move.is_needed or self._is_needed(move)
@@ -122,10 +125,25 @@ class Plan:
     def take_lost(self) -> Move | None:
         """The next move that is out of reach, if it is worth loading the page again for."""
         move = self.agenda.pop_lost()
-        if self._thrift.is_worth_a_reload(move) and self._is_needed(move):
+        is_way_open = self._failed_replays[move.parent] < (
+            _FAILED_REPLAYS if move.is_revealed else MOST_REPEATS
+        )
+        if not (is_way_open and self._thrift.is_worth_a_reload(move) and self._is_needed(move)):
+            self._tried.add(move.control.key)
+        elif self._thrift.affords_reload(move):
             return move
-        self._tried.add(move.control.key)
+        elif not self._memory.group(move.group).is_barren:
+            self._findings.limit("reloads")
         return None
+
+    def needs_fresh_page(self, move: Move) -> bool:
+        """A search leaves state behind that would get into other links, whose steps do not mention it."""
+        return self._has_searched and not move.is_search
+
+    def note_reload(self, replayed: Move) -> None:
+        self._has_searched = False
+        self.agenda.note_reload(replayed)
+        self._history.clear()
 
     def _is_needed(self, move: Move) -> bool:
         if move.is_preface:
@@ -148,7 +166,7 @@ class Plan:
         for move, entry in recalled:
             self._tried.add(move.control.key)
             if entry.links and self._learned < MOST_LEARNED_LINKS:
-                links = [link for link in entry.links if not self._findings.is_at_load(link)]
+                links = [link for link in entry.links_on(move.at) if not self._findings.is_at_load(link)]
                 move.own_steps = (
                     entry.own_steps if move.forced or len(entry.own_steps) > 1 else move.own_steps
                 )
@@ -158,7 +176,7 @@ class Plan:
         """Its like has been tried. Remembering that spares other pages the way to it."""
         self._tried.add(move.control.key)
         if move.is_revealed and not move.allowance and self._memory.entry(move) is None:
-            self._remember(move, [], [], again=False, cost=float("inf"))
+            self._remember(move, [], [], again=False, cost=Cost())
 
     def order(self, move: Move, *, replay: bool = False) -> Message:
         """A move as js/moves.js takes it."""
@@ -190,6 +208,7 @@ class Plan:
         move.is_needed = False
         had_trail = self._earns_trail(move)
         move.missed_in = self.agenda.load
+        self._failed_replays[move.parent] += replayed
         if replayed or not self._earns_trail(move):
             self._pass_over(move)
         else:
@@ -203,14 +222,17 @@ class Plan:
             move.real = True
             self.agenda.put_back([move])
             return
-        self._thrift.note_try(move, outcome["cost"])
+        cost = Cost(outcome["cost"], outcome["laborious"])
+        self._thrift.note_try(move, cost)
+        self._has_searched |= move.is_search and bool(links or outcome["urls"] or outcome["markup"])
+        links = [link for link in links if not self._is_our_own(move, link)]
         self._memory.group(move.group).needs_real |= move.real and bool(links or outcome["controls"])
         if move.allowance:
             move.allowance.left -= 1
         move.take_steps(outcome)
         is_new_view = bool(outcome["view"]) and outcome["view"] not in self._views
         self._views.add(outcome["view"])
-        self.history.note(move, outcome["region"], outcome["bar"], is_new_view=is_new_view)
+        self._history.note(move, outcome["region"], outcome["bar"], is_new_view=is_new_view)
         # No steps lead to a control that never shows, so what it gives is as good as read in its code.
         links = [link._replace(found_by="source") for link in links] if move.unreachable else links
         fruit = self._take_links(move, links)
@@ -234,11 +256,19 @@ class Plan:
                 _worth_remembering(move, links),
                 shown,
                 again=again and not entered,
-                cost=outcome["cost"],
+                cost=cost,
             )
 
+    def _is_our_own(self, move: Move, link: Sighting) -> bool:
+        """Whether a link only repeats what was typed: as a record's name, or as each page's own search."""
+        if _is_own_search(move, link):
+            return self._memory.searched.setdefault(move.look, base_of(move.at)) != base_of(move.at)
+        typed = (made.control for made in (*move.trail, move) if made.control.do == "type")
+        fillers = [field.value for field in typed if field.value.isalpha() and "searches" not in field.traits]
+        return any(filler in base_of(link.url).split("/") and filler not in move.at for filler in fillers)
+
     def _take_links(self, move: Move, links: list[Sighting]) -> bool:
-        steps = steps_of(self.history.way_to(move)) if links else ()
+        steps = steps_of(self._history.way_to(move)) if links else ()
         new = self._findings.add(links, "gesture", steps, acts=move.acts, detour=move.at != self._home)
         if new or (move.unreachable and links):
             self.revived += self._thrift.note_fruit(move)
@@ -274,15 +304,25 @@ class Plan:
         return move.allowance is not None
 
     def _remember(
-        self, move: Move, links: list[Sighting], children: list[Control], *, again: bool, cost: float
+        self, move: Move, links: list[Sighting], children: list[Control], *, again: bool, cost: Cost
     ) -> None:
-        entry = Entry(links, children, move.own_steps, again, cost, {self._thrift.section}, move.is_revealed)
+        entry = Entry(
+            links,
+            children,
+            move.own_steps,
+            again,
+            cost,
+            base_of(move.at),
+            {self._thrift.section},
+            move.is_revealed,
+        )
         self._memory.observe(move, entry, self._findings.is_at_load)
 
 
 def _worth_remembering(move: Move, links: list[Sighting]) -> list[Sighting]:
     """A search that puts its word in the page's URL gives each page a new link, yet is the same."""
-    if move.control.do != "type":
-        return links
-    own_search = without_fragment(move.at).partition("?")[0] + "?"
-    return [link for link in links if not link.url.startswith(own_search)]
+    return [link for link in links if not _is_own_search(move, link)]
+
+
+def _is_own_search(move: Move, link: Sighting) -> bool:
+    return move.control.do == "type" and link.kind == "page" and link.url.startswith(f"{base_of(move.at)}?")

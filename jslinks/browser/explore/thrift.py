@@ -3,7 +3,7 @@
 from collections import Counter, deque
 from collections.abc import Container
 
-from jslinks.browser.explore.memory import Entry, Memory, section_of
+from jslinks.browser.explore.memory import Cost, Entry, Memory, section_of
 from jslinks.browser.explore.moves import Move
 
 # How many moves in a row may give nothing before their like is left out.
@@ -13,10 +13,15 @@ _ALIKE_TRIES = 10
 _GROUP_TRIES = 30
 _CREDIT = 100
 _REAL_TRIES = 6
+_HEAVY_REAL_TRIES = 2
+_HEAVY_RELOADS = 3
+_LIVELY_RELOADS = 8
 
 # A gesture this quick costs less than the chance of missing what it does on one page of many.
-_CHEAP_MILLISECONDS = 1.5
+_CHEAP_MILLISECONDS = 4
 _CHEAP_MOVES = 15
+# A costly one whose links vary is no longer made on every page once it has taken this long for none that is new.
+_STALE_MILLISECONDS = 200
 
 _LIST_SIZE = 10
 _BARREN_CHECK_PAGES = 25
@@ -25,8 +30,11 @@ _POINTER_GESTURES = ("click", "dblclick", "contextmenu", "hover")
 
 
 class Thrift:
-    def __init__(self, memory: Memory, url: str) -> None:
+    def __init__(self, memory: Memory, url: str, *, heavy: bool) -> None:
+        """A `heavy` page is costly to load again, or to lay out."""
         self.section = section_of(url)
+        self._heavy = heavy
+        self._dry_reloads = 0
         self.group_sizes: Counter[str] = Counter()
         self._memory = memory
         self._dry: Counter[str] = Counter()
@@ -35,18 +43,18 @@ class Thrift:
         self._spared_groups: set[str] = set()
         self._cheap: Counter[str] = Counter()
 
-    def note_try(self, move: Move, cost: float) -> None:
+    def note_try(self, move: Move, cost: Cost) -> None:
         self._memory.note_try(move, cost, first_on_page=move.group not in self._tried_groups)
         self._tried_groups.add(move.group)
         self._dry.update((move.group, move.look))
 
     def note_fruit(self, move: Move) -> list[str]:
         """A move that gave a link vouches for those that led to it. Returns the groups once held barren."""
-        revived = []
+        revived, self._dry_reloads = [], 0
         for maker in (*move.trail, move):
             group = self._memory.group(maker.group)
             revived += [maker.group] * group.is_barren
-            group.credit = _CREDIT
+            group.credit, group.vain_reloads = _CREDIT, 0
             self._dry[maker.group] = self._dry[maker.look] = 0
         return revived
 
@@ -67,11 +75,23 @@ class Thrift:
 
     def is_worth_a_reload(self, move: Move) -> bool:
         group = self._memory.group(move.group)
+        if self._heavy and group.tried and not group.fruitful and (move.is_minor or group.vain_reloads >= 2):
+            return False
         if group.fruitful:
             return self._memory.stale_looks[move.look] < (_MINOR_TRIES if group.is_lively else 1)
         if not (group.tried or move.is_revealed or move.forced or move.acts or "link" in move.control.traits):
             return move.control.do in ("click", "dblclick")
         return not (move.is_minor or move.forced or move.acts or self._dry[move.group] >= _MINOR_TRIES)
+
+    def affords_reload(self, move: Move) -> bool:
+        """A heavy page is loaded again only a few times in a row for nothing."""
+        group = self._memory.group(move.group)
+        most = _LIVELY_RELOADS if group.is_lively or not move.is_revealed else _HEAVY_RELOADS
+        if self._heavy and self._dry_reloads >= most:
+            return False
+        self._dry_reloads += 1
+        group.vain_reloads += 1
+        return True
 
     def is_spent(self, move: Move) -> bool:
         """Whether its like has stopped giving the crawl anything. A new label earns a control a try."""
@@ -87,6 +107,8 @@ class Thrift:
                 move.look
             ] >= _ALIKE_TRIES
         is_known = move.control.wording in group.wordings
+        if move.forced and self._heavy:
+            return group.tried >= (_MINOR_TRIES if is_known else _ALIKE_TRIES)
         if move.is_revealed:
             return group.tried >= (_ALIKE_TRIES if is_known else _GROUP_TRIES)
         return group.is_barren and (
@@ -105,11 +127,12 @@ class Thrift:
                 return False
         return not self._is_cheap(move, group.cost)
 
-    def _is_cheap(self, move: Move, cost: float) -> bool:
+    def _is_cheap(self, move: Move, cost: Cost) -> bool:
         is_plain = move.control.do in ("click", "hover") and not (
             move.is_revealed or move.forced or move.is_minor
         )
-        is_cheap = is_plain and cost < _CHEAP_MILLISECONDS and bool(move.control.text)
+        is_quick = cost.milliseconds < _CHEAP_MILLISECONDS and not cost.laborious
+        is_cheap = is_plain and is_quick and bool(move.control.text)
         if not is_cheap or self._cheap[move.group] >= _MINOR_TRIES or self._cheap.total() >= _CHEAP_MOVES:
             return False
         self._cheap[move.group] += 1
@@ -134,7 +157,8 @@ class Thrift:
         possible = control.do in _POINTER_GESTURES or (control.do, control.value) == ("press", "Enter")
         if move.real or move.forced or move.repeat or move.is_minor or not possible:
             return False
-        is_suspect = "trusted" in control.traits or self._memory.real_tries[self.section] < _REAL_TRIES
+        most = _HEAVY_REAL_TRIES * (control.do == "click") if self._heavy else _REAL_TRIES
+        is_suspect = "trusted" in control.traits or self._memory.real_tries[self.section] < most
         if not (group.needs_real or (is_suspect and group.real_tries < _MINOR_TRIES)):
             return False
         group.real_tries += 1
@@ -186,11 +210,13 @@ class Thrift:
 
     def _is_trusted(self, move: Move, entry: Entry) -> bool:
         if entry.is_confirmed or entry.differed:
-            return entry.is_confirmed
-        is_vouched_for = self._memory.group(move.group).is_steady and not (
-            entry.names_its_page or move.repeat
+            wasted = entry.cost.is_high and self._memory.stale_looks[move.look] * entry.cost.milliseconds
+            return entry.is_confirmed or wasted >= _STALE_MILLISECONDS
+        group = self._memory.group(move.group)
+        is_vouched_for = group.is_steady and not (entry.names_its_page or move.repeat)
+        return (
+            (not entry.links or is_vouched_for) if entry.revealed else is_vouched_for and group.cost.is_high
         )
-        return entry.revealed and (not entry.links or is_vouched_for)
 
     def _is_promising(self, move: Move, entry: Entry | None) -> bool:
         """Whether a move that is not known for sure is reason enough to make the way to it."""

@@ -5,14 +5,16 @@
  * @property {string} do
  * @property {string} source the code that will answer it
  * @property {string} [value]
+ * @property {boolean} [searches]
  * @property {boolean} [minor] a side door of a control, which seldom leads anywhere new
  */
 
 const MOST_OPTIONS = 500;
 const TEXT_FIELD = "textarea,input:is(:not([type]),[type=text],[type=search])";
 const SEARCH_WORDS = /search|query|find|filter|lookup|suggest|complete|combobox|\bq\b|such|busca|recherch|搜索|検索/i;
-/** The word that is typed into search boxes. */
-let searchWord = "";
+/** What is typed into search boxes. @type {string[]} */
+let searchWords = [];
+const FILLER = "test";
 
 /** @param {Handlers} handlers @param {string[]} types */
 function sourceFor(handlers, types) {
@@ -48,13 +50,8 @@ function fieldActions(field, handlers) {
       .map((/** @type {string} */ name) => (name === "autocomplete" ? "" : field.getAttribute(name)))
       .join(" "),
   );
-  const words = searches ? [searchWord, "e"] : [searchWord];
-  return words.map((value) => ({
-    do: "type",
-    value,
-    source: listens,
-    minor: !searches && nearest(field, "form") !== null,
-  }));
+  if (searches) return searchWords.map((value) => ({ do: "type", value, source: listens, searches }));
+  return [{ do: "type", value: FILLER, source: listens, minor: nearest(field, "form") !== null }];
 }
 
 /** @param {Element} element @param {Candidate} candidate @returns {Action[]} */

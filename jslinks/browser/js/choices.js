@@ -56,7 +56,7 @@ async function followUp(control) {
     ? ["click", "", selectors.of(button), labelOf(button)]
     : ["press", "Enter", selectors.of(element), control.label];
   if (button) click(button);
-  else if (action.do === "type" && action.value === searchWord)
+  else if (action.do === "type" && fits(element, TEXT_FIELD))
     press(element, "Enter", () => emit(element, new Event("change", BUBBLING)));
   else return [];
   await settle(SHORT_HORIZON);

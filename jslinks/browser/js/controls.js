@@ -54,7 +54,8 @@ class Survey {
   consider(element, actions, { doubtful, own }) {
     if (!actions.length || (settings.avoid && isAvoided(element))) return;
     const isPage = fits(element, "html,body");
-    const build = linkOf(element) ? "link" + element.localName : buildOf(element) + closes(element);
+    // The classes of a body name its page, and say nothing of what its keys do.
+    const build = isPage || linkOf(element) ? element.localName : buildOf(element) + closes(element);
     const known = board.byElement.get(element) ?? new Map();
     /** @type {{label: string, particulars: string, row: string} | undefined} */
     let name;

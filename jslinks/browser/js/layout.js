@@ -29,13 +29,18 @@ const layout = {
   observesSizes: false,
   /** The page listens for the end of transitions or animations. */ awaitsAnimations: false,
   /** Scripts of the page adapt it to the window's width. */ responsive: false,
+  /** Something has asked for geometry since the latest gesture began. */ asked: false,
 };
 
+function isLongPage() {
+  return document.getElementsByTagName("*")[LONG_PAGE_ELEMENTS] !== undefined;
+}
+
 function showLayout() {
+  layout.asked = true;
   if (layout.shown) return;
   layout.shown = true;
-  const isLong = document.getElementsByTagName("*")[LONG_PAGE_ELEMENTS] !== undefined;
-  layout.veil.replaceSync(`:root { opacity: 0 !important } ${isLong ? LAZY_PROSE : ""}`);
+  layout.veil.replaceSync(`:root { opacity: 0 !important } ${isLongPage() ? LAZY_PROSE : ""}`);
 }
 
 /** Ends running animations at once and asks for a frame if the page may react to one. @returns {boolean} */

@@ -3,6 +3,7 @@
 /** A visitor may stay this long without doing anything: POSTs up to then belong to the load. */
 const LOAD_HORIZON = 3000;
 const IDLE_HORIZON = 60000;
+const HEAVY_SCRIPT_BYTES = 400_000;
 
 /** @type {WeakSet<object>} */
 const instrumented = new WeakSet();
@@ -60,6 +61,15 @@ function documentSource(longest) {
   return source.length > longest ? null : source;
 }
 
+/** Whether loading it again is costly. Told from sizes, so that a busy machine decides the same. */
+function isHeavyPage() {
+  const files = /** @type {PerformanceResourceTiming[]} */ (performance.getEntriesByType("resource"));
+  const scripts = files.filter(({ initiatorType, name }) => initiatorType === "script" || /\.m?js\b/.test(name));
+  // The size of another origin's file is hidden.
+  const bytes = scripts.reduce((sum, file) => sum + (file.decodedBodySize || HEAVY_SCRIPT_BYTES / 10), 0);
+  return bytes > HEAVY_SCRIPT_BYTES || isLongPage();
+}
+
 /** @type {unknown} */
 let lastCall;
 
@@ -103,11 +113,11 @@ const calls = {
   },
 
   /** From here on nothing counts as loading. Runs the slow timers, then lists the controls. */
-  async arm({ explore, barren, word, isFragmentRoute }) {
+  async arm({ explore, barren, words, isFragmentRoute }) {
     waiting.call++;
     armed = true;
     routing.byFragment ||= isFragmentRoute;
-    searchWord = word;
+    searchWords = words;
     board.barren = new Set(barren);
     routing.stay = true;
     await settle(IDLE_HORIZON);
@@ -116,8 +126,8 @@ const calls = {
     const visibility = new Visibility();
     shownAtFirst = new Set(within(document, POPUPS).filter((element) => visibility.reaches(element)));
     const controls = explore ? newControls(null, { everywhere: true }) : [];
-    const foreign = hasForeignFrame(window);
-    return answer({ effect: takeEffect(), controls, at: homeRoute, responsive: layout.responsive, foreign });
+    const page = { responsive: layout.responsive, foreign: hasForeignFrame(window), heavy: explore && isHeavyPage() };
+    return answer({ effect: takeEffect(), controls, at: homeRoute, ...page });
   },
 
   /** @param {Order[]} orders */

@@ -18,6 +18,7 @@
 const SHORT_HORIZON = 1200;
 const LONG_HORIZON = 10000;
 const BATCH_MILLISECONDS = 500;
+const FEW_MUTATIONS = 30;
 const RESIZE_KEY = "resize";
 
 /** The host lets no request out, as the moves plainly act. They must not be repeated otherwise. */
@@ -54,6 +55,7 @@ function takeEffect() {
 function beginMove(control, stay) {
   if (control) worked.add(control.element);
   pointerPlace = null;
+  layout.asked = false;
   clock.era++;
   clock.cause = null;
   changes.text = "";
@@ -131,6 +133,7 @@ async function endMove(extras) {
     view: changes.text && digest(changes.text),
     remains: Boolean(remains && !closes(heir.element) && handleOf(heir, new Visibility())),
     cost: native.now() - current.started,
+    laborious: changes.count - current.mutations > FEW_MUTATIONS || ((layout.asked || fragment !== "") && isLongPage()),
     ...extras,
   };
 }

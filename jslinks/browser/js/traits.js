@@ -20,10 +20,11 @@ function describe(control, handle, selectors) {
   const isFrame =
     action.do !== "scroll" && action.do !== "submit" && !fits(element, "html,body,tr") && holdsControls(element);
   const isLink = linkOf(element) !== null;
+  const isPlainLink = isLink || isPermalink(element);
   /** @type {Record<string, unknown>} */
   const traits = {
     hidden: !handle,
-    minor: action.minor || control.doubtful || isFrame || closes(element) || (isLink && action.do !== "hover"),
+    minor: action.minor || control.doubtful || isFrame || closes(element) || (isPlainLink && action.do !== "hover"),
     link: isLink,
     acts:
       !/^(hover|scroll|focus)$/.test(action.do) &&
@@ -40,6 +41,7 @@ function describe(control, handle, selectors) {
         (element.childElementCount < 6 &&
           element.localName !== "tr" &&
           element.querySelector(`:scope > :is(${FIELDS}), :scope > * > :is(${FIELDS})`) !== null)),
+    searches: action.searches,
     echo: control.echo,
     delegated: control.delegated,
     trusted: action.source.includes("isTrusted"),
@@ -81,6 +83,12 @@ function linkOf(element) {
     nearest(element, "a[href]") ?? (inner && textOf(inner) === textOf(element) ? inner : null)
   );
   return link && /^http/.test(link.href) && !/^#([^/!].*|!)?$|^$/.test(link.getAttribute("href")) ? link : null;
+}
+
+/** A link to the heading or section that it stands in. @param {Element} element */
+function isPermalink(element) {
+  const href = element.getAttribute("href") ?? "";
+  return /^#./.test(href) && Boolean(fragmentTarget(href)?.contains(element));
 }
 
 /** @param {Element} element */
