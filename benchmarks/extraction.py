@@ -1,7 +1,9 @@
 """The extractors alone: how their cost grows with the input, and how many of their guesses are real."""
 
 import argparse
+import sys
 import time
+import tomllib
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -42,57 +44,22 @@ INPUTS: list[tuple[str, str, Callable[[int], str], int]] = [
 
 @dataclass(frozen=True)
 class Application:
+    """An entry of sites/bundles.toml, which explains the fields."""
+
     package: str
     framework: str
     folder: str
-    addresses: str
-    """Its routes without parameters. Model-labelled, from its route tables."""
+    mount: str = "/"
+    addresses: str = ""
     others: str = ""
-    """Further addresses that it is known to answer: routes with their parameters filled in, and endpoints."""
 
 
-APPLICATIONS = [
-    Application(
-        "@vue/cli-ui@5.0.9",
-        "Vue 2, webpack",
-        "dist",
-        "/ /dashboard /plugins /plugins/add /configuration /tasks /dependencies /project/select"
-        " /project/create /file-diff /about /home",
-    ),
-    Application(
-        "vite-plugin-inspect@12.1.0", "Vue 3, Vite", "dist/client", "/#/ /#/metric /#/module /#/plugins"
-    ),
-    Application("@bull-board/ui@9.10.2", "React, Rspack", "dist", "/ /metrics-history /job-schedulers"),
-    Application("flood@4.11.0", "React, webpack", "dist/assets", "/login /overview /register"),
-    Application(
-        "zigbee2mqtt-frontend@0.9.21",
-        "React, Vite",
-        "dist",
-        "/#/ /#/ota /#/map /#/settings /#/groups /#/group /#/logs /#/touchlink /#/dashboard /#/extensions",
-        " ".join(
-            f"/#/settings/{tab}" for tab in ("settings", "tools", "about", "bridge", "translate", "donate")
-        ),
-    ),
-    Application(
-        "homebridge-config-ui-x@5.10.0",
-        "Angular",
-        "public",
-        "/ /login /setup /restart /plugins /config /accessories /logs /users /settings /support"
-        " /power-options /platform-tools /platform-tools/terminal /platform-tools/linux/restart-server"
-        " /platform-tools/linux/shutdown-server /platform-tools/docker/startup-script"
-        " /platform-tools/docker/restart-container",
-        "/swagger /api/auth/login",
-    ),
-    Application("mongoku@2.11.3", "SvelteKit", "build/client", "/ /auth/logout /servers"),
-    Application(
-        "@rsdoctor/client@2.0.4",
-        "React, Rspack",
-        "dist",
-        "/#/overall /#/loaders/overall /#/loaders/analysis /#/module/resolve /#/plugins /#/bundle/size"
-        " /#/module/analyze /#/treeshaking /#/resources/bundle/diff /#/resources/rules /#/resources/uploader",
-        "/",
-    ),
-]
+_BUNDLES = tomllib.loads((Path(__file__).parent / "sites" / "bundles.toml").read_text())
+APPLICATIONS = [Application(package, **facts) for package, facts in _BUNDLES.items()]
+_FROM_NPM = 'cd "$0" && tar xzf "$(npm pack --silent "$1")"'
+_FROM_PYPI = (
+    'cd "$0" && "$2" -m pip download --no-deps --only-binary :all: "$1" && "$2" -m zipfile -e *.whl package'
+)
 
 
 def main(argv: list[str]) -> int:
@@ -126,17 +93,21 @@ def _print_sizes(scale: int) -> None:
 def _print_precision(list_wrong: bool) -> None:
     rows = []
     for application in APPLICATIONS:
-        root = _unpacked(application)
+        root, mount = _unpacked(application), application.mount
         scripts = sorted(path for path in root.rglob("*.js") if path.is_file())
         results = [
-            _timed(f"{HOME}/{path.relative_to(root)}", path.read_bytes(), "text/javascript")
+            _timed(f"{HOME}{mount}{path.relative_to(root)}", path.read_bytes(), "text/javascript")
             for path in scripts
         ]
         guesses = {
             s.url.removeprefix(HOME): s.kind for found, _ in results for s in found if s.url.startswith(HOME)
         }
         routes = set(application.addresses.split())
-        files = {url for url in guesses if (root / unquote(urlsplit(url).path).lstrip("/")).is_file()}
+        files = {
+            url
+            for url in guesses
+            if (root / unquote(urlsplit(url).path).removeprefix(mount).lstrip("/")).is_file()
+        }
         real = files | routes | set(application.others.split())
         by_kind = ([url for url in guesses if guesses[url] == kind] for kind in ("page", "asset", "api"))
         megabytes = sum(path.stat().st_size for path in scripts) / 1e6
@@ -145,7 +116,7 @@ def _print_precision(list_wrong: bool) -> None:
                 application.package,
                 application.framework,
                 *(f"{len(real.intersection(urls))} of {len(urls)}" for urls in by_kind),
-                f"{len(routes.intersection(guesses))} of {len(routes)}",
+                f"{len(routes.intersection(guesses))} of {len(routes)}" if routes else "",
                 sum(seconds for _, seconds in results) / megabytes,
             )
         )
@@ -165,6 +136,6 @@ def _print_precision(list_wrong: bool) -> None:
 
 def _unpacked(application: Application) -> Path:
     folder = cache_folder("bundles", application.package.replace("/", "-"))
-    fetch = 'cd "$0" && tar xzf "$(npm pack --silent "$1")"'
-    build_once(folder, ["sh", "-c", fetch, folder, application.package])
+    fetch = _FROM_PYPI if "==" in application.package else _FROM_NPM
+    build_once(folder, ["sh", "-c", fetch, folder, application.package, sys.executable])
     return folder / "package" / application.folder

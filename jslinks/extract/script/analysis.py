@@ -3,7 +3,7 @@
 import re
 
 from jslinks.extract import limits
-from jslinks.extract.references import Findings
+from jslinks.extract.references import Findings, Reference
 from jslinks.extract.script import chunks, literals, routes, sinks, webpack
 from jslinks.extract.script.pruning import pruned, without_tables
 from jslinks.extract.script.syntax import Program
@@ -12,6 +12,7 @@ from jslinks.extract.script.values import Values
 _ANCHORS = (literals.ANCHOR, chunks.ANCHOR, sinks.ANCHOR, routes.ANCHOR)
 _CONTEXT = (re.compile(rb"onfirm"), re.compile(rb"baseURL"), webpack.SCRIPT_LOADER)
 _WORTH_PRUNING = 100_000
+_MENU = 3
 
 
 def analyse(source: bytes) -> Findings:
@@ -28,10 +29,24 @@ def analyse(source: bytes) -> Findings:
         source = source[: limits.MAX_PARSED_BYTES]
     values = Values(Program(source))
     findings.references += chunks.chunk_references(values)
-    findings.references += routes.route_references(values)
+    table = routes.read_routes(values)
+    findings.references += table.references
     requests = sinks.Sinks(values)
     findings.references += requests.references()
-    findings.references += literals.Literals(requests).references()
+    findings.references += _without_tails(
+        list(literals.Literals(requests).references()), table.inner_sections
+    )
     if values.work_left < 0:
         findings.limits.append(limits.TOO_COMPLEX)
     return findings
+
+
+def _without_tails(references: list[Reference], inner_sections: set[str]) -> list[Reference]:
+    """Several paths that the router has only below a parameter are a menu, whose start is added later."""
+    tails = {
+        each
+        for each in references
+        if each.kind is None and each.href.startswith("/") and each.href.split("/")[1] in inner_sections
+    }
+    is_menu = len({tail.href.split("/")[1] for tail in tails}) >= _MENU
+    return [each for each in references if each not in tails] if is_menu else references

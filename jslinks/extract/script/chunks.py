@@ -19,7 +19,7 @@ ANCHOR = re.compile(rb"""import\s*[("'`]|from\s*["']|\.(?:m?js|css)["'`?]|\.p\s*
 _SOURCE_MAP = re.compile(rb"//[#@] sourceMappingURL=([^\s\"'`;]+)[\s;]*\Z")
 _INLINE_SOURCE_MAP = re.compile(rb"sourceMappingURL=data:[^,]{0,60};base64,([\w+/=]++)\s*\Z")
 _BUILT_FILE = re.compile(
-    r"(?:\./|[\w@./\[\]()-]+/)[\w@.\[\]-]*[.-](?=[a-z]*[A-Z\d_-])[\w-]{8,}(?:\.chunk)?\.(?:m?js|css)"
+    r"(?:\./|[\w@./\[\]()-]+/)[\w@.\[\]-]*[.-](?=[a-z-]*[A-Z\d_])[\w-]{8,}(?:\.chunk)?\.(?:m?js|css)"
 )
 _LONGEST_NAME = 500
 

@@ -60,6 +60,7 @@ _PACKAGE_KEYS = frozenset(["repository", "bugs", "author", "funding", "contribut
 _CAPTIONS = ("text", "title", "label", "name", "children")
 _MENU_KEYS = frozenset(["title", "label", "text", "icon", "name"])
 _NAVIGATING_WORDS = frozenset(["go", "goto", "nav", "navigate", "redirect", "open", "visit", "popup", "jump"])
+_JOINING_WORDS = frozenset(["path", "paths", "join", "combine"])
 _EXAMINES = re.compile(
     r"(?:starts|ends)With|includes|(?:lastI|i)ndexOf|split|replace(?:All)?|join|match\w*|test|exec|has|search"
     r"|RegExp|require|define|resolve|normalize|log|warn|error|info|debug|assert|\w*Error|[gs]etItem|is[A-Z]\w*|use"
@@ -162,8 +163,10 @@ class Literals:
                 yield Reference(text, "api" if is_api(text) else None, home_only=True)
         elif not looks_like_url(text) or _EXAMINES.fullmatch(name) or name.upper() in METHODS:
             return
-        elif site != given[0] and self._is_condition(call):
-            return  # a helper that compares, such as `endsWith` under a minified name
+        elif site != given[0] and (
+            self._is_condition(call) or not _JOINING_WORDS.isdisjoint(name_words(name))
+        ):
+            return  # a helper that compares it with its first argument, or adds it to that
         elif site != given[0] and (name in _SET_ATTRIBUTE or program.key(given[0]) in ("href", "routerLink")):
             if program.key(given[0]) == "routerLink" and text.startswith("/"):
                 yield Reference(text, base="router")
@@ -189,6 +192,9 @@ class Literals:
         key = self._name_of(holder)
         if holder.type in _ONLY_EXAMINED or key is None or key in _OTHER_KEYS or names_prefix(key):
             return
+        is_bare = "/" not in text.removeprefix("./")
+        if is_bare and (readable_by_name(text) or not names_url(key)) and self._is_default(holder):
+            return
         owner = program.parent(holder) if holder.type == "pair" else None
         siblings = program.properties(owner) if owner else {}
         caption = next((siblings[name] for name in _CAPTIONS if name in siblings), None)
@@ -198,8 +204,6 @@ class Literals:
             if text.startswith("/") and looks_like_url(text):
                 yield like._replace(base="page" if extension(text) else "router")
         elif not names_url(key) and key != "action":
-            if "/" not in text and self._is_default(holder):
-                return
             if looks_like_url(text) and (found := _by_shape(text)):
                 yield found
             elif (
@@ -216,21 +220,24 @@ class Literals:
 
     def _named(self, key: str, like: Reference, owner: Node | None) -> Iterator[Reference]:
         siblings = self._program.properties(owner) if owner else {}
-        if key == "url" and not siblings.keys().isdisjoint(_REQUEST_OPTIONS):
+        names_method = self._program.key(siblings.get("type")).upper() in METHODS
+        if key == "url" and (names_method or not siblings.keys().isdisjoint(_REQUEST_OPTIONS)):
             requests = (Reference(like.href, "api", method) for method in self._sinks.methods_in(owner))
-            yield from requests if "success" in siblings else self._sinks.through_client(requests, False)
+            is_jquery = names_method or "success" in siblings
+            yield from requests if is_jquery else self._sinks.through_client(requests, False)
         elif key == "action":
             yield like._replace(kind="form", method=[*self._sinks.methods_in(owner), "POST"][0])
         else:
             yield like._replace(kind="api" if is_api(like.href) or "endpoint" in key.lower() else None)
 
     def _name_of(self, holder: Node) -> str | None:
-        """None for a list that holds a pattern: its strings are patterns or tokens too."""
+        """None within a list that starts with a pattern, as a lexer's rule does: its strings are tokens."""
         program = self._program
+        lists = (node for node in (holder, *program.ancestors(holder, 4)) if node.type == "array")
+        if any(first.type == "regex" for node in lists for first in program.parts(node)[:1]):
+            return None
         if holder.type == "array":
             first = holder.named_child(0)
-            if first and first.type == "regex":
-                return None
             if first and first.type == "string" and program.key(first) in _ROUTER_KEYS:
                 return program.key(first)  # Angular compiles attributes to such lists
             holder = program.parent(holder) or holder

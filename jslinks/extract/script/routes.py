@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from tree_sitter import Node
 
 from jslinks.extract.references import Reference
-from jslinks.extract.script.syntax import CALLS, FUNCTIONS, last_name, padded
+from jslinks.extract.script.syntax import CALLS, FUNCTIONS, STRINGS, last_name, padded
 from jslinks.extract.script.values import Values
 from jslinks.extract.shapes import HOLE, is_whole
 from jslinks.urls import extension
@@ -21,6 +22,7 @@ _ROUTE_KEYS = frozenset(
     redirect redirectTo exact strict templateUrl getParentRoute parentId beforeEnter canActivate""".split()  # noqa: SIM905
 )
 _OPTIONAL_TAIL = re.compile(r"(?:/:\w+(?:\([^/]*\))?[?*])+$|(?<=.)/\*$")
+_AFTER_PARAMETER = re.compile(r"/:\w+/([\w-]+)")
 _FRAMEWORK_PAGE = re.compile(r"/(?:_app|_error|_document|_not-found|404|500)$")
 _STARTS_ROUTER = re.compile(
     rb"\.forRoot\(|provideRouter\(|create(?:Browser|Hash)Router\b|createRoot\b|\.mount\("
@@ -28,8 +30,15 @@ _STARTS_ROUTER = re.compile(
 _DEEPEST_ROUTE = 20
 
 
-def route_references(values: Values) -> Iterator[Reference]:
+class Routes(NamedTuple):
+    references: list[Reference]
+    inner_sections: set[str]
+    """The names that the table has only below a parameter, as `logs` in `/apps/:id/logs`."""
+
+
+def read_routes(values: Values) -> Routes:
     program = values.program
+    found: list[Reference] = []
     routes: list[Node] = []
     maps: dict[int, Node] = {}
     for token in program.nodes_at(ANCHOR):
@@ -41,20 +50,23 @@ def route_references(values: Values) -> Iterator[Reference]:
         elif word == "when" and len(holders) > 1 and holders[1].type in CALLS:
             path, options = padded(program.arguments(holders[1]), 2)
             if values.option(options, "templateUrl", "template", "controller", "redirectTo"):
-                yield from _paths(values.strings(path))
+                found += _paths(values.strings(path))
         elif word == "route" and len(holders) > 1:
-            yield from _paths([_ember_path(values, holders[1])])
+            found += _paths([_ember_path(values, holders[1])])
         elif word in ("sortedPages", "__SSG_MANIFEST") and len(holders) > 1:
             listed = program.field(holders[0], "value") or program.field(holders[1], "right")
             for array in values.literals(listed, "array"):
-                yield from _paths(
+                found += _paths(
                     [text for page in program.parts(array) for text in values.strings(page)], True
                 )
         elif word in ("'", '"') and owner:
             maps[owner.id] = owner
     for owner in maps.values():
-        yield from _keyed_by_path(values, owner)
-    yield from _Table(values, routes).references()
+        found += _keyed_by_path(values, owner)
+    paths = _Table(values, routes).paths()
+    inner = {name for path in paths for name in _AFTER_PARAMETER.findall(path)}
+    outer = {path.split("/")[1] for path in paths if path.startswith("/")}
+    return Routes([*found, *_paths(paths)], inner - outer)
 
 
 def _attributes(values: Values, route: Node) -> dict[str, Node]:
@@ -69,6 +81,8 @@ def _attributes(values: Values, route: Node) -> dict[str, Node]:
 def _is_route(values: Values, owner: Node) -> bool:
     program, given = values.program, _attributes(values, owner)
     if "path" not in given or not given.keys().isdisjoint({"type", "size", "isDirectory", "method"}):
+        return False
+    if "loader" in given and given["loader"].type in STRINGS:  # an option, where a route's is a function
         return False
     if not given.keys().isdisjoint(_ROUTE_KEYS):
         return True
@@ -141,9 +155,12 @@ class _Table:
             if route.id not in self._parents and "".join(self._strings(route, "path")).startswith("/")
         }
 
-    def references(self) -> Iterator[Reference]:
-        for route in self._routes:
-            yield from _paths(self._full_paths(route, _DEEPEST_ROUTE) + self._strings(route, "alias"))
+    def paths(self) -> list[str]:
+        return [
+            path
+            for route in self._routes
+            for path in self._full_paths(route, _DEEPEST_ROUTE) + self._strings(route, "alias")
+        ]
 
     def _strings(self, route: Node, name: str) -> list[str]:
         node = _attributes(self._values, route).get(name)
@@ -166,6 +183,8 @@ class _Table:
                     self._parents.setdefault(node.id, parent)
             elif node.type == "jsx_element":
                 pending += self._program.parts(node)[:1]
+            elif element := self._element_named(node):
+                pending.append(element)
             elif node.type in ("identifier", "member_expression"):
                 pending += [
                     v for v in self._values.of(node) if isinstance(v, Node) and v.type not in FUNCTIONS
@@ -178,6 +197,12 @@ class _Table:
                 pending += props
             else:
                 pending += self._program.parts(node)
+
+    def _element_named(self, node: Node) -> Node | None:
+        """The element that a variable holds, as written or as compiled to a call."""
+        binding = self._values.scopes.binding(node) if node.type == "identifier" else None
+        value = binding.value if binding and binding.role == "value" and not binding.pattern else None
+        return value if value and (value.type in CALLS or value.type.startswith("jsx_")) else None
 
     def _children(self, route: Node) -> list[Node]:
         program, given = self._program, _attributes(self._values, route)

@@ -44,6 +44,7 @@ _LOCATED_AT_RUN_TIME = re.compile(r"[\w.-]+\.wasm")
 _HAND_WRITTEN_SIZE = 20_000
 _PAGE, _REQUEST = Reference(""), Reference("", "api")
 _SCRIPT = Reference("", "asset", readable="script")
+_METHOD_FIRST = ("open", "ajax", "Request")
 _FIRST_ARGUMENT = {
     **dict.fromkeys(["fetch", "Request", "axios", "ajax", "getJSON", "EventSource", "WebSocket"], _REQUEST),
     **dict.fromkeys(["Worker", "SharedWorker", "getScript"], _SCRIPT),
@@ -73,8 +74,9 @@ class Sinks:
         callee = program.callee(call)
         name = last_name(callee)
         first, second, third = padded(program.arguments(call), 3)
-        if name == "open" and (methods := self._known_methods(first)):
-            yield from self._flowing(second, _REQUEST, methods)
+        if name in _METHOD_FIRST and (methods := self._known_methods(first)):
+            found = self._flowing(second, _REQUEST, methods)
+            yield from found if name == "open" else self.through_client(found, is_known=False)
         elif _NAVIGATES.fullmatch(callee):
             yield from self._flowing(first, _PAGE, is_sure=self._is_global(program.field(call, "function")))
         elif callee.endswith(("location).attr", "location).prop")) and program.key(first) == "href":
@@ -86,7 +88,8 @@ class Sinks:
         elif name in _FIRST_ARGUMENT:
             url = values.option(first, "url")
             methods = ["POST"] if name == "sendBeacon" else self.methods_in(first if url else second)
-            is_sure = name != "fetch" or self._is_browsers_fetch(call)
+            # Libraries make a `Request` of any word to test the browser.
+            is_sure = self._is_browsers_fetch(call) if name == "fetch" else name != "Request"
             found = self._flowing(url or first, _FIRST_ARGUMENT[name], methods, is_sure)
             yield from self.through_client(found, is_known=True) if name == "axios" else found
         elif name.upper() in METHODS and callee != name and not _NOT_CLIENT.search(callee):
