@@ -3,11 +3,10 @@
 import csv
 import re
 from collections.abc import Iterator
-from pathlib import Path
 
 from w3lib.encoding import html_to_unicode
 
-from jslinks.errors import InputError
+from jslinks.errors import InputError, read_file
 
 MAX_FILE_BYTES = 256 * 2**20
 
@@ -52,13 +51,7 @@ def listed_urls(path: str) -> Iterator[tuple[int, str]]:
 
 def _read_lines(path: str) -> list[str]:
     """A comment comes back as an empty line."""
-    try:
-        with Path(path).expanduser().open("rb") as file:
-            content = file.read(MAX_FILE_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"cannot read url_file {path}: {error.strerror}") from None
-    if len(content) > MAX_FILE_BYTES:
-        raise InputError(f"{path} is larger than {MAX_FILE_BYTES >> 20} MB")
+    content = read_file(path, "url_file", MAX_FILE_BYTES)
     text = html_to_unicode("text/plain; charset=utf-8", content)[1]
     if "\0" in text:
         raise InputError(f"{path} is not a text file; save it as UTF-8 text or CSV")

@@ -4,11 +4,10 @@ import json
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 from jslinks.browser.session import BrowserCookie
-from jslinks.errors import InputError
+from jslinks.errors import InputError, read_file
 from jslinks.login.signs import address
 from jslinks.policy.scope import host, site
 from jslinks.urls import normalise, origin
@@ -49,13 +48,7 @@ class Login:
 
 def read_login(path: str, start_urls: Iterable[str], keeps_cookies: bool) -> Login:
     """No message here repeats a value of the file."""
-    try:
-        with Path(path).expanduser().open("rb") as file:
-            content = file.read(MAX_FILE_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"cannot read the login file {path}: {error.strerror}") from None
-    if len(content) > MAX_FILE_BYTES:
-        raise InputError(f"the login file {path} is larger than {MAX_FILE_BYTES >> 20} MB")
+    content = read_file(path, "the login file", MAX_FILE_BYTES)
     try:
         login = _parse(json.loads(content), path)
     except InputError:

@@ -1,0 +1,31 @@
+"""What docs/architecture.md says that the parts may import."""
+
+import subprocess
+import sys
+
+from tests.support.crawling import ROOT
+
+_IMPORT_ALL = """
+import importlib, pkgutil, sys
+for name in sys.argv[1:]:
+    for found in pkgutil.walk_packages(getattr(importlib.import_module(name), "__path__", []), f"{name}."):
+        importlib.import_module(found.name)
+print(*sys.modules)
+"""
+
+
+def loaded_by(*parts):
+    command = [sys.executable, "-c", _IMPORT_ALL, *(f"jslinks.{part}" for part in parts)]
+    return set(subprocess.check_output(command, cwd=ROOT, text=True).split())
+
+
+def test_the_core_knows_no_framework_and_no_browser():
+    loaded = loaded_by("extract", "policy", "merge", "urls")
+    assert "jslinks.policy.traps" in loaded
+    assert not loaded & {"scrapy", "twisted", "playwright", "jslinks.browser", "jslinks.frontier"}
+
+
+def test_what_scrapy_imports_on_every_run_stays_light():
+    loaded = loaded_by("commands", "spiders", "addon")
+    assert "jslinks.spiders.services" in loaded
+    assert not loaded & {"playwright", "redis", "sqlalchemy", "fastapi", "tree_sitter_javascript"}
