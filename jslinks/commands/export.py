@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 class Command(ReadingCommand):
     def syntax(self) -> str:
-        return "[SOURCE] [-O FILE]... [options]"
+        return "[SOURCE]... [-O FILE]... [options]"
 
     def short_desc(self) -> str:
         return "Write a job or a feed as a report, CSV, URL list, sitemap, graph or JSON"
@@ -33,10 +33,10 @@ class Command(ReadingCommand):
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         super().add_options(parser)
         parser.add_argument(
-            "source",
-            nargs="?",
+            "sources",
+            nargs="*",
             metavar="SOURCE",
-            help="a JSON or JSON Lines feed (- for standard input), or a job's folder; "
+            help="a JSON or JSON Lines feed (- for standard input), or a job's folder, or several; "
             "for a shared crawl, give -s JSLINKS_REDIS_URL=... -s JSLINKS_CRAWL=NAME instead",
         )
         files: dict[str, Any] = {"action": "append", "default": [], "metavar": "FILE"}
@@ -56,30 +56,34 @@ class Command(ReadingCommand):
 
         outputs = [Output.parse(text, append=False) for text in opts.overwrite_output]
         outputs += [Output.parse(text, append=True) for text in opts.output]
+        if len(opts.sources) > 1 and not outputs:
+            raise ExportError("several sources, and no output: name it with -O FILE")
         outputs = outputs or [Output.parse("-", append=True)]
-        _check_distinct(opts.source, outputs)
+        _check_distinct(opts.sources, outputs)
         if opts.drain:
-            count = _drain(opts.source, outputs, settings)
+            count = _drain(opts.sources, outputs, settings)
         else:
-            count = write_outputs(read_items(opts.source, settings), outputs, settings)
+            items = (item for source in opts.sources or [None] for item in read_items(source, settings))
+            count = write_outputs(items, outputs, settings)
         if names := ", ".join(str(output.path) for output in outputs if output.path):
             print(f"Wrote {count:,} record{'' if count == 1 else 's'} to {names}", file=sys.stderr)
         return 0
 
 
-def _check_distinct(source: str | None, outputs: "list[Output]") -> None:
+def _check_distinct(sources: list[str], outputs: "list[Output]") -> None:
     paths = [output.path and output.path.resolve() for output in outputs]
-    if source and Path(source).resolve() in paths:
-        raise ExportError(f"{source} is the source: write to another file")
+    for source in sources:
+        if Path(source).resolve() in paths:
+            raise ExportError(f"{source} is the source: write to another file")
     if len(set(paths)) < len(paths):
         raise ExportError("two outputs go to the same place")
 
 
-def _drain(source: str | None, outputs: "list[Output]", settings: Settings) -> int:
+def _drain(sources: list[str], outputs: "list[Output]", settings: Settings) -> int:
     from jslinks.exporters.drain import drain_to
     from jslinks.frontier.jobs import open_job
 
-    if source or not settings["JSLINKS_REDIS_URL"]:
+    if sources or not settings["JSLINKS_REDIS_URL"]:
         raise ExportError("--drain is for a shared crawl: -s JSLINKS_REDIS_URL=... -s JSLINKS_CRAWL=NAME")
     output, *others = outputs
     path = output.path

@@ -1,11 +1,13 @@
 """Which links one crawl has gained, lost and broken against another."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from operator import itemgetter
 from typing import Any, Literal, NamedTuple
 
 from jslinks.exporters import ExportError
 from jslinks.exporters.base import is_record
-from jslinks.exporters.outcome import is_dead_guess
+from jslinks.exporters.outcome import UNCHECKED, Verdict, outcome_of
 from jslinks.exporters.store import RecordStore, Scratch
 from jslinks.urls import origin
 
@@ -19,6 +21,10 @@ _QUERIES = {
         WHERE later.problem IS NOT NULL AND earlier.problem IS NULL
     """,
 }
+_LINKS_AT_ONCE = 100_000
+
+_Occurrence = tuple[str, str, bool, bool, bool]
+"""A link's URL and method, and whether it is guessed, is followed, and is the target of its redirect."""
 
 
 class Change(NamedTuple):
@@ -74,20 +80,39 @@ class Comparison(Scratch):
             self.db.executemany(upsert, self._links(name, records, moves))
 
     def _links(self, name: str, records: RecordStore, moves: Mapping[str, str]) -> Iterator[Change]:
+        gathered = 0
+        pending: dict[_Occurrence, list[str]] = defaultdict(list)
         for record in records:
             page = moved(record["url"], moves)
             if not record["referrer"] and record["depth"] == 0:
                 end = records.follow(record["url"])[1]
                 yield Change(page, "GET", None, 0, end.problem if end.broken else None)
-            # What a redirect leads to is reported once, at the link to the redirect.
-            location = records.outcome(record["url"]).location
+            location = outcome_of(record).location
             for link in record["links"]:
-                end = records.end_of(link)
-                if link["skipped"] is None and link["url"] not in records:
-                    self.partial.add(name)
-                if not is_dead_guess(link, end):
-                    problem = end.problem if end.broken and link["url"] != location else None
-                    yield Change(moved(link["url"], moves), link["method"], page, 1, problem)
+                url = link["url"]
+                pending[url, link["method"], link["guessed"], not link["skipped"], url == location].append(
+                    page
+                )
+            gathered += len(record["links"])
+            if gathered > _LINKS_AT_ONCE:
+                yield from self._judged(name, pending, records, moves)
+                pending.clear()
+                gathered = 0
+        yield from self._judged(name, pending, records, moves)
+
+    def _judged(
+        self, name: str, links: dict[_Occurrence, list[str]], records: RecordStore, moves: Mapping[str, str]
+    ) -> Iterator[Change]:
+        """A link that many pages repeat is looked up and stored once, in the order of the tables' keys."""
+        for occurrence in sorted(links, key=itemgetter(0)):
+            url, method, guessed, is_followed, is_redirects_target = occurrence
+            end = records.follow(url)[1] if method == "GET" else UNCHECKED
+            if is_followed and url not in records:
+                self.partial.add(name)
+            if not (guessed and end.verdict is Verdict.MISSING):
+                # What a redirect leads to is reported once, at the link to the redirect.
+                problem = end.problem if end.broken and not is_redirects_target else None
+                yield Change(moved(url, moves), method, links[occurrence][0], len(links[occurrence]), problem)
 
 
 def moved(url: str, moves: Mapping[str, str]) -> str:

@@ -120,7 +120,7 @@ def test_a_json_array_takes_any_runs_even_when_one_is_cut_back(tmp_path_factory,
         ("feed.json -O feed.json", "is the source"),
         ("feed.json -O a.pdf", "no known format"),
         ("feed.json -O old.html/a.csv", "cannot write"),
-        ("feed.json old.html", "unknown argument old.html"),
+        ("feed.json old.html", "name it with -O FILE"),
         ("cut.json -O old.html -O new.csv", "cut.json is cut short"),
         ("missing.json -O old.html", "cannot read missing.json"),
         ("others.json -O old.html", "no records of links"),
@@ -142,3 +142,12 @@ def test_a_refusal_is_one_line_and_changes_no_file(tmp_path, args, message):
 @pytest.mark.parametrize("name", ["export", "diff"])
 def test_help_has_an_example(name):
     assert f"Example: jslinks {name}" in " ".join(jslinks(name, "--help").stdout.split())
+
+
+def test_the_feeds_of_several_workers_are_judged_together(tmp_path):
+    write_feed(tmp_path / "first.json", shop()[:1])
+    write_feed(tmp_path / "second.jsonl", shop()[1:])
+    write_feed(tmp_path / "whole.json", shop())
+    jslinks("export", "first.json", "second.jsonl", "-O", "parts.csv", cwd=tmp_path)
+    jslinks("export", "whole.json", "-O", "whole.csv", cwd=tmp_path)
+    assert (tmp_path / "parts.csv").read_bytes() == (tmp_path / "whole.csv").read_bytes()
