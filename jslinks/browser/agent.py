@@ -38,8 +38,10 @@ def agent_source(avoid: str) -> str:
     code = "\n".join((folder / f"{name}.js").read_text(encoding="utf-8") for name in _FILES.split())
     settings = {"key": _KEY, "actingLabel": ACTING_LABEL, "avoid": avoid, "importPolicy": IMPORT_POLICY}
     body = _COMMENT_LINE.sub("", code)
+    start = f"((AGENT_SETTINGS,{_BUILT_INS}) => {{'use strict';\n{body}\n}})"
+    # The blank page between two others needs none.
     return (
-        f"((AGENT_SETTINGS,{_BUILT_INS}) => {{'use strict';\n{body}\n}})({json.dumps(settings)},{_BUILT_INS})"
+        f"if (window !== top || location.href !== 'about:blank') {start}({json.dumps(settings)},{_BUILT_INS})"
     )
 
 
@@ -47,6 +49,7 @@ def storage_source(by_origin: dict[str, dict[str, str]]) -> str:
     """A script that gives the first frame of each origin the session's storage, and nothing else."""
     return f"""try {{
         if (![...location.ancestorOrigins].includes(origin)) {{
+            if (window === top) name = "";
             sessionStorage.clear();
             localStorage.clear();
             const items = JSON.parse({json.dumps(json.dumps(by_origin))})[origin] ?? {{}};

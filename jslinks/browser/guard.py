@@ -7,6 +7,7 @@ that can change a site come here; scripts and style sheets go straight to the HT
 import asyncio
 from base64 import b64decode, b64encode
 from contextlib import suppress
+from urllib.parse import urlsplit
 
 from jslinks.browser.agent import IMPORT_POLICY
 from jslinks.browser.cdp import BrowserError, Message, Session
@@ -82,9 +83,9 @@ class Guard:
         wanted = set(_ALWAYS_PAUSED)
         if job.access.headers:
             wanted.update(
-                ("urlPattern", f"{home}/*") for home in job.access.origins if not job.profile.single_use
+                ("urlPattern", f"{home}/*") for home in job.access.origins if not job.profile.isolated
             )
-        if job.profile.single_use or job.profile.proxy_login:
+        if job.profile.isolated or job.profile.proxy_login:
             wanted.add(_EVERYTHING)
         if not wanted <= self._paused:
             self._paused |= wanted
@@ -100,10 +101,12 @@ class Guard:
         await self._browser.send(f"Fetch.{command}", requestId=event["requestId"], **params)
 
     async def _decide(self, event: Message) -> tuple[str, Message]:
-        if "responseStatusCode" in event or "responseErrorReason" in event:
-            await self._share(event)
-            return "continueRequest", {}
         watch = self._frames.get(event["frameId"]) or await self._owner(event["frameId"])
+        if "responseStatusCode" in event or "responseErrorReason" in event:
+            if watch and lifetime(event) > 0:
+                watch.unshared.discard(event["requestId"])
+                await self._share(event)
+            return "continueRequest", {}
         if watch and (document := watch.take_document(event)):
             return "fulfillRequest", _response(document)
         if watch is None and self._shared:
@@ -113,21 +116,30 @@ class Guard:
             waits = watch and watch.loading and event["frameId"] != watch.main_frame
             return "failRequest", {"errorReason": "BlockedByClient" if waits else "Aborted"}
         credentials = _credentials(job, event["request"])
-        if job.profile.single_use and event["resourceType"] in ("Script", "Stylesheet") and not credentials:
-            cached = self._public_cache.get(event["request"])
-            return ("fulfillRequest", cached) if cached else ("continueRequest", {"interceptResponse": True})
+        if job.profile.isolated:
+            return self._pass_isolated(watch, job, event, credentials)
         return "continueRequest", credentials
 
+    def _pass_isolated(
+        self, watch: Watch, job: Job, event: Message, credentials: Message
+    ) -> tuple[str, Message]:
+        """Notes what a request may leave in its tab, and answers it from the shared cache if it can."""
+        request, kind = event["request"], event["resourceType"]
+        is_foreign_frame = kind == "Document" and origin(request["url"]) != origin(job.url)
+        watch.left_home |= is_foreign_frame or "@" in urlsplit(request["url"]).netloc
+        may_be_public = kind in ("Script", "Stylesheet") and not credentials
+        if may_be_public and (cached := self._public_cache.get(request)):
+            return "fulfillRequest", cached
+        watch.unshared.add(event["requestId"])
+        return "continueRequest", {"interceptResponse": True} if may_be_public else credentials
+
     async def _share(self, event: Message) -> None:
-        if lifetime(event) > 0:
-            with suppress(BrowserError):
-                content = await self._browser.send("Fetch.getResponseBody", requestId=event["requestId"])
-                body = (
-                    content["body"]
-                    if content["base64Encoded"]
-                    else b64encode(content["body"].encode()).decode()
-                )
-                self._public_cache.put(event, body)
+        with suppress(BrowserError):
+            content = await self._browser.send("Fetch.getResponseBody", requestId=event["requestId"])
+            body = content["body"]
+            self._public_cache.put(
+                event, body if content["base64Encoded"] else b64encode(body.encode()).decode()
+            )
 
     async def _owner(self, frame: str) -> Watch | None:
         """A frame's first request can arrive before the news of the frame. A pop-up is no frame of ours."""
@@ -162,7 +174,7 @@ class Guard:
             return False
         if not watch.loading and job.access.withheld(url):
             return False
-        if kind == "Image" and job.profile.single_use and not job.wants_images:
+        if kind == "Image" and job.profile.isolated and not job.wants_images:
             return False
         if kind == "Document":
             # A frame that a gesture opens is reported, and explored as a page of its own.

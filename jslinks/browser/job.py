@@ -30,8 +30,8 @@ class Profile(NamedTuple):
     private: bool = False
     """Whether loopback and private addresses may be reached."""
     verify_certificates: bool = True
-    single_use: bool = False
-    """The page shares nothing with others: it gets a new tab, and learns nothing from them."""
+    isolated: bool = False
+    """The page shares nothing with others: it gets a new or wiped tab, and learns nothing from them."""
 
 
 @dataclass(slots=True)
@@ -54,7 +54,7 @@ class Job:
     is_only_start: bool = False
     wants_html: bool = False
     wants_images: bool = False
-    """Honoured on single-use tabs of a browser that was started with images on."""
+    """Honoured on isolated tabs of a browser that was started with images on."""
     wait: float = 0
     """Seconds on the page's own clock that belong to its load, if more than the usual few."""
 

@@ -32,7 +32,7 @@ class PageRun:
     def __init__(self, tab: Tab, job: Job, memory: Memory, findings: Findings) -> None:
         self._tab, self._job, self._memory, self._findings = tab, job, memory, findings
         self._rendering = findings.rendering
-        self._wants_html_alone = job.wants_html and job.profile.single_use and not job.explore
+        self._wants_html_alone = job.wants_html and job.profile.isolated and not job.explore
         self._patience = job.timeout * (_LONE_LOAD_PATIENCE if self._wants_html_alone else _PATIENCE)
         self._agent = Agent(tab.session, self._patience, self._take_answer, tab.draw)
         self._outcomes: list[Message] = []

@@ -9,7 +9,7 @@ import psutil
 
 from jslinks.browser.cdp import BrowserError, Session
 from jslinks.browser.guard import Guard
-from jslinks.browser.job import Profile
+from jslinks.browser.job import Job, Profile
 from jslinks.browser.pacer import Pacer
 from jslinks.browser.tab import Tab
 from jslinks.config import Config
@@ -45,8 +45,14 @@ class _Browser:
     idle: list[Tab] = field(default_factory=list)
     busy: set[Tab] = field(default_factory=set)
     swollen: set[Tab] = field(default_factory=set)
+    spare: asyncio.Task[None] | None = None
     pages: int = 0
     retired: bool = False
+
+    @property
+    def has_spare(self) -> bool:
+        is_opening = self.spare is not None and not self.spare.done()
+        return is_opening or any(not tab.pages for tab in self.idle)
 
 
 class Pool:
@@ -58,47 +64,52 @@ class Pool:
         self._browsers: list[_Browser] = []
 
     @asynccontextmanager
-    async def tab(self, profile: Profile) -> AsyncIterator[Tab]:
+    async def tab(self, job: Job) -> AsyncIterator[Tab]:
         """A tab that leaves this block by an exception is not used again."""
         async with self._free:
             browser = await self._browser()
             browser.pages += 1
-            # The tab used last has the warmest caches.
-            warm = next(
-                (tab for tab in reversed(browser.idle) if tab.profile == profile and not tab.session.lost),
-                None,
-            )
-            tab = warm or self._new_tab(browser, profile)
+            # Of those that have been used, the last has the warmest caches.
+            suitable = [tab for tab in reversed(browser.idle) if tab.suits(job)]
+            warm = max(suitable, key=lambda tab: tab.pages > 0, default=None)
+            tab = warm or self._new_tab(browser, job.profile)
             browser.busy.add(tab)
             reusable = False
             try:
                 if warm:
                     browser.idle.remove(warm)
                 else:
-                    if browser.idle:
-                        await browser.idle.pop(0).close()
+                    await self._make_room(
+                        browser, self._config.tabs + job.profile.isolated - len(browser.busy)
+                    )
                     await asyncio.wait_for(tab.open(), _OPEN_SECONDS)
                 yield tab
-                if profile.single_use:
-                    browser.connection.session.spawn(self._open_spare(browser, profile))
-                    return
-                with suppress(BrowserError, TimeoutError):
-                    await asyncio.wait_for(tab.clear(), _CLEAR_SECONDS)
-                    reusable = tab.pages < PAGES_PER_TAB and tab not in browser.swollen
+                if tab.pages < PAGES_PER_TAB and tab not in browser.swollen and tab.can_be_cleared:
+                    with suppress(BrowserError, TimeoutError):
+                        await asyncio.wait_for(tab.clear(), _CLEAR_SECONDS)
+                        reusable = True
+                if job.profile.isolated and not browser.has_spare:
+                    browser.spare = browser.connection.session.spawn(self._open_spare(browser, job.profile))
             finally:
                 await self._take_back(browser, tab, reusable)
+
+    async def _make_room(self, browser: _Browser, most_idle: int) -> None:
+        while len(browser.idle) > max(most_idle, 0):
+            await browser.idle.pop(0).close()
 
     def _new_tab(self, browser: _Browser, profile: Profile) -> Tab:
         connection = browser.connection
         return Tab(connection.session, browser.guard, profile, self._config.avoid, connection.pacer)
 
     async def _open_spare(self, browser: _Browser, profile: Profile) -> None:
-        """The next caller then does not wait for a process to start."""
-        tab = self._new_tab(browser, profile)
+        """The next caller for another site then does not wait for a process to start."""
+        tab, opened = self._new_tab(browser, profile), False
         try:
+            await self._make_room(browser, self._config.tabs - len(browser.busy))
             await tab.open()
+            opened = True
         finally:
-            await self._take_back(browser, tab, len(browser.idle) < self._config.tabs)
+            await self._take_back(browser, tab, opened)
 
     async def _take_back(self, browser: _Browser, tab: Tab, reusable: bool) -> None:
         browser.busy.discard(tab)

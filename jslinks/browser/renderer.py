@@ -38,7 +38,7 @@ class Renderer:
         for _ in range(_ATTEMPTS):
             findings, started = Findings(job), None
             try:
-                async with self._pool.tab(job.profile) as tab:
+                async with self._pool.tab(job) as tab:
                     started = loop.time()
                     self._has_worked = True
                     async with asyncio.timeout(seconds):
@@ -62,7 +62,7 @@ class Renderer:
         return best
 
     def _memory(self, job: Job) -> Memory:
-        if job.profile.single_use:
+        if job.profile.isolated:
             return Memory()
         home = origin(job.url)
         self._memories[home] = memory = self._memories.pop(home, None) or Memory()

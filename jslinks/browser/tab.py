@@ -41,7 +41,7 @@ class Tab:
         self._guard = guard
         self._agent_source = agent_source(avoid)
         self._context: Message = {}
-        self._url = ""
+        self._url = self._home = ""
         self._size = WIDE
         self._pointed = False
         self.draw = (lambda: pacer.draw(self.session)) if pacer else None
@@ -124,6 +124,21 @@ class Tab:
     def _decline_dialog(self, event: Message) -> None:
         self.session.post("Page.handleJavaScriptDialog", accept=event["type"] == "beforeunload")
 
+    def suits(self, job: Job) -> bool:
+        """A tab that keeps its pages apart serves one origin, whose scripts alone have run in its process."""
+        if self.profile != job.profile or self.session.lost:
+            return False
+        is_new = not self.pages
+        return (
+            is_new or not self.profile.isolated or (self._home == origin(job.url) and not job.access.headers)
+        )
+
+    @property
+    def can_be_cleared(self) -> bool:
+        """Only its own origin's data can be wiped, and a password may have gone anywhere."""
+        job = self.watch.job
+        return not (self.profile.isolated and job and (job.access.headers or self.watch.left_home))
+
     async def load(self, job: Job, *, replay: bool = False) -> None:
         """Start the job's document, with the session as it is now."""
         url = job.document.url
@@ -135,7 +150,7 @@ class Tab:
             self._write_cookies(), self._write_storage(job), self.resize(WIDE), self._guard.prepare(job)
         )
         self.watch.expect(job, replay=replay)
-        self._url = url
+        self._url, self._home = url, origin(url)
         self.pages += 1
         if error := (await self.session.send("Page.navigate", url=url)).get("errorText"):
             raise BrowserError(f"the browser would not show it: {error}")
@@ -143,7 +158,8 @@ class Tab:
     async def clear(self) -> None:
         """End the page under the rules for gestures, if it might outlast its turn."""
         self.watch.loading = False
-        if self.lingers or self.watch.saw_write:
+        must_wipe = self.profile.isolated and bool(self._url)
+        if self.lingers or self.watch.saw_write or must_wipe:
             self.watch.holding = True
             if self._pointed:  # or the next page would find the pointer resting on it
                 await self._move_mouse(type="mouseMoved", x=-1, y=-1)
@@ -151,11 +167,24 @@ class Tab:
             self.lingers = self.watch.saw_write = self._pointed = False
             self._url, self._workers, self._remote_frames = "", [], []
             self._guard.forget_frames(self.watch)
+        if must_wipe:
+            await self._wipe()
         while self.databases:
             kinds = "indexeddb,cache_storage,file_systems"
             await self.session.send(
                 "Storage.clearDataForOrigin", origin=self.databases.pop(), storageTypes=kinds
             )
+
+    async def _wipe(self) -> None:
+        """Cookies, session storage and the window's name are set anew as each page starts."""
+        self.databases.discard(self._home)
+        await asyncio.gather(
+            self.session.send("Storage.clearDataForOrigin", origin=self._home, storageTypes="all"),
+            self.session.send("Page.resetNavigationHistory"),
+        )
+        if self.watch.unshared:
+            self.watch.unshared.clear()
+            await self.session.send("Network.clearBrowserCache")
 
     async def _write_cookies(self) -> None:
         await self._browser.send("Storage.clearCookies", **self._context)

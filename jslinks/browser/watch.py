@@ -19,6 +19,10 @@ class Watch:
     holding: bool = False
     """Nothing is sent."""
     saw_write: bool = False
+    left_home: bool = False
+    """A frame of another origin has been loaded, or a URL with a password."""
+    unshared: set[str] = field(default_factory=set)
+    """Requests whose responses the browser may keep, and that are not known to be the same for everyone."""
     requests: list[tuple[str, str, str]] = field(default_factory=list)
     """The URL, role and method of each request since they were last taken."""
     main_frame: str = ""

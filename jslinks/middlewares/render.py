@@ -168,7 +168,7 @@ class RenderMiddleware:
             proxy=request.meta.get("proxy"),
             proxy_login=(user, password) if user else None,
             private=private,
-            single_use="jslinks_access" in request.meta,
+            isolated="jslinks_access" in request.meta,
             verify_certificates=self._crawler.settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES"),
         )
 

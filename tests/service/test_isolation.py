@@ -1,3 +1,4 @@
+import re
 from itertools import count
 
 from tests.support import Reply
@@ -58,3 +59,34 @@ def test_a_script_fetched_with_a_cookie_or_a_password_is_not_shared(service, ser
     assert "member" in service.render(site.url("/in")).text
     assert "member" in service.render(site.url().replace("//", "//ann:secret@")).text
     assert "guest" in service.render(site.url()).text
+
+
+def test_a_wiped_tab_keeps_no_file_history_or_frame_storage(service, serve):
+    frame = serve(
+        {"/": "<script>parent.postMessage(localStorage.secret ?? '', '*'); localStorage.secret = 1</script>"}
+    )
+    files = """<body><script>
+        const found = [navigation.entries().length > 1 && "history", history.state, document.referrer];
+        history.pushState("secret", "");
+        navigator.storage.getDirectory().then(async (folder) => {
+          await folder.getFileHandle("secret").then(() => found.push("file"), () => {});
+          await folder.getFileHandle("secret", { create: true });
+          document.title = "found:" + found.filter(Boolean);
+        });
+    </script>"""
+    framing = f"""<script>onmessage = (event) => document.title = "found:" + event.data</script>
+        <iframe src="{frame.url()}"></iframe>"""
+    site = serve({"/files": files, "/framing": framing})
+    for path in ["/files"] * 3 + ["/framing"] * 3:
+        assert re.findall("<title>(.*)</title>", service.render(site.url(path)).text) == ["found:"], path
+
+
+def test_a_private_image_is_not_kept_for_the_next_caller(service, serve):
+    picture = Reply(
+        '<svg xmlns="http://www.w3.org/2000/svg"/>',
+        headers={"Cache-Control": "private, max-age=999", "Content-Type": "image/svg+xml"},
+    )
+    site = serve({"/": "<img src=me.svg><script>0</script>", "/me.svg": picture})
+    for _ in range(3):
+        assert service.render(site.url(), images=1).status_code == 200
+    assert site.targets.count("/me.svg") == 3

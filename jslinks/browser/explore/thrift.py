@@ -20,7 +20,7 @@ _LIVELY_RELOADS = 8
 # A gesture this quick costs less than the chance of missing what it does on one page of many.
 _CHEAP_MILLISECONDS = 4
 _CHEAP_MOVES = 15
-# A costly one whose links vary is no longer made on every page once it has taken this long for none that is new.
+# A costly one whose links vary is made less often once it has taken this long for none that is new.
 _STALE_MILLISECONDS = 200
 
 _LIST_SIZE = 10

@@ -165,6 +165,8 @@ function watchLocalWork(win) {
   const promising = [
     [win.Blob.prototype, "text arrayBuffer"],
     [win.ReadableStreamDefaultReader.prototype, "read"],
+    [win.FileSystemDirectoryHandle?.prototype, "getFileHandle getDirectoryHandle"],
+    [win.FileSystemFileHandle?.prototype, "getFile"],
     [win.SubtleCrypto?.prototype, "digest decrypt encrypt importKey deriveKey generateKey sign verify"],
     [win.WebAssembly, "compile instantiate compileStreaming instantiateStreaming"],
   ];
@@ -182,10 +184,13 @@ function watchLocalWork(win) {
   };
   wrap(win.IDBFactory.prototype, "open", database("success error blocked"));
   wrap(win.IDBDatabase.prototype, "transaction", database("complete abort"));
-  wrap(win.CacheStorage?.prototype, "open", (original, self, args) => {
+  /** @type {Around} */
+  const store = (original, self, args) => {
     databaseOrigins.add(win.origin);
     return until(apply(original, self, args), beginWork());
-  });
+  };
+  wrap(win.CacheStorage?.prototype, "open", store);
+  wrap(win.StorageManager?.prototype, "getDirectory", store);
 }
 
 installers.window.push(watchFetch, watchXhr, watchChannels, watchLocalWork);
