@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 
 from jslinks.browser.agent import Agent, ScriptHungError
 from jslinks.browser.cdp import BrowserError, Message, TargetLostError
+from jslinks.browser.explore.claims import Claimant
 from jslinks.browser.explore.explorer import Explorer
 from jslinks.browser.explore.memory import Memory
 from jslinks.browser.explore.plan import Plan
@@ -19,6 +20,7 @@ from jslinks.urls import normalise, origin
 # The share of a page's time that one request or script may take: with gestures to come, and with none.
 _PATIENCE = 0.33
 _LONE_LOAD_PATIENCE = 0.85
+_WAIT_FOR_OTHERS = 0.2
 
 _MOST_REMEMBERED = 1000
 _MOST_FOREIGN_FRAMES = 20
@@ -35,6 +37,7 @@ class PageRun:
         self._wants_html_alone = job.wants_html and job.profile.isolated and not job.explore
         self._patience = job.timeout * (_LONE_LOAD_PATIENCE if self._wants_html_alone else _PATIENCE)
         self._agent = Agent(tab.session, self._patience, self._take_answer, tab.draw)
+        self._claimant = Claimant(memory.claims, job.timeout * _WAIT_FOR_OTHERS)
         self._outcomes: list[Message] = []
         self._plans: list[Plan] = []
         self._passed_over = 0
@@ -59,7 +62,8 @@ class PageRun:
                     await self._explore(agent, frame_start, "")
             await self._explore(self._agent, start, loaded["router"])
         finally:
-            counts = [plan.end() for plan in self._plans]
+            self._claimant.end()
+            counts = [plan.count() for plan in self._plans]
             self._rendering.controls = Controls(
                 found=self._passed_over + sum(count["found"] for count in counts),
                 tried=self._passed_over + sum(count["tried"] for count in counts),
@@ -149,7 +153,7 @@ class PageRun:
 
     async def _explore(self, agent: Agent, start: Message, router: str) -> None:
         if self._job.explore:
-            self._plans.append(plan := Plan(self._memory, self._findings, start, router))
+            self._plans.append(plan := Plan(self._memory, self._findings, start, router, self._claimant))
             reload = self._reload if agent is self._agent else None
             await Explorer(self._tab, agent, plan, self._findings, self._outcomes, reload).run()
 

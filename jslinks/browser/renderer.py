@@ -3,7 +3,6 @@
 import asyncio
 import logging
 from collections import OrderedDict
-from contextlib import nullcontext
 
 from jslinks.browser.cdp import BrowserError, BrowserLostError, TargetLostError
 from jslinks.browser.explore.memory import Memory
@@ -27,11 +26,6 @@ class Renderer:
         self._has_worked = False
 
     async def render(self, job: Job) -> Rendering:
-        memory = self._memory(job)
-        async with memory.scouts.turn() if job.explore else nullcontext():
-            return await self._render(job, memory)
-
-    async def _render(self, job: Job, memory: Memory) -> Rendering:
         """A page whose tab or browser dies may be a bystander, so it gets another in the time it has left."""
         loop = asyncio.get_running_loop()
         seconds, best = job.timeout, Rendering()
@@ -42,7 +36,7 @@ class Renderer:
                     started = loop.time()
                     self._has_worked = True
                     async with asyncio.timeout(seconds):
-                        await PageRun(tab, job, memory, findings).run()
+                        await PageRun(tab, job, self._memory(job), findings).run()
                 return findings.rendering
             except TimeoutError:
                 _fail(findings, "timeout", "the page did not finish loading in the browser in time")

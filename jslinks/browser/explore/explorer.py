@@ -42,6 +42,8 @@ class Explorer:
                     await self._replay(batch[0], self._reload)
                 else:
                     await self._make(batch)
+            elif plan.claimant.awaited:
+                await plan.claimant.wait()
             elif not plan.agenda.lost:
                 return
             elif not (lost := plan.take_lost()):

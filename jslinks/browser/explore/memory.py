@@ -8,8 +8,8 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
+from jslinks.browser.explore.claims import Claimant
 from jslinks.browser.explore.moves import Control, Move
-from jslinks.browser.explore.scouts import Scouts
 from jslinks.items import Step
 from jslinks.sighting import Sighting
 
@@ -144,8 +144,7 @@ class Memory:
     """One origin's."""
 
     def __init__(self) -> None:
-        self.scouts = Scouts()
-        self.claims: dict[str, object] = {}
+        self.claims: dict[str, Claimant] = {}
         """The moves that pages now in the browser have taken on."""
         self.ambiguous: set[str] = set()
         """Looks that several controls of one page had."""

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from jslinks.browser.cdp import Message
 from jslinks.browser.explore.agenda import Agenda
+from jslinks.browser.explore.claims import Claimant
 from jslinks.browser.explore.history import History
 from jslinks.browser.explore.memory import Cost, Entry, Memory, base_of
 from jslinks.browser.explore.moves import RESIZE, Allowance, Control, Move, steps_of
@@ -39,10 +40,13 @@ _PARTICULARS = re.compile(r"=[^&]*|[^/]*\d[^/?]*")
 
 
 class Plan:
-    def __init__(self, memory: Memory, findings: Findings, start: Message, router: str) -> None:
+    def __init__(
+        self, memory: Memory, findings: Findings, start: Message, router: str, claimant: Claimant
+    ) -> None:
         """`start` is the agent's answer to `arm`."""
         self.revived: list[str] = []
         """Groups that the agent was told to pass over, and that have given a link after all."""
+        self.claimant = claimant
         self._memory, self._findings = memory, findings
         self._home: str = start["at"]
         self._routes_are_pages = router in memory.routers
@@ -99,12 +103,14 @@ class Plan:
         self.agenda.add(moves, deferred=is_dry and bool(self.agenda.next))
         return sum(not (move.is_echo or move.is_minor) for move in moves)
 
-    def end(self) -> Controls:
-        self._thrift.release_claims()
+    def count(self) -> Controls:
         return Controls(found=len(self._keys | self._tried), tried=len(self._tried))
 
     def take(self) -> list[Move]:
-        """The moves to make next, all under the same conditions. Empty when only a reload can help."""
+        """The moves to make next, all under the same conditions.
+
+        Empty when another page must be waited for, or only a reload can help.
+        """
         batch: list[Move] = []
         taken: Counter[str] = Counter()
         while len(batch) < _BATCH and (self.agenda.next or (not batch and self.agenda.refill())):
@@ -115,6 +121,10 @@ class Plan:
                 break
             self.agenda.next.pop()
             move.is_needed = move.is_needed or self._is_needed(move)
+            if move.is_needed and self._waits(move, after=batch):
+                move.is_needed = False
+                self.agenda.next.append(move)
+                break
             if move.is_needed:
                 batch.append(move)
                 taken[move.group] += 1
@@ -156,11 +166,22 @@ class Plan:
         is_spent = move.allowance is not None and move.allowance.left <= 0
         if is_spent or move.dry > _DEEPEST_DRY or self._thrift.tries_left(move) <= 0:
             self._pass_over(move)
-        elif self._thrift.spares(move) or self._thrift.leaves_to_others(move):
+        elif self._thrift.spares(move) or (not self._claim(move) and self._thrift.is_shared(move)):
             self._tried.add(move.control.key)
         else:
             return True
         return False
+
+    def _claim(self, move: Move) -> bool:
+        return self.claimant.claim(self._memory.name(move))
+
+    def _waits(self, move: Move, after: list[Move]) -> bool:
+        """Another page is learning what the move gives. The moves before it are made first."""
+        if move.is_preface or self._claim(move) or not self._thrift.is_being_learned(move):
+            return False
+        return self.claimant.may_wait and (
+            bool(after) or self.claimant.defer_to_owner(self._memory.name(move))
+        )
 
     def _carry_over(self, recalled: list[tuple[Move, Entry]]) -> None:
         for move, entry in recalled:

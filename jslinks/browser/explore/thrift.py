@@ -102,6 +102,8 @@ class Thrift:
             )  # the results for a word of our choosing have no end of variants
         if move.is_minor:
             return group.stale >= (_GROUP_TRIES if group.fruitful else 2 * _MINOR_TRIES)
+        if move.control.do == "type" and group.cost.is_high and self._memory.stale_looks[move.look]:
+            return True
         if group.fruitful:
             return (move.is_echo or move.control.do == "type") and self._memory.stale_looks[
                 move.look
@@ -138,18 +140,14 @@ class Thrift:
         self._cheap[move.group] += 1
         return True
 
-    def leaves_to_others(self, move: Move) -> bool:
-        """Pages that are explored at once share out a large tree. A move that is not left is claimed."""
-        return self._memory.claims.setdefault(self._memory.name(move), self) is not self and self._is_shared(
-            move
-        )
-
-    def _is_shared(self, move: Move) -> bool:
+    def is_shared(self, move: Move) -> bool:
+        """Pages that are explored at once share out a large tree."""
         return move.is_revealed and self._memory.group(move.group).is_steady
 
-    def release_claims(self) -> None:
-        claims = self._memory.claims
-        self._memory.claims = {name: owner for name, owner in claims.items() if owner is not self}
+    def is_being_learned(self, move: Move) -> bool:
+        """Whether one more page's result may spare the others the move."""
+        entry = self._memory.entry(move)
+        return entry is None or not (entry.differed or entry.is_confirmed)
 
     def wants_real_input(self, move: Move) -> bool:
         """Whether a move that did nothing is made again with real input, which costs much more."""
@@ -220,7 +218,7 @@ class Thrift:
 
     def _is_promising(self, move: Move, entry: Entry | None) -> bool:
         """Whether a move that is not known for sure is reason enough to make the way to it."""
-        if self.is_spent(move) or (self._is_shared(move) and self._memory.name(move) in self._memory.claims):
+        if self.is_spent(move) or (self.is_shared(move) and self._memory.name(move) in self._memory.claims):
             return False
         if entry and not entry.links and not entry.children:
             return False
