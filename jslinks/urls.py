@@ -133,4 +133,6 @@ def _reported(url: str, keep_fragment: bool) -> str | None:
     if "@" in url:
         url = _USERINFO.sub(r"\1", url)
     address, _, fragment = url.partition("#")
-    return url if fragment and (keep_fragment or fragment.startswith(ROUTE_FRAGMENTS)) else address
+    if fragment.startswith(ROUTE_FRAGMENTS):
+        return f"{address}#{fragment.partition('#')[0]}"  # a route may have an anchor of its own
+    return url if fragment and keep_fragment else address

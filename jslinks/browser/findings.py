@@ -36,6 +36,11 @@ class Findings:
         """Requests that the agent has reported without their timestamp."""
         self._seen: dict[Identity, FoundBy] = {}
 
+    @property
+    def count(self) -> int:
+        """How many links the run has shown, guesses too."""
+        return len(self._seen)
+
     def read(self, effect: Message, requests: Sequence[tuple[str, str, str]] = ()) -> list[Sighting]:
         """What an effect of the agent's, and the guard's requests, add to the page as it loaded."""
         found = [sighting for base, tags in effect["markup"] for sighting in _markup_sightings(base, tags)]

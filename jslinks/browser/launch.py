@@ -6,6 +6,7 @@ import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
+from urllib.request import getproxies
 
 from jslinks.browser.locate import find_chromium
 
@@ -36,7 +37,14 @@ _FEATURES = {
         "SpareRendererForSitePerProcess",
         "OriginAgentClusterDefaultEnable",
         "PaintHolding",
+        # A frame's storage could not be cleared by its origin.
+        "ThirdPartyStoragePartitioning",
+        # In Chromium 155 it aborts some redirects that the guard has seen.
+        "AvoidCorsURLLoaderRestartOnRedirect",
         # These would send requests of their own.
+        "AimEnabled",
+        "PreconnectToSearch",
+        "HttpsFirstBalancedModeAutoEnable",
         "Prerender2",
         "Reporting",
         "NetworkErrorLogging",
@@ -49,6 +57,8 @@ _FEATURES = {
     "--enable-features": (
         # Lets the cookies that a user gives be kept from other ports of their host.
         "EnablePortBoundCookies",
+        # Or a whole Chrome calls its maker's sign-in service.
+        "SkipListAccountsWithoutGaiaCookies",
         # The guard never sees what speculation rules fetch. They have no switch, so their queue gets no room.
         "PrefetchSchedulerTesting:kPrefetchSchedulerTestingActiveSetSizeLimitForBase/0"
         "/kPrefetchSchedulerTestingActiveSetSizeLimitForBurst/0",
@@ -60,7 +70,7 @@ _COMPLAINT = re.compile(r"\[pid=\d+\]\[err\] (.+)")
 def launch_options(given: Mapping[str, Any]) -> dict[str, Any]:
     """Playwright's launch options: the user's, over ours."""
     own_flags = list(given.get("args", ()))
-    # Chromium heeds only the last list of features, so the user's are joined to ours.
+    # Chromium heeds only the last list of features, so ours replace Playwright's, and the user's are joined.
     features = [f"{switch}={','.join(_features(switch, own_flags))}" for switch in _FEATURES]
     windowed = not given.get("headless", True)
     options = {
@@ -75,6 +85,12 @@ def launch_options(given: Mapping[str, Any]) -> dict[str, Any]:
 
 def _features(switch: str, own_flags: list[str]) -> list[str]:
     return [*_FEATURES[switch], *(flag.partition("=")[2] for flag in own_flags if flag.startswith(switch))]
+
+
+def proxy_bypass() -> str:
+    """The hosts that Scrapy reaches without the proxy. To it, a name covers those below it too."""
+    names = [name.strip().lstrip(".") for name in getproxies().get("no", "").split(",") if name.strip()]
+    return ";".join(["<-loopback>", *names, *(f"*.{name}" for name in names if name[-1].isalpha())])
 
 
 def is_paced(options: Mapping[str, Any]) -> bool:

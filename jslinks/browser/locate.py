@@ -16,6 +16,7 @@ _COMMANDS = (
     "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
     "/Applications/Chromium.app/Contents/MacOS/Chromium",
 )
+_WHOLE_BROWSERS = ("chromium-*/*/chrome", "chromium-*/*/*.app/Contents/MacOS/*")
 _PLAYWRIGHT_FOLDERS = ("~/.cache/ms-playwright", "~/Library/Caches/ms-playwright")
 
 
@@ -24,7 +25,7 @@ def find_chromium(windowed: bool = False) -> str | None:
     for command in _COMMANDS:
         if not (windowed and "headless" in command) and (path := shutil.which(command)):
             return path
-    patterns = ["chromium-*/*/chrome"] if windowed else ["chromium*/*/*headless?shell", "chromium-*/*/chrome"]
+    patterns = _WHOLE_BROWSERS if windowed else ("chromium*/*/*headless?shell", *_WHOLE_BROWSERS)
     for folder in filter(None, (os.environ.get("PLAYWRIGHT_BROWSERS_PATH"), *_PLAYWRIGHT_FOLDERS)):
         for pattern in patterns:
             if found := sorted(Path(folder).expanduser().glob(pattern)):

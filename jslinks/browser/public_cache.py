@@ -73,7 +73,7 @@ def lifetime(event: Message) -> float:
         return 0
     try:
         if age := control.get(b"s-maxage") or control.get(b"max-age"):
-            return int(age)
+            return int(age) - int(headers.get("age", 0))
         if "expires" in headers:
             return parsedate_to_datetime(headers["expires"]).timestamp() - time.time()
         unchanged_for = time.time() - parsedate_to_datetime(headers["last-modified"]).timestamp()

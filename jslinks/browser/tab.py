@@ -1,7 +1,6 @@
 """One warm tab, in a browser context of its own."""
 
 import asyncio
-import os
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from typing import Self
@@ -10,6 +9,7 @@ from jslinks.browser.agent import MUTE_WORKER_SOURCE, WORKER_SOURCE, agent_sourc
 from jslinks.browser.cdp import BrowserError, Message, Session
 from jslinks.browser.guard import Guard
 from jslinks.browser.job import Job, Profile
+from jslinks.browser.launch import proxy_bypass
 from jslinks.browser.pacer import Pacer
 from jslinks.browser.session import BrowserCookie
 from jslinks.browser.watch import Watch
@@ -52,8 +52,7 @@ class Tab:
 
     async def open(self) -> Self:
         browser, profile = self._browser, self.profile
-        bypass = ";".join(["<-loopback>", *filter(None, os.environ.get("no_proxy", "").split(","))])
-        proxy = {"proxyServer": profile.proxy, "proxyBypassList": bypass} if profile.proxy else {}
+        proxy = {"proxyServer": profile.proxy, "proxyBypassList": proxy_bypass()} if profile.proxy else {}
         self._context = await browser.send("Target.createBrowserContext", disposeOnDetach=True, **proxy)
         self._guard.add(self.watch, self._context["browserContextId"])
         size = {"width": WIDE[0], "height": WIDE[1]}

@@ -67,6 +67,13 @@ class Probes:
         absent = await self._absent_pages[section[0]]
         return absent is not None and looks_absent(_look_of(visit), visit.task.url[section.end() :], absent)
 
+    async def is_missing_file(self, url: str) -> bool:
+        """Whether a site denies a file, or answers with a page. One that it has is kept for its own turn."""
+        visit = await self._fetch(Task(url, hints={Hint.READ: "data"}), {KEEP: True, "jslinks_render": False})
+        return visit is not None and (
+            visit.record["not_found"] or visit.record["content_type"] == "text/html"
+        )
+
     async def page(self, url: str) -> Page | None:
         """The page at an address that the trap policy made up, if the site has one there."""
         visit = await self._fetch(Task(url), {})

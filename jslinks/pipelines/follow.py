@@ -29,12 +29,24 @@ class FollowPipeline:
             del item[VISIT]
             for merged in visit.merged:
                 merged.link["skipped"] = self._spider.skip_reason(merged, visit)
+            await self._drop_missing_maps(visit)
             if visit.redirect:
                 item["tasks"] = [*self._redirect_tasks(visit), *visit.tasks]
             else:
                 verdict = await self._mark_traps(visit)
                 item["tasks"] = [*self._link_tasks(visit, verdict), *visit.tasks]
         return item
+
+    async def _drop_missing_maps(self, visit: Visit) -> None:
+        """Bundlers name a source map whether or not it is published."""
+        for merged in visit.merged[:] if Hint.READ in visit.task.hints else ():
+            link = merged.link
+            is_map = (
+                link["guessed"] and not link["skipped"] and link["url"].partition("?")[0].endswith(".map")
+            )
+            if is_map and await self._spider.probes.is_missing_file(link["url"]):
+                visit.merged.remove(merged)
+                visit.record["links"].remove(link)
 
     async def _mark_traps(self, visit: Visit) -> Verdict:
         links = [merged.link for merged in visit.merged]
@@ -73,7 +85,7 @@ class FollowPipeline:
                 if self._policy.is_checked(merged):
                     yield self._check_task(merged, visit, inherited)
             elif merged.readable and link["kind"] != "page":
-                page = hints.get(Hint.PAGE, source.url)
+                page = hints.get(Hint.PAGE) or _hash_route(visit) or source.url
                 given = {**routed, Hint.READ: merged.readable, Hint.PAGE: page}
                 yield Task(url, source.depth, source.url, given)
             else:
@@ -131,6 +143,13 @@ class FollowPipeline:
         return not skipped or (
             Hint.START in visit.task.hints and skipped in ("scope", "allow", "asset", "api")
         )
+
+
+def _hash_route(visit: Visit) -> str | None:
+    """A route that the page has shown. It tells a script's reader where the paths of a route table go."""
+    home = without_fragment(visit.task.url)
+    seen = (merged.link["url"] for merged in visit.merged if not merged.link["guessed"])
+    return next((url for url in seen if url.startswith((f"{home}#/", f"{home}#!"))), None)
 
 
 def _via(visit: Visit) -> str:

@@ -43,7 +43,7 @@ _STEMS = (
 )
 ACTING_WILDCARDS = frozenset(
     spelling for stem in _STEMS for spelling in (stem, stem[0].upper() + stem[1:], stem.title(), stem.upper())
-)
+) | {*re.sub(r"\(.*?\)|\w?\?", "", _OPERATES).split("|")}
 """Parts of the URLs worth showing to `url_acts`, where looking at every request would be costly."""
 
 # These two meet every link. Lowering the text is several times faster than a pattern that ignores case.

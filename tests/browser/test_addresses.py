@@ -2,6 +2,7 @@
 
 import pytest
 
+from jslinks.browser.launch import proxy_bypass
 from tests.browser.pages import page, revealed
 from tests.browser.sockets import SocketServer
 from tests.crawl.spiders import PUBLIC
@@ -73,3 +74,9 @@ def test_a_proxy_gets_the_browsers_requests_and_trackers_get_none(serve):
     assert "menu" in revealed(result)
     assert scripts[1] in result.links()
     assert [hit.target for hit in proxy.hits if "analytics" in hit.target] == []
+
+
+def test_the_browser_goes_round_the_proxy_for_the_hosts_that_scrapy_does(monkeypatch):
+    monkeypatch.delenv("no_proxy", raising=False)
+    monkeypatch.setenv("NO_PROXY", ".example.com, 10.0.0.7,")
+    assert proxy_bypass().split(";") == ["<-loopback>", "example.com", "10.0.0.7", "*.example.com"]

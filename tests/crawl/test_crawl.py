@@ -214,3 +214,25 @@ def test_a_subclass_adds_arguments_and_fields(serve):
     settings = {"SPIDER_MODULES": "tests.crawl.spiders"}
     result = crawl(site.url(), spider="headings", settings=settings, selector="h1::text")
     assert {url: page["heading"] for url, page in result.pages.items()} == {"/": "Hello", "/a": "Again"}
+
+
+@pytest.mark.parametrize("absent", [Reply(status=404), "<!doctype html><title>App</title>"])
+def test_a_source_map_is_a_link_only_if_it_is_published(serve, absent):
+    site = serve(
+        {
+            "/": "<script src=/a.js></script><script src=/b.js></script>",
+            "/a.js": "run()\n//# sourceMappingURL=a.js.map",
+            "/b.js": "run()\n//# sourceMappingURL=b.js.map",
+            "/a.js.map": Reply('{"version": 3}', headers={"Content-Type": "application/json"}),
+            "/b.js.map": absent,
+        }
+    )
+    result = crawl(site.url(), settings=STATIC)
+    assert result.links().keys() == {"/a.js", "/b.js", "/a.js.map"}
+    assert site.targets.count("/a.js.map") == 1
+
+
+def test_a_route_table_follows_the_kind_of_route_that_its_page_shows(serve):
+    table = 'const routes = [{path: "/login", component: A}, {path: "/team", component: B}]'
+    site = serve({"/": '<a href="#/team">Team</a><script src=/routes.js></script>', "/routes.js": table})
+    assert crawl(site.url(), settings=STATIC).links("/routes.js").keys() == {"/#/login", "/#/team"}

@@ -15,6 +15,7 @@ CHUNKS = 'r.u=e=>e+{1:"",2:"",12:""}[e]+".js";'
     [
         ('location.href = "a"; top.location = "b"; location.replace("c")', {"/dir/a", "/dir/b", "/dir/c"}),
         ('location.hash = "/a"; location.hash = "top"; location.search = "b=1"', {"/dir/page#/a", "/dir/page?b=1"}),
+        ('var n = "/a/b.html"; m.run(["$templateCache", c => c.put(n, "")]); open("/c.html")', {"/c.html"}),
         ('history.pushState({}, "", "/a"); window["open"]("/b.html")', {"/a", "/b.html"}),
         ('x.open("put", "/a"); navigator.sendBeacon("/b")', {"PUT /a", "POST /b"}),
         ('const o = {method: "DELETE"}; fetch("/a", o); fetch("/b", {method: m})', {"DELETE /a"}),

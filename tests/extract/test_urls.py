@@ -19,6 +19,7 @@ BASE = "https://site.test/a/b?q=1"
         ("?flag", "https://site.test/a/b?flag"),
         ("c #top", "https://site.test/a/c%20"),
         ("#/route?x=1", f"{BASE}#/route?x=1"),
+        ("#/route#heading", f"{BASE}#/route"),
         ("/c#!route", "https://site.test/c#!route"),
         ("https:c", "https://site.test/a/c"),
         ("//BÜCHER.test:443/", "https://xn--bcher-kva.test/"),

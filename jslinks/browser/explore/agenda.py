@@ -5,7 +5,7 @@ from collections import deque
 from enum import IntEnum, auto
 from hashlib import sha1
 
-from jslinks.browser.explore.memory import section_of
+from jslinks.browser.explore.addresses import section_of
 from jslinks.browser.explore.moves import RESIZE, Control, Move
 
 _UNDOES = re.compile(

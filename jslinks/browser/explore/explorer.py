@@ -37,7 +37,7 @@ class Explorer:
             while plan.revived:
                 plan.add(map(Control.of, (await self._agent.call("revive", plan.revived.pop()))["controls"]))
             if batch := plan.take():
-                if self._reload and plan.needs_fresh_page(batch[0]):
+                if self._reload and plan.agenda.load < MOST_RELOADS and plan.residue.bears_on(batch[0]):
                     plan.agenda.put_back(batch[1:])
                     await self._replay(batch[0], self._reload)
                 else:

@@ -4,10 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
-from typing import Any, NamedTuple
-from urllib.parse import urlsplit
+from typing import NamedTuple
 
+from jslinks.browser.explore.addresses import base_of, counters_of, counts_on, parts_of, section_of
 from jslinks.browser.explore.claims import Claimant
 from jslinks.browser.explore.moves import Control, Move
 from jslinks.items import Step
@@ -18,17 +17,6 @@ _MOST_WORDINGS = 200
 _HIGH_MILLISECONDS = 15
 _CHECK_MILLISECONDS_A_PAGE = 1
 _LAST_NAME = re.compile(r"//.*[/=]([^/=.?#]+)(?:\.\w+|/)?$")
-
-
-@lru_cache(maxsize=256)
-def section_of(url: str) -> str:
-    """A URL's top folder. Sections, and languages, often have menus of their own."""
-    folder, _, rest = urlsplit(url).path[1:].partition("/")
-    return folder if rest or urlsplit(url).path.endswith("/") else ""
-
-
-def base_of(url: str) -> str:
-    return url.partition("?")[0]
 
 
 class Cost(NamedTuple):
@@ -116,7 +104,10 @@ class Group:
     vain_reloads: int = 0
     """Reloads for one of them since any gave a link."""
     real_tries: int = 0
-    needs_real: bool = False
+    """Tries with real input since one of them led to a link."""
+    answers_real: bool = False
+    is_unmixed: bool = False
+    """One of them gave the same on a fresh load as after other moves."""
     spared_pages: int = 0
     wordings: set[str] = field(default_factory=set)
 
@@ -124,6 +115,10 @@ class Group:
     def fruitful(self) -> bool:
         """One of them has lately led to a link that its page did not show."""
         return self.credit > 0
+
+    @property
+    def needs_real(self) -> bool:
+        return self.answers_real and self.real_tries < 10
 
     @property
     def is_lively(self) -> bool:
@@ -162,11 +157,14 @@ class Memory:
         """For each section, how often real input gave no more than synthetic events."""
         self.searched: dict[str, str] = {}
         """For each search box that puts its word in its page's URL, the first such page."""
+        self.pagers: set[str] = set()
+        """Looks that have led from a numbered page to a later one."""
         self._entries: dict[str, Entry] = {}
         self._groups: dict[str, Group] = {}
         self._sectional: set[str] = set()
         """Moves that give one thing in one section of the site, and another in the next."""
         self._links: set[int] = set()
+        self._numbers: set[int] = set()
 
     def name(self, move: Move) -> str:
         """The same for a move on every page. Only look-alikes are named by the way to them."""
@@ -202,18 +200,30 @@ class Memory:
         group.tried += 1
         group.stale += 1
         group.credit -= 1
+        group.real_tries += move.real
         group.pages += first_on_page
         group.cost = group.cost.join(cost)
         self.stale_looks[move.look] += 1
         if len(group.wordings) < _MOST_WORDINGS:
             group.wordings.add(move.control.wording)
 
-    def note_links(self, move: Move, links: Sequence[Sighting]) -> None:
-        urls = {hash(link.url) for link in links}
-        if not urls <= self._links:
-            self._links |= urls
+    def note_links(self, move: Move, links: Sequence[Sighting]) -> bool:
+        """Whether a link is new to the crawl. Known parameters in another mix are not."""
+        if any(counts_on(move.at, link.url) for link in links):
+            self.pagers.add(move.control.look)
+        parts = {hash(part) for link in links for part in parts_of(link.url, move.at)}
+        if is_new := not parts <= self._links:
+            self._links |= parts
             for maker in (*move.trail, move):
                 self.group(maker.group).stale = self.stale_looks[maker.look] = 0
+        return is_new
+
+    def note_page(self, url: str) -> bool:
+        """Whether its query has a number that no page of its path has had, as the last page so far does."""
+        numbers = {hash((base_of(url), pair)) for pair in counters_of(url).items()}
+        is_new = not numbers <= self._numbers
+        self._numbers |= numbers
+        return is_new
 
     def observe(self, move: Move, seen: Entry, is_at_load: Callable[[Sighting], bool]) -> None:
         """Compare what a move gave with what it gave before. A link that this page shows anyway agrees."""
@@ -254,14 +264,6 @@ class Memory:
 
     def make_room(self) -> None:
         """Whatever is forgotten is only learned again."""
-        stores: tuple[Any, ...] = (self._entries, self._groups, self._links, self.ambiguous, self.stale_looks)
-        for store in (
-            *stores,
-            self.routes,
-            self.route_shapes,
-            self.real_tries,
-            self._sectional,
-            self.searched,
-        ):
-            if len(store) > _MOST_ENTRIES:
+        for store in vars(self).values():
+            if len(store) > _MOST_ENTRIES and store is not self.claims:
                 store.clear()

@@ -32,6 +32,11 @@ class Control(NamedTuple):
         return cls._make((*fields, frozenset(traits)))
 
     @property
+    def is_out_of_sight(self) -> bool:
+        """Not even a hover shows it. One that a hover shows cannot wait for the end: its row may be gone."""
+        return "hidden" in self.traits and "hoverable" not in self.traits
+
+    @property
     def wording(self) -> str:
         """Its label, less the numbers that tell it from others of the same meaning."""
         return _DIGITS.sub("", self.text)
@@ -76,6 +81,7 @@ class Move:
     def __post_init__(self) -> None:
         control, parent = self.control, self.parent
         self.own_steps = self.own_steps or [step(control.do, control.value, control.on, control.text)]
+        self.forced |= "hoverable" in control.traits
         self.acts: bool = "acts" in control.traits or bool(parent and parent.acts)
         self.narrow: bool = control.do == RESIZE or bool(parent and parent.narrow)
         self.is_search: bool = (

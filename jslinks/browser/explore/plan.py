@@ -5,11 +5,13 @@ from collections import Counter
 from collections.abc import Iterable
 
 from jslinks.browser.cdp import Message
+from jslinks.browser.explore.addresses import base_of
 from jslinks.browser.explore.agenda import Agenda
 from jslinks.browser.explore.claims import Claimant
 from jslinks.browser.explore.history import History
-from jslinks.browser.explore.memory import Cost, Entry, Memory, base_of
+from jslinks.browser.explore.memory import Cost, Entry, Memory
 from jslinks.browser.explore.moves import RESIZE, Allowance, Control, Move, steps_of
+from jslinks.browser.explore.residue import Residue
 from jslinks.browser.explore.thrift import Thrift
 from jslinks.browser.findings import Findings
 from jslinks.items import Controls
@@ -61,7 +63,7 @@ class Plan:
         self._history = History()
         self._learned = self._drought = 0
         self._failed_replays: Counter[Move | None] = Counter()
-        self._has_searched = False
+        self.residue = Residue(memory)
         self._first = self._decline_consent(controls := [*map(Control.of, start["controls"])])
         self.agenda = Agenda(self._home, self._first, responsive=start["responsive"])
         self.add(controls, self._first)
@@ -90,9 +92,8 @@ class Plan:
             move = Move(
                 control, at or self._home, parent, dry=dry, allowance=parent.allowance if parent else None
             )
-            move.real = self._memory.group(move.group).needs_real
             self._thrift.group_sizes[move.group] += 1
-            if "hidden" in control.traits:
+            if control.is_out_of_sight:
                 self.agenda.hidden.setdefault(control.key, move)
             else:
                 self._keys.add(control.key)
@@ -115,7 +116,8 @@ class Plan:
         taken: Counter[str] = Counter()
         while len(batch) < _BATCH and (self.agenda.next or (not batch and self.agenda.refill())):
             move = self.agenda.next[-1]
-            alone = move.real or move.acts or move.control.do == RESIZE
+            move.real |= not move.forced and self._memory.group(move.group).needs_real
+            alone = self.residue.bears_on(move) or move.real or move.acts or move.control.do == RESIZE
             has_its_share = 0 < self._thrift.tries_left(move) <= taken[move.group]
             if batch and (alone or has_its_share or move.setting != batch[0].setting):
                 break
@@ -146,12 +148,8 @@ class Plan:
             self._findings.limit("reloads")
         return None
 
-    def needs_fresh_page(self, move: Move) -> bool:
-        """A search leaves state behind that would get into other links, whose steps do not mention it."""
-        return self._has_searched and not move.is_search
-
     def note_reload(self, replayed: Move) -> None:
-        self._has_searched = False
+        self.residue.clear()
         self.agenda.note_reload(replayed)
         self._history.clear()
 
@@ -243,11 +241,17 @@ class Plan:
             move.real = True
             self.agenda.put_back([move])
             return
+        showed = bool(links or outcome["urls"] or outcome["markup"])
+        if self.residue.doubts(move, links, left=outcome["left"], showed=showed):
+            self.agenda.put_back([move])
+            return
         cost = Cost(outcome["cost"], outcome["laborious"])
         self._thrift.note_try(move, cost)
-        self._has_searched |= move.is_search and bool(links or outcome["urls"] or outcome["markup"])
         links = [link for link in links if not self._is_our_own(move, link)]
-        self._memory.group(move.group).needs_real |= move.real and bool(links or outcome["controls"])
+        children = [*map(Control.of, outcome["controls"])]
+        # A real pointer also shows what style sheets show on hover, which is known already.
+        is_news = bool(links) or any(child.key not in self._keys for child in children)
+        self._memory.group(move.group).answers_real |= move.real and is_news
         if move.allowance:
             move.allowance.left -= 1
         move.take_steps(outcome)
@@ -256,10 +260,13 @@ class Plan:
         self._history.note(move, outcome["region"], outcome["bar"], is_new_view=is_new_view)
         # No steps lead to a control that never shows, so what it gives is as good as read in its code.
         links = [link._replace(found_by="source") for link in links] if move.unreachable else links
-        fruit = self._take_links(move, links)
+        if routes := _refused_routes(links, outcome):
+            links = [link for link in links if link in routes or base_of(link.url) != base_of(move.at)]
+        lasting = routes or [link for link in links if not _is_own_search(move, link)]
+        fruit = self._take_links(move, links, lasting)
         self._drought = 0 if fruit and any(link.kind == "page" for link in links) else self._drought + 1
 
-        children, dry = [*map(Control.of, outcome["controls"])], 0 if fruit else move.dry + 1
+        dry = 0 if fruit else move.dry + 1
         entered, is_at_home = outcome["route"] == "entered", move.allowance is None
         again = False
         if not entered or self._may_explore_within(move, outcome["at"]):
@@ -271,10 +278,10 @@ class Plan:
             if again:
                 self._repeat(move.again(outcome["at"], dry), place)
         if is_at_home:
-            shown = [] if entered else [child for child in children if "hidden" not in child.traits]
+            shown = [] if entered else [child for child in children if not child.is_out_of_sight]
             self._remember(
                 move,
-                _worth_remembering(move, links),
+                lasting,
                 shown,
                 again=again and not entered,
                 cost=cost,
@@ -288,12 +295,13 @@ class Plan:
         fillers = [field.value for field in typed if field.value.isalpha() and "searches" not in field.traits]
         return any(filler in base_of(link.url).split("/") and filler not in move.at for filler in fillers)
 
-    def _take_links(self, move: Move, links: list[Sighting]) -> bool:
+    def _take_links(self, move: Move, links: list[Sighting], lasting: list[Sighting]) -> bool:
+        """`lasting`: those that the move may give on other pages too."""
         steps = steps_of(self._history.way_to(move)) if links else ()
+        known = self._findings.count
         new = self._findings.add(links, "gesture", steps, acts=move.acts, detour=move.at != self._home)
-        if new or (move.unreachable and links):
-            self.revived += self._thrift.note_fruit(move)
-            self._memory.note_links(move, _worth_remembering(move, links))
+        if new or (move.unreachable and self._findings.count > known):
+            self.revived += self._thrift.note_fruit(move, lasting)
         return new > 0
 
     def _goes_on(self, move: Move, outcome: Message, *, gave: bool, is_new_view: bool, dry: int) -> bool:
@@ -340,10 +348,12 @@ class Plan:
         self._memory.observe(move, entry, self._findings.is_at_load)
 
 
-def _worth_remembering(move: Move, links: list[Sighting]) -> list[Sighting]:
-    """A search that puts its word in the page's URL gives each page a new link, yet is the same."""
-    return [link for link in links if not _is_own_search(move, link)]
+def _refused_routes(links: list[Sighting], outcome: Message) -> list[Sighting]:
+    """What a page draws of a route that it was refused is mixed with the route that it is on."""
+    refused = {url for url, role, _ in outcome["urls"] if role in ("route", "fragment")}
+    return [link for link in links if link.url in refused] if outcome["route"] == "refused" else []
 
 
 def _is_own_search(move: Move, link: Sighting) -> bool:
+    """A search that puts its word in the page's URL gives each page a new link, yet is the same."""
     return move.control.do == "type" and link.kind == "page" and link.url.startswith(f"{base_of(move.at)}?")

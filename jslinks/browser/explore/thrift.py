@@ -3,8 +3,10 @@
 from collections import Counter, deque
 from collections.abc import Container
 
-from jslinks.browser.explore.memory import Cost, Entry, Memory, section_of
+from jslinks.browser.explore.addresses import section_of
+from jslinks.browser.explore.memory import Cost, Entry, Memory
 from jslinks.browser.explore.moves import Move
+from jslinks.sighting import Sighting
 
 # How many moves in a row may give nothing before their like is left out.
 _MINOR_TRIES = 3
@@ -22,6 +24,7 @@ _CHEAP_MILLISECONDS = 4
 _CHEAP_MOVES = 15
 # A costly one whose links vary is made less often once it has taken this long for none that is new.
 _STALE_MILLISECONDS = 200
+_STALE_GROUP_MILLISECONDS = 1000
 
 _LIST_SIZE = 10
 _BARREN_CHECK_PAGES = 25
@@ -35,6 +38,7 @@ class Thrift:
         self.section = section_of(url)
         self._heavy = heavy
         self._dry_reloads = 0
+        self._is_furthest = memory.note_page(url)
         self.group_sizes: Counter[str] = Counter()
         self._memory = memory
         self._dry: Counter[str] = Counter()
@@ -48,13 +52,16 @@ class Thrift:
         self._tried_groups.add(move.group)
         self._dry.update((move.group, move.look))
 
-    def note_fruit(self, move: Move) -> list[str]:
+    def note_fruit(self, move: Move, links: list[Sighting]) -> list[str]:
         """A move that gave a link vouches for those that led to it. Returns the groups once held barren."""
-        revived, self._dry_reloads = [], 0
+        if self._memory.note_links(move, links):
+            self._dry_reloads = 0
+        revived = []
         for maker in (*move.trail, move):
             group = self._memory.group(maker.group)
             revived += [maker.group] * group.is_barren
             group.credit, group.vain_reloads = _CREDIT, 0
+            group.real_tries *= not maker.real
             self._dry[maker.group] = self._dry[maker.look] = 0
         return revived
 
@@ -76,6 +83,8 @@ class Thrift:
     def is_worth_a_reload(self, move: Move) -> bool:
         group = self._memory.group(move.group)
         if self._heavy and group.tried and not group.fruitful and (move.is_minor or group.vain_reloads >= 2):
+            return False
+        if self._heavy and move.forced and group.stale >= _MINOR_TRIES:
             return False
         if group.fruitful:
             return self._memory.stale_looks[move.look] < (_MINOR_TRIES if group.is_lively else 1)
@@ -103,6 +112,11 @@ class Thrift:
         if move.is_minor:
             return group.stale >= (_GROUP_TRIES if group.fruitful else 2 * _MINOR_TRIES)
         if move.control.do == "type" and group.cost.is_high and self._memory.stale_looks[move.look]:
+            return True
+        if move.forced and self._heavy and group.stale >= _GROUP_TRIES:
+            return True
+        is_wasteful = self._wasted(move, group.cost, group.stale) >= _STALE_GROUP_MILLISECONDS
+        if is_wasteful and self._memory.entry(move):
             return True
         if group.fruitful:
             return (move.is_echo or move.control.do == "type") and self._memory.stale_looks[
@@ -159,7 +173,6 @@ class Thrift:
         is_suspect = "trusted" in control.traits or self._memory.real_tries[self.section] < most
         if not (group.needs_real or (is_suspect and group.real_tries < _MINOR_TRIES)):
             return False
-        group.real_tries += 1
         self._memory.real_tries[self.section] += not group.needs_real
         return True
 
@@ -206,15 +219,20 @@ class Thrift:
         entry.is_whole = True
         return recalled
 
+    def _wasted(self, move: Move, cost: Cost, stale_tries: int) -> float:
+        """The milliseconds that a costly move has taken for nothing new. A pager's are never wasted."""
+        may_be_pager = self._is_furthest or move.repeat > 0 or move.control.look in self._memory.pagers
+        return stale_tries * cost.milliseconds if cost.is_high and not may_be_pager else 0
+
     def _is_trusted(self, move: Move, entry: Entry) -> bool:
         if entry.is_confirmed or entry.differed:
-            wasted = entry.cost.is_high and self._memory.stale_looks[move.look] * entry.cost.milliseconds
+            wasted = self._wasted(move, entry.cost, self._memory.stale_looks[move.look])
             return entry.is_confirmed or wasted >= _STALE_MILLISECONDS
         group = self._memory.group(move.group)
         is_vouched_for = group.is_steady and not (entry.names_its_page or move.repeat)
-        return (
-            (not entry.links or is_vouched_for) if entry.revealed else is_vouched_for and group.cost.is_high
-        )
+        if entry.revealed:
+            return not entry.links or is_vouched_for
+        return is_vouched_for and (move.forced or group.cost.is_high)
 
     def _is_promising(self, move: Move, entry: Entry | None) -> bool:
         """Whether a move that is not known for sure is reason enough to make the way to it."""

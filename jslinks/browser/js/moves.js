@@ -126,6 +126,7 @@ async function endMove(extras) {
     controls: refused ? [] : controls,
     at: currentRoute(),
     route: routing.taken,
+    left: routing.left,
     unseen: routing.unseen,
     region: numberOf(changes.region),
     bar: numberOf(control?.element.parentNode),

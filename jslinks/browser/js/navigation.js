@@ -21,7 +21,12 @@ const routing = {
 
 /** The page's URL, with a fragment only if that is a route. */
 function currentRoute() {
-  return hasRouteFragment(location.href) ? location.href : location.href.split("#")[0];
+  return hasRouteFragment(location.href) ? withoutAnchor(location.href) : location.href.split("#")[0];
+}
+
+/** A route in the fragment may have an anchor of its own: `#/guide#setup`. @param {string} url */
+function withoutAnchor(url) {
+  return url.replace(/(#[/!][^#]*)#.*/s, "$1");
 }
 
 /** @param {string} url one of this page */
@@ -48,7 +53,7 @@ function onNavigate(event) {
     if (url !== from) routing.fragment = url;
     return;
   }
-  if (url === from) return;
+  if (withoutAnchor(url) === withoutAnchor(from)) return;
   sight(url, samePath ? "fragment" : "route");
   if (!from || !armed) return;
   routing.states.set(currentRoute(), history.state);

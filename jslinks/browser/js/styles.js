@@ -1,6 +1,6 @@
 // What a person can see and reach, told from styles alone, so that it needs no layout.
 
-/** @type {{pointer: string, hovers: string[], unreadable: boolean} | null} */
+/** @type {{pointer: string, shownByHover: string, hovers: string[], unreadable: boolean} | null} */
 let styleClues = null;
 
 /** Reads from the page's style sheets what looks clickable and what a hover shows. */
@@ -8,7 +8,7 @@ function readStyleClues() {
   if (styleClues) return styleClues;
   /** @type {string[]} */
   const pointers = [];
-  const clues = { pointer: "", hovers: /** @type {string[]} */ ([]), unreadable: false };
+  const clues = { pointer: "", shownByHover: "", hovers: /** @type {string[]} */ ([]), unreadable: false };
   /** @param {any} parent a style sheet, or a rule that holds others */
   const read = (parent) => {
     for (const rule of parent.cssRules) {
@@ -35,6 +35,7 @@ function readStyleClues() {
   clues.pointer = pointers.length
     ? `:is(${pointers.join().replaceAll(":hover", "")}):not(a[href],label,input,select)`
     : "";
+  clues.shownByHover = clues.hovers.length ? `:is(${clues.hovers.join().replaceAll(":hover", "")})` : "";
   return (styleClues = clues);
 }
 
@@ -78,6 +79,12 @@ class Visibility {
     if (this.modal && element.getRootNode() === document && !this.modal.contains(element)) return false;
     return this.isOpen(element) && native.getComputedStyle(element).visibility === "visible";
   }
+}
+
+/** @param {Element} element a hidden one */
+function showsOnHover(element) {
+  const { shownByHover } = readStyleClues();
+  return shownByHover !== "" && nearest(element, shownByHover) !== null && hoversThatShow(element) !== null;
 }
 
 /**

@@ -24,6 +24,7 @@ function describe(control, handle, selectors) {
   /** @type {Record<string, unknown>} */
   const traits = {
     hidden: !handle,
+    hoverable: !handle && !action.minor && showsOnHover(element),
     minor: action.minor || control.doubtful || isFrame || closes(element) || (isPlainLink && action.do !== "hover"),
     link: isLink,
     acts:

@@ -79,6 +79,8 @@ class Literals:
         self._sinks = sinks
         self._values = sinks.values
         self._program = sinks.values.program
+        # An AngularJS build holds its templates, under names that the server does not know.
+        self._caches_templates = b"$templateCache" in self._program.source
         self._climbed: set[int] = set()
 
     def references(self) -> Iterator[Reference]:
@@ -191,6 +193,8 @@ class Literals:
         program = self._program
         key = self._name_of(holder)
         if holder.type in _ONLY_EXAMINED or key is None or key in _OTHER_KEYS or names_prefix(key):
+            return
+        if self._caches_templates and text.endswith(".html") and (key == "templateUrl" or not names_url(key)):
             return
         is_bare = "/" not in text.removeprefix("./")
         if is_bare and (readable_by_name(text) or not names_url(key)) and self._is_default(holder):
