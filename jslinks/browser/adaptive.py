@@ -3,7 +3,9 @@
 import asyncio
 from dataclasses import dataclass, field
 
+from jslinks.browser.explore.addresses import base_of
 from jslinks.browser.rendering import Rendering
+from jslinks.sighting import Sighting
 
 _QUIET_PAGES = 4
 _LONGEST_GAP = 64
@@ -17,6 +19,8 @@ class _Template:
     fruitful: int = 0
     skipped: int = 0
     running: int = 0
+    own_links: list[Sighting] | None = None
+    """The links to itself, as queries, that each rendering has had. A search form gives every page one."""
     ended: asyncio.Event = field(default_factory=asyncio.Event)
 
     @property
@@ -49,9 +53,22 @@ class Sampler:
         template.running += 1
         return True
 
-    def learn(self, name: str, rendering: Rendering | None) -> None:
-        template = self._templates[name]
-        urls = {hash(sighting.url) for sighting in rendering.sightings} if rendering else set()
+    def stand_in(self, name: str, url: str) -> Rendering:
+        """What is known of a page that is not rendered."""
+        own = self._templates[name].own_links or ()
+        return Rendering(
+            sightings=[link._replace(url=base_of(url) + link.url, found_by="learned") for link in own]
+        )
+
+    def learn(self, name: str, url: str, rendering: Rendering | None) -> None:
+        template, base = self._templates[name], base_of(url)
+        sightings = rendering.sightings if rendering else ()
+        seen = (link for link in sightings if link.url.startswith(f"{base}?") and link.found_by != "source")
+        own = {link.url.removeprefix(base): link for link in seen}
+        if template.own_links is None:
+            template.own_links = [link._replace(url=query) for query, link in own.items()]
+        template.own_links = [link for link in template.own_links if link.url in own]
+        urls = {hash(link.url) for link in sightings} - {hash(base + link.url) for link in template.own_links}
         if rendering and rendering.rendered and urls <= self._urls:
             template.quiet += 1
         else:

@@ -61,22 +61,22 @@ class RenderMiddleware:
             meta[META_KEY] = await self._render(request, *found, route=request.url)
         elif response.status == 200 or response.status >= 400:
             extraction = extraction_of(response, request)
-            if extraction.scripted and (rendering := await self._sample(request, response, extraction)):
-                meta[META_KEY] = rendering
+            if extraction.scripted:
+                meta[META_KEY] = await self._sample(request, response, extraction)
         return response
 
-    async def _sample(self, request: Request, response: Response, extraction: Extraction) -> Rendering | None:
+    async def _sample(self, request: Request, response: Response, extraction: Extraction) -> Rendering:
         # Routes share their document, so a template says nothing about them.
         sampler = None if "#" in request.url else self._sampler
         template = f"{origin(request.url)} {extraction.template}" if sampler else ""
         if sampler and not await sampler.wants(template, [sighting.url for sighting in extraction.sightings]):
-            return None
+            return sampler.stand_in(template, request.url)
         rendering = None
         try:
             rendering = await self._render(request, _document(request.url, response, extraction), extraction)
         finally:
             if sampler:
-                sampler.learn(template, rendering)
+                sampler.learn(template, request.url, rendering)
         return rendering
 
     async def _shell(self, url: str) -> tuple[Document, Extraction] | None:

@@ -9,6 +9,7 @@ from jslinks.crawl.visit import MAX_REDIRECTS, VISIT, Hint, Visit
 from jslinks.frontier import Task
 from jslinks.merge import Merged
 from jslinks.policy.shapes import Page
+from jslinks.policy.shapes import is_blank_form
 from jslinks.policy.traps import Traps, Verdict
 from jslinks.spiders.links import LinksSpider
 from jslinks.urls import kind_of, origin, without_fragment
@@ -50,6 +51,9 @@ class FollowPipeline:
 
     async def _mark_traps(self, visit: Visit) -> Verdict:
         links = [merged.link for merged in visit.merged]
+        for link in links:
+            if not link["skipped"] and link["steps"] and is_blank_form(link["url"], visit.task.url):
+                link["skipped"] = "trap"
         pages = [link["url"] for link in links if not link["skipped"] and link["kind"] == "page"]
         if not visit.extraction.is_html:
             return Verdict()

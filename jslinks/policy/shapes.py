@@ -19,6 +19,7 @@ _DATE = re.compile(
     r"|[?&][\w-]*(?:date|day|week|month|year)=|(?<![a-z])(?:calendar|cal|agenda|kalender)(?![a-z]).*\d",
     re.IGNORECASE,
 )
+_BLANK_FIELDS = re.compile(r"\?[^=&]+=(?:&[^=&]+=)*")
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _YEAR = re.compile(r"(?<!\d)(?:19|[2-9]\d)\d\d(?!\d)")
 _DATE_WORDS = {
@@ -176,3 +177,8 @@ def _leads_back(value: str, page: Shape) -> bool:
     """A parameter that holds the page's own query only says where the visitor came from."""
     held = dict(parse_qsl(value.rpartition("?")[2]))
     return bool(held) and (held.items() <= page.query.items() or value in page.query.values())
+
+
+def is_blank_form(link: str, page: str) -> bool:
+    """The page again, with empty fields, as a form with no action sends it. Each page would have a twin."""
+    return link.startswith(page) and _BLANK_FIELDS.fullmatch(link, len(page)) is not None

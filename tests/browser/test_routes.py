@@ -89,3 +89,12 @@ def test_adaptive_rendering_skips_only_templates_whose_scripts_add_nothing(serve
     result = crawl_pages(serve(quiet | lively), quiet | lively, settings={"JSLINKS_RENDER": "adaptive"})
     assert revealed(result).keys() == set(map(str, range(8)))
     assert 0 < sum(result.pages[path]["rendered"] for path in quiet) <= len(quiet) / 2
+
+
+def test_a_form_that_only_adds_blank_fields_is_listed_on_every_page_and_not_followed(serve):
+    notes = {f"/notes/{n}": page(f"<p>Note {n}</p><form><input name=q></form>") for n in range(16)}
+    result = crawl_pages(serve(notes), notes, settings={"JSLINKS_RENDER": "adaptive"})
+    assert {path: result.links(path)[f"{path}?q="]["skipped"] for path in notes} == dict.fromkeys(
+        notes, "trap"
+    )
+    assert sum(result.pages[path]["rendered"] for path in notes) <= len(notes) / 2

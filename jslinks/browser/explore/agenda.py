@@ -32,20 +32,20 @@ class Agenda:
         self.next: list[Move] = []
         """The last one comes first."""
         self._later: dict[Turn, deque[Move]] = {turn: deque() for turn in Turn}
-        self.lost: list[Move] = []
-        """Out of reach until the page is loaded again."""
+        self._lost: dict[Move | None, deque[Move]] = {}
+        """Out of reach until the page is loaded again, by what revealed them. None: the page's first."""
+        self._back: list[Move] = []
         self.hidden: dict[str, Move] = {}
         self.load = 0
         """How often the page has been loaded again."""
         self._home, self._first = home, first
         self._responsive = responsive
         self._has_narrowed = False
-        self._replayed: Move | None = None
 
     def add(self, moves: list[Move], *, deferred: bool = False) -> None:
         prompt = []
         for move in sorted(moves, key=_promise):
-            if (turn := _turn(move) or (Turn.DEFERRED if deferred else None)) is None:
+            if (turn := _turn(move) or (Turn.DEFERRED if deferred and not move.is_search else None)) is None:
                 prompt.append(move)
             else:
                 self._later[turn].append(move)
@@ -57,10 +57,10 @@ class Agenda:
     def refill(self) -> bool:
         """Find something to do next, short of loading the page again."""
         while not self.next:
-            if retry := [move for move in self.lost if self._may_be_back(move)]:
-                self.lost = [move for move in self.lost if not self._may_be_back(move)]
-                self.put_back(retry)
-            elif any(not move.is_revealed for move in self.lost):
+            if self._back:
+                self.put_back(self._back)
+                self._back = []
+            elif None in self._lost:
                 return False
             elif waiting := next(filter(None, self._later.values()), None):
                 self.next.append(waiting.popleft())
@@ -74,18 +74,25 @@ class Agenda:
                 return False
         return True
 
-    def note_reload(self, replayed: Move) -> None:
-        self.load += 1
-        self._replayed = replayed.parent
+    @property
+    def has_lost(self) -> bool:
+        return bool(self._lost)
 
-    def _may_be_back(self, move: Move) -> bool:
+    def lose(self, move: Move) -> None:
+        self._lost.setdefault(move.parent if move.is_revealed else None, deque()).append(move)
+
+    def note_reload(self, replayed: Move) -> None:
         """A reload brings back the page's first controls, and the replayed move's neighbours."""
-        return move.missed_in < self.load and (not move.is_revealed or move.parent is self._replayed)
+        self.load += 1
+        for revealer in (None, replayed.parent):
+            self._back += self._lost.pop(revealer, ())
 
     def pop_lost(self) -> Move:
         """What the page shows at first is worth a reload sooner than anything deeper."""
-        move = next((move for move in self.lost if not move.is_revealed), self.lost[0])
-        self.lost.remove(move)
+        revealer = None if None in self._lost else next(iter(self._lost))
+        move = self._lost[revealer].popleft()
+        if not self._lost[revealer]:
+            del self._lost[revealer]
         return move
 
     def _narrowing(self) -> Move:

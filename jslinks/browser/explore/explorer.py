@@ -44,7 +44,7 @@ class Explorer:
                     await self._make(batch)
             elif plan.claimant.awaited:
                 await plan.claimant.wait()
-            elif not plan.agenda.lost:
+            elif not plan.agenda.has_lost:
                 return
             elif not (lost := plan.take_lost()):
                 continue

@@ -108,6 +108,8 @@ class Group:
     answers_real: bool = False
     is_unmixed: bool = False
     """One of them gave the same on a fresh load as after other moves."""
+    results_tried: int = 0
+    """Of a search box: how many of the controls that it has shown were worked."""
     spared_pages: int = 0
     wordings: set[str] = field(default_factory=set)
 

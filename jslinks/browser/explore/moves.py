@@ -74,8 +74,8 @@ class Move:
     """No steps are known that would let a person make it."""
     real: bool = False
     """Made with real input."""
-    missed_in: int = -1
-    """The load of the page in which the control was last out of reach."""
+    was_missed: bool = False
+    """The control has been out of reach."""
     own_steps: list[Step] = field(default_factory=list)
 
     def __post_init__(self) -> None:

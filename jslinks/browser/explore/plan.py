@@ -220,18 +220,20 @@ class Plan:
         """Whether the way to a control is made again if it is out of reach. A long way is sent only then."""
         if move.is_minor and move.is_revealed and not self._memory.group(move.group).fruitful:
             return False
-        return move.missed_in >= 0 or len(move.trail) <= _SHORT_TRAIL
+        return move.was_missed or len(move.trail) <= _SHORT_TRAIL
 
     def miss(self, move: Move, *, replayed: bool) -> None:
         """The control was out of reach. Its trail is repeated, and failing that the page is loaded again."""
         move.is_needed = False
         had_trail = self._earns_trail(move)
-        move.missed_in = self.agenda.load
+        move.was_missed = True
         self._failed_replays[move.parent] += replayed
         if replayed or not self._earns_trail(move):
             self._pass_over(move)
+        elif had_trail:
+            self.agenda.lose(move)
         else:
-            (self.agenda.lost if had_trail else self.agenda.next).append(move)
+            self.agenda.put_back([move])
 
     def record(self, move: Move, outcome: Message, links: list[Sighting]) -> None:
         """Take in what a move did, and plan what follows from it."""

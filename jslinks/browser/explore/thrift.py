@@ -13,6 +13,7 @@ _MINOR_TRIES = 3
 _ECHO_TRIES = 4
 _ALIKE_TRIES = 10
 _GROUP_TRIES = 30
+_SEARCH_RESULTS = 10
 _CREDIT = 100
 _REAL_TRIES = 6
 _HEAVY_REAL_TRIES = 2
@@ -50,6 +51,8 @@ class Thrift:
     def note_try(self, move: Move, cost: Cost) -> None:
         self._memory.note_try(move, cost, first_on_page=move.group not in self._tried_groups)
         self._tried_groups.add(move.group)
+        if move.parent and "searches" in move.parent.control.traits and not move.is_minor:
+            self._memory.group(move.parent.group).results_tried += 1
         self._dry.update((move.group, move.look))
 
     def note_fruit(self, move: Move, links: list[Sighting]) -> list[str]:
@@ -68,6 +71,8 @@ class Thrift:
     def tries_left(self, move: Move) -> int:
         """How many more fruitless moves like this one are worth making on this page."""
         group, dry, parent = self._memory.group(move.group), self._dry, move.parent
+        if parent and self._is_costly_search(parent):
+            return _SEARCH_RESULTS - self._memory.group(parent.group).results_tried
         if move.is_minor:
             return (_ALIKE_TRIES if group.fruitful else _MINOR_TRIES) - dry[move.group]
         if not (move.is_revealed or move.forced):
@@ -109,6 +114,9 @@ class Thrift:
             return (
                 group.tried >= _MINOR_TRIES
             )  # the results for a word of our choosing have no end of variants
+        search = next(filter(self._is_costly_search, (move, *move.trail)), None)
+        if search and self._memory.group(search.group).results_tried >= _SEARCH_RESULTS:
+            return True
         if move.is_minor:
             return group.stale >= (_GROUP_TRIES if group.fruitful else 2 * _MINOR_TRIES)
         if move.control.do == "type" and group.cost.is_high and self._memory.stale_looks[move.look]:
@@ -129,6 +137,12 @@ class Thrift:
             return group.tried >= (_ALIKE_TRIES if is_known else _GROUP_TRIES)
         return group.is_barren and (
             is_known or max(self.group_sizes[move.group], len(group.wordings)) >= _LIST_SIZE
+        )
+
+    def _is_costly_search(self, move: Move) -> bool:
+        """It has to be made again for each of its results that is pressed."""
+        return (
+            self._heavy and "searches" in move.control.traits and self._memory.group(move.group).cost.is_high
         )
 
     def spares(self, move: Move) -> bool:

@@ -193,11 +193,21 @@ function leadsToUnknownFragment(link) {
   return link.href.startsWith(location.href.split("#")[0] + "#") && !fragmentTarget(link.hash);
 }
 
+/** Named anchors, as of a count of changes. @type {{at: number, byName: Map<string | null, Element>}} */
+let anchors = { at: -1, byName: new Map() };
+
 /** The element that a fragment names. @param {string} hash @returns {Element | null} */
 function fragmentTarget(hash) {
   const decoded = new URLSearchParams("=" + hash.slice(1).replaceAll("+", "%2B")).get("") ?? "";
+  if (anchors.at !== changes.count) {
+    const all = [...document.querySelectorAll("a[name]")];
+    anchors = {
+      at: document.readyState === "loading" ? -1 : changes.count,
+      byName: new Map(all.map((anchor) => [anchor.getAttribute("name"), anchor])),
+    };
+  }
   /** @param {string} name */
-  const named = (name) => document.getElementById(name) ?? document.getElementsByName(name)[0];
+  const named = (name) => document.getElementById(name) ?? anchors.byName.get(name);
   return named(hash.slice(1)) ?? named(decoded) ?? (decoded === "top" ? document.body : null);
 }
 

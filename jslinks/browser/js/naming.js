@@ -172,6 +172,8 @@ function groupOf(build, action) {
   if (!codeDigests.has(source)) codeDigests.set(source, digest(source.replace(/\d+|(["'`]).*?\1/g, "")));
   const isSideDoor = minor && action.do !== "hover";
   return digest(
-    (isSideDoor ? "" : build) + (action.do === "select" ? "select" : gestureOf(action)) + codeDigests.get(source),
+    (isSideDoor ? "" : build) +
+      (/^(select|type)$/.test(action.do) ? action.do : gestureOf(action)) +
+      codeDigests.get(source),
   );
 }
