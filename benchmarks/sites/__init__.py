@@ -14,6 +14,7 @@ from benchmarks.harness.cache import build_once, cache_folder
 from benchmarks.harness.network import free_port, serving
 from benchmarks.harness.nginx import Server, nginx
 from benchmarks.harness.truth import Truth
+from jslinks.policy.unsafe import url_acts
 
 SCRIPTS = {script.stem: script for script in sorted(Path(__file__).parent.rglob("*.sh"))}
 APPLICATIONS = [name for name, script in SCRIPTS.items() if script.parent.name == "sites"]
@@ -50,8 +51,8 @@ class Site:
         return "; ".join(self.ask("cookie"))
 
     def sample(self, pages: int) -> list[str]:
-        """The start page and an even spread of the others."""
-        others = [path for path in self.ask("truth") if path != self.start]
+        """The start page and an even spread of the others, less those that jslinks would not request."""
+        others = [path for path in self.ask("truth") if path != self.start and not url_acts(path)]
         count = min(pages - 1, len(others))
         return [self.start, *(others[index * len(others) // count] for index in range(count))]
 

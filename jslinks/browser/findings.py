@@ -1,6 +1,7 @@
 """Turns what the agent saw into sightings."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import re
+from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import lru_cache
 
 from jslinks.browser.cdp import Message
@@ -20,6 +21,7 @@ NO_EFFECT: Message = {"markup": (), "urls": (), "replies": ()}
 
 _KINDS: dict[str, Kind] = {"api": "api", "form": "form", "asset": "asset", "script": "asset"}
 _LONGEST_CACHED = 4096
+_ROUTE_ANCHOR = re.compile(r"([^#]*#/[^?]*)\?(\w+)=(?!\d+$)[^&=]+")
 
 
 class Findings:
@@ -100,6 +102,17 @@ class Findings:
                 sighting._replace(found_by=evidence, steps=path, acts=acts or sighting.acts)
             )
         return new
+
+    def drop_anchors(self, parameters: Container[str]) -> None:
+        """Turn links to a heading of a hash route into links to the route."""
+        sightings = self.rendering.sightings
+        for place, sighting in enumerate(sightings):
+            if (
+                "#/" in sighting.url
+                and (parts := _ROUTE_ANCHOR.fullmatch(sighting.url))
+                and parts[2] in parameters
+            ):
+                sightings[place] = sighting._replace(url=parts[1])
 
     def limit(self, *reasons: str) -> None:
         self.rendering.limits = list(dict.fromkeys([*self.rendering.limits, *reasons]))

@@ -68,6 +68,7 @@ class PageRun:
                 found=self._passed_over + sum(count["found"] for count in counts),
                 tried=self._passed_over + sum(count["tried"] for count in counts),
             )
+            self._findings.drop_anchors(self._memory.anchor_parameters)
             self._memory.make_room()
             self._memory.routes |= self._findings.routes - {self._job.url}
 
@@ -169,6 +170,7 @@ class PageRun:
         self._findings.limit(*answer["limits"])
         self._tab.lingers |= answer["onLeaving"]
         self._tab.databases.update(answer["databases"])
+        self._memory.anchor_parameters.update(filter(None, [answer["anchorParameter"]]))
         self._passed_over = answer["passedOver"]
         if len(self._memory.stalled) < _MOST_REMEMBERED:
             self._memory.stalled.update(answer["stalled"])

@@ -8,8 +8,7 @@ from scrapy.crawler import Crawler
 from jslinks.crawl.visit import MAX_REDIRECTS, VISIT, Hint, Visit
 from jslinks.frontier import Task
 from jslinks.merge import Merged
-from jslinks.policy.shapes import Page
-from jslinks.policy.shapes import is_blank_form
+from jslinks.policy.shapes import Page, is_blank_form
 from jslinks.policy.traps import Traps, Verdict
 from jslinks.spiders.links import LinksSpider
 from jslinks.urls import kind_of, origin, without_fragment

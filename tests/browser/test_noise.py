@@ -21,7 +21,7 @@ PAGES = {
     "/headings": page(
         '<h2 id="setup">Setup</h2><nav id="nav"></nav>',
         """if (!location.hash) history.replaceState(0, '', '#/guide');
-        for (const to of ['#/guide?id=setup', '#/guide?id=other']) {
+        for (const to of ['#/guide?id=setup', '#/faq?id=other', '#/user?id=7']) {
           $('nav').append(Object.assign(document.createElement('a'), {href: to, text: to}));
         }""",
     ),
@@ -69,9 +69,9 @@ def test_a_fragment_that_names_an_element_as_written_is_no_route(result):
     assert not [url for url in result.links("/escaped-anchor") if "#" in url]
 
 
-def test_a_route_to_a_heading_of_the_same_view_is_dropped(result):
+def test_a_parameter_that_names_a_heading_is_dropped_from_routes(result):
     routes = {url.partition("#")[2] for url in result.links("/headings") if "#" in url}
-    assert routes == {"/guide", "/guide?id=other"}
+    assert routes == {"/guide", "/faq", "/user?id=7"}
 
 
 def test_a_request_is_reported_once_and_without_its_timestamp(result):

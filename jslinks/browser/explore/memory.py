@@ -108,6 +108,8 @@ class Group:
     answers_real: bool = False
     is_unmixed: bool = False
     """One of them gave the same on a fresh load as after other moves."""
+    floods: bool = False
+    """It is a search box that has shown very many controls."""
     results_tried: int = 0
     """Of a search box: how many of the controls that it has shown were worked."""
     spared_pages: int = 0
@@ -153,6 +155,8 @@ class Memory:
         """Routes that gestures led to."""
         self.routers: set[str] = set()
         """Routers that have shown such a route on a fresh load."""
+        self.anchor_parameters: set[str] = set()
+        """Those by which hash routes name a heading, as in `#/guide?id=setup`."""
         self.route_shapes: set[str] = set()
         """The kinds of route that were explored from the page that leads to them."""
         self.real_tries: Counter[str] = Counter()

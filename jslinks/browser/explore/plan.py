@@ -8,10 +8,14 @@ from jslinks.browser.cdp import Message
 from jslinks.browser.explore.addresses import base_of
 from jslinks.browser.explore.agenda import Agenda
 from jslinks.browser.explore.claims import Claimant
+from jslinks.browser.explore.consent import consent_wall
 from jslinks.browser.explore.history import History
 from jslinks.browser.explore.memory import Cost, Entry, Memory
 from jslinks.browser.explore.moves import RESIZE, Allowance, Control, Move, steps_of
+from jslinks.browser.explore.recall import Recall
+from jslinks.browser.explore.reloads import Reloads
 from jslinks.browser.explore.residue import Residue
+from jslinks.browser.explore.sifting import sift
 from jslinks.browser.explore.thrift import Thrift
 from jslinks.browser.findings import Findings
 from jslinks.items import Controls
@@ -27,17 +31,12 @@ _DEEPEST_DRY = 12
 _DRY_REPEATS = 8
 _FAIR_REPEATS = 30
 _LONG_DROUGHT = 15
-_FAILED_REPLAYS = 2
+_HOPELESS_DROUGHT = 200
 # Until a route is seen to load on its own, what lies behind it may be reachable only from here.
 _MOVES_WITHIN_ROUTES = 12
 _MOVES_WITHIN_UNPROVEN_ROUTES = 40
 _UNPROVEN_ROUTES_ENTERED = 12
 
-_DECLINES = re.compile(
-    r"reject|decline|refuse|deny|disagree|necessary|essential|without accept|ablehnen|rechazar|rifiuta|拒绝",
-    re.I,
-)
-_ACCEPTS = re.compile(r"accept|agree|allow|akzeptieren|zustimmen|aceptar|accetta|接受|同意", re.I)
 _PARTICULARS = re.compile(r"=[^&]*|[^/]*\d[^/?]*")
 
 
@@ -61,8 +60,8 @@ class Plan:
         self._tried: set[str] = set()
         self._views: set[str] = set()
         self._history = History()
-        self._learned = self._drought = 0
-        self._failed_replays: Counter[Move | None] = Counter()
+        self._learned = self._drought = self._deep_drought = 0
+        self._recall, self._reloads = Recall(memory, self._thrift), Reloads(memory, self._thrift)
         self.residue = Residue(memory)
         self._first = self._decline_consent(controls := [*map(Control.of, start["controls"])])
         self.agenda = Agenda(self._home, self._first, responsive=start["responsive"])
@@ -71,15 +70,11 @@ class Plan:
 
     def _decline_consent(self, controls: list[Control]) -> Move | None:
         """A consent wall comes before everything else."""
-        asking = [
-            control for control in controls if "consent" in control.traits and "hidden" not in control.traits
-        ]
-        decline = next((control for control in asking if _DECLINES.search(control.text)), None)
-        if decline is None or not any(_ACCEPTS.search(control.text) for control in asking):
+        if not (wall := consent_wall(controls)):
             return None
-        self._keys.update(control.key for control in asking)
+        self._keys.update(control.key for control in wall)
         self._tried |= self._keys
-        return Move(decline, self._home, is_preface=True)
+        return Move(wall[0], self._home, is_preface=True)
 
     def add(self, controls: Iterable[Control], parent: Move | None = None, at: str = "", dry: int = 0) -> int:
         """Take in the controls that have come to light. Returns how many are new and promising."""
@@ -137,12 +132,9 @@ class Plan:
     def take_lost(self) -> Move | None:
         """The next move that is out of reach, if it is worth loading the page again for."""
         move = self.agenda.pop_lost()
-        is_way_open = self._failed_replays[move.parent] < (
-            _FAILED_REPLAYS if move.is_revealed else MOST_REPEATS
-        )
-        if not (is_way_open and self._thrift.is_worth_a_reload(move) and self._is_needed(move)):
+        if not (self._reloads.is_worth_one(move) and self._is_needed(move)):
             self._tried.add(move.control.key)
-        elif self._thrift.affords_reload(move):
+        elif self._reloads.spend(move):
             return move
         elif not self._memory.group(move.group).is_barren:
             self._findings.limit("reloads")
@@ -158,17 +150,24 @@ class Plan:
             return True
         if move.forced and move.control.key in self._tried:
             return False
-        if recalled := self._thrift.recall(move, self._key_by_look, MOST_LEARNED_LINKS - self._learned):
+        if recalled := self._recall.of(move, self._key_by_look, MOST_LEARNED_LINKS - self._learned):
             self._carry_over(recalled)
             return False
         is_spent = move.allowance is not None and move.allowance.left <= 0
-        if is_spent or move.dry > _DEEPEST_DRY or self._thrift.tries_left(move) <= 0:
+        if self._is_hopeless(move):
+            self._findings.limit("controls")
+        elif is_spent or move.dry > _DEEPEST_DRY or self._thrift.tries_left(move) <= 0:
             self._pass_over(move)
         elif self._thrift.spares(move) or (not self._claim(move) and self._thrift.is_shared(move)):
             self._tried.add(move.control.key)
         else:
             return True
         return False
+
+    def _is_hopeless(self, move: Move) -> bool:
+        """An editor's menus have no end. What the page shows at first, or after one move, is still tried."""
+        is_dry = self._thrift.heavy and self._deep_drought > _HOPELESS_DROUGHT
+        return is_dry and (move.forced or len(move.trail) > 1)
 
     def _claim(self, move: Move) -> bool:
         return self.claimant.claim(self._memory.name(move))
@@ -227,7 +226,8 @@ class Plan:
         move.is_needed = False
         had_trail = self._earns_trail(move)
         move.was_missed = True
-        self._failed_replays[move.parent] += replayed
+        if replayed:
+            self._reloads.note_failure(move)
         if replayed or not self._earns_trail(move):
             self._pass_over(move)
         elif had_trail:
@@ -248,25 +248,21 @@ class Plan:
             self.agenda.put_back([move])
             return
         cost = Cost(outcome["cost"], outcome["laborious"])
-        self._thrift.note_try(move, cost)
-        links = [link for link in links if not self._is_our_own(move, link)]
         children = [*map(Control.of, outcome["controls"])]
+        self._thrift.note_try(move, cost, len(children))
+        move.take_steps(outcome)
+        links, lasting = sift(move, outcome, links, self._memory)
         # A real pointer also shows what style sheets show on hover, which is known already.
         is_news = bool(links) or any(child.key not in self._keys for child in children)
         self._memory.group(move.group).answers_real |= move.real and is_news
         if move.allowance:
             move.allowance.left -= 1
-        move.take_steps(outcome)
         is_new_view = bool(outcome["view"]) and outcome["view"] not in self._views
         self._views.add(outcome["view"])
         self._history.note(move, outcome["region"], outcome["bar"], is_new_view=is_new_view)
-        # No steps lead to a control that never shows, so what it gives is as good as read in its code.
-        links = [link._replace(found_by="source") for link in links] if move.unreachable else links
-        if routes := _refused_routes(links, outcome):
-            links = [link for link in links if link in routes or base_of(link.url) != base_of(move.at)]
-        lasting = routes or [link for link in links if not _is_own_search(move, link)]
         fruit = self._take_links(move, links, lasting)
         self._drought = 0 if fruit and any(link.kind == "page" for link in links) else self._drought + 1
+        self._deep_drought = self._drought and self._deep_drought + (move.is_revealed or move.forced)
 
         dry = 0 if fruit else move.dry + 1
         entered, is_at_home = outcome["route"] == "entered", move.allowance is None
@@ -281,29 +277,16 @@ class Plan:
                 self._repeat(move.again(outcome["at"], dry), place)
         if is_at_home:
             shown = [] if entered else [child for child in children if not child.is_out_of_sight]
-            self._remember(
-                move,
-                lasting,
-                shown,
-                again=again and not entered,
-                cost=cost,
-            )
-
-    def _is_our_own(self, move: Move, link: Sighting) -> bool:
-        """Whether a link only repeats what was typed: as a record's name, or as each page's own search."""
-        if _is_own_search(move, link):
-            return self._memory.searched.setdefault(move.look, base_of(move.at)) != base_of(move.at)
-        typed = (made.control for made in (*move.trail, move) if made.control.do == "type")
-        fillers = [field.value for field in typed if field.value.isalpha() and "searches" not in field.traits]
-        return any(filler in base_of(link.url).split("/") and filler not in move.at for filler in fillers)
+            self._remember(move, lasting, shown, again=again and not entered, cost=cost)
 
     def _take_links(self, move: Move, links: list[Sighting], lasting: list[Sighting]) -> bool:
-        """`lasting`: those that the move may give on other pages too."""
         steps = steps_of(self._history.way_to(move)) if links else ()
         known = self._findings.count
         new = self._findings.add(links, "gesture", steps, acts=move.acts, detour=move.at != self._home)
         if new or (move.unreachable and self._findings.count > known):
-            self.revived += self._thrift.note_fruit(move, lasting)
+            self.revived += self._thrift.note_fruit(move)
+            if self._memory.note_links(move, lasting):
+                self._reloads.note_new_link()
         return new > 0
 
     def _goes_on(self, move: Move, outcome: Message, *, gave: bool, is_new_view: bool, dry: int) -> bool:
@@ -348,14 +331,3 @@ class Plan:
             move.is_revealed,
         )
         self._memory.observe(move, entry, self._findings.is_at_load)
-
-
-def _refused_routes(links: list[Sighting], outcome: Message) -> list[Sighting]:
-    """What a page draws of a route that it was refused is mixed with the route that it is on."""
-    refused = {url for url, role, _ in outcome["urls"] if role in ("route", "fragment")}
-    return [link for link in links if link.url in refused] if outcome["route"] == "refused" else []
-
-
-def _is_own_search(move: Move, link: Sighting) -> bool:
-    """A search that puts its word in the page's URL gives each page a new link, yet is the same."""
-    return move.control.do == "type" and link.kind == "page" and link.url.startswith(f"{base_of(move.at)}?")

@@ -39,6 +39,7 @@ const installers = {
 const news = {
   /** @type {Set<string>} */ limits: new Set(),
   /** @type {string[]} URLs that never answered */ stalled: [],
+  /** The parameter by which hash routes name a heading. */ anchorParameter: "",
 };
 
 /** False while the page loads; true from just before the first gesture. */

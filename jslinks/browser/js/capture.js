@@ -11,7 +11,7 @@
 
 const URL_ATTRIBUTES = ["href", "src", "srcset", "action", "formaction", "data", "poster", "cite", "xlink:href"];
 const URL_BEARING =
-  "[*|href],[src],[srcset],form,[formaction],object,[poster],[cite],[style*='url('],[data-href],[data-url],[data-src],meta[http-equiv]";
+  "[*|href],[src],[srcset],form,[formaction],object,[poster],[cite],[style*='url('],[data-href],[data-url],[data-src],[data-srcset],meta[http-equiv]";
 const RESOURCES = "script[src],link[href],iframe,frame,img[onload],img[onerror]";
 const LABELLED = /^(a|button)$/;
 
@@ -96,9 +96,11 @@ function captureElement(element) {
 
 /** Where the fragment holds the route, a link to a heading of the same view uses a query: `#/guide?id=setup`. @param {string} url */
 function pointsAtHeading(url) {
-  const [, route, name] = /^([^#]*#\/[^?]*)\?\w+=([^&=]+)$/.exec(url) ?? [];
+  const [, route, parameter, name] = /^([^#]*#\/[^?]*)\?(\w+)=([^&=]+)$/.exec(url) ?? [];
   if (!route || route !== location.href.replace(/\?[^#]*$/, "")) return false;
-  return /^h[1-6]$/.test(fragmentTarget("#" + name)?.localName ?? "");
+  const isHeading = /^h[1-6]$/.test(fragmentTarget("#" + name)?.localName ?? "");
+  if (isHeading && !/^\d+$/.test(name)) news.anchorParameter = parameter;
+  return isHeading;
 }
 
 /** @param {ParentNode} root */

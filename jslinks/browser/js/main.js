@@ -29,7 +29,14 @@ function answer(more) {
     hasForeignFrame(window) ||
     waiting.work.size > 0 ||
     Boolean(document.body?.hasAttribute("onunload"));
-  return encode({ ...report, passedOver: board.passedOver, databases: [...databaseOrigins], onLeaving });
+  const { anchorParameter } = news;
+  return encode({
+    ...report,
+    anchorParameter,
+    passedOver: board.passedOver,
+    databases: [...databaseOrigins],
+    onLeaving,
+  });
 }
 
 /** @param {string} kind */
