@@ -19,7 +19,9 @@ _FLAGS = (
     "--dns-prefetch-disable",
     # Frames of all sites in the tab's one process, which holds no secret that its pages may not have.
     "--disable-site-isolation-trials",
-    "--js-flags=--max-old-space-size=1024",
+    # Optimised code ends with its page, so only what is very hot repays compiling.
+    "--js-flags=--max-old-space-size=1024 --single-threaded-gc"
+    " --invocation-count-for-maglev=4000 --invocation-count-for-turbofan=30000",
 )
 # The headless shell can leave out every frame that nothing asks for, and with it a quarter of the CPU time.
 _PACING = (
@@ -37,6 +39,13 @@ _FEATURES = {
         "SpareRendererForSitePerProcess",
         "OriginAgentClusterDefaultEnable",
         "PaintHolding",
+        # Work on other threads ends a page sooner, for more CPU time. Other tabs keep the cores busy.
+        *(
+            "BackgroundResourceFetch",
+            "ThreadedBodyLoader",
+            "ThreadedPreloadScanner",
+            "PrecompileInlineScripts",
+        ),
         # A frame's storage could not be cleared by its origin.
         "ThirdPartyStoragePartitioning",
         # In Chromium 155 it aborts some redirects that the guard has seen.
@@ -57,6 +66,8 @@ _FEATURES = {
     "--enable-features": (
         # Lets the cookies that a user gives be kept from other ports of their host.
         "EnablePortBoundCookies",
+        # Spares each request a hop between processes. Elsewhere that process has a sandbox to lose.
+        *["NetworkServiceInProcess2"] * (sys.platform == "linux"),
         # Or a whole Chrome calls its maker's sign-in service.
         "SkipListAccountsWithoutGaiaCookies",
         # The guard never sees what speculation rules fetch. They have no switch, so their queue gets no room.

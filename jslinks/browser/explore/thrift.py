@@ -106,13 +106,15 @@ class Thrift:
         return self.heavy and any(group.floods and group.results_tried >= _SEARCH_RESULTS for group in groups)
 
     def _is_too_costly(self, move: Move) -> bool:
-        group = self._memory.group(move.group)
-        if move.control.do == "type" and group.cost.is_high and self._memory.stale_looks[move.look]:
-            return True
+        group, entry = self._memory.group(move.group), self._memory.entry(move)
         if move.forced and self.heavy and group.stale >= _GROUP_TRIES:
             return True
-        is_wasteful = self.wasted(move, group.cost, group.stale) >= _STALE_GROUP_MILLISECONDS
-        return is_wasteful and self._memory.entry(move) is not None
+        # Time differs from run to run, so it only decides on moves whose links the crawl has had.
+        if entry is None or not entry.holds_in(self.section):
+            return False
+        if move.control.do == "type" and group.cost.is_high and self._memory.stale_looks[move.look]:
+            return True
+        return self.wasted(move, group.cost, group.stale) >= _STALE_GROUP_MILLISECONDS
 
     def spares(self, move: Move) -> bool:
         """Whether a spent move is left out. One of its group is made now and then, and cheap ones often."""
