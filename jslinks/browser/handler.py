@@ -52,8 +52,9 @@ class RenderHandler(ScrapyPlaywrightDownloadHandler):
         self._is_remote = bool(self.config.cdp_url or self.config.connect_url)
         options = {} if self._is_remote else _NO_ARTIFACTS | launch_options(self.config.launch_options)
         self.config = replace(self.config, browser_type_name="chromium", launch_options=options)
-        self._tabs = Pool(self._connect, Config.from_settings(crawler.settings))
-        self._renderer = Renderer(self._tabs)
+        own = Config.from_settings(crawler.settings)
+        self._tabs = Pool(self._connect, own)
+        self._renderer = Renderer(self._tabs, own.tabs)
         self._failure: NoBrowserError | None = None
 
     async def _launch(self) -> None:

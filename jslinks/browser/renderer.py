@@ -3,7 +3,9 @@
 import asyncio
 import logging
 from collections import OrderedDict
+from contextlib import nullcontext
 
+from jslinks.browser.admission import Admission
 from jslinks.browser.cdp import BrowserError, BrowserLostError, TargetLostError
 from jslinks.browser.explore.memory import Memory
 from jslinks.browser.findings import Findings
@@ -20,12 +22,21 @@ _MOST_ORIGINS = 100
 
 
 class Renderer:
-    def __init__(self, pool: Pool) -> None:
+    def __init__(self, pool: Pool, tabs: int) -> None:
         self._pool = pool
+        self._admission = Admission(tabs, self._is_held_up)
         self._memories: OrderedDict[str, Memory] = OrderedDict()
         self._has_worked = False
 
     async def render(self, job: Job) -> Rendering:
+        # A caller of the service has had its wait, and its time is running.
+        async with nullcontext() if job.profile.isolated else self._admission.turn():
+            return await self._attempt(job)
+
+    def _is_held_up(self) -> bool:
+        return any(memory.claims.waiting for memory in self._memories.values())
+
+    async def _attempt(self, job: Job) -> Rendering:
         """A page whose tab or browser dies may be a bystander, so it gets another in the time it has left."""
         loop = asyncio.get_running_loop()
         seconds, best = job.timeout, Rendering()

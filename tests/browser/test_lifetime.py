@@ -3,6 +3,7 @@
 import os
 import random
 import signal
+import threading
 import time
 
 import psutil
@@ -102,3 +103,20 @@ def test_a_browser_that_does_not_work_fails_the_crawl_in_one_line(serve, tmp_pat
     settings = {"PLAYWRIGHT_LAUNCH_OPTIONS": {"executable_path": str(program)}}
     result = crawl(library(serve).url("/shelves/0"), settings=settings, code=1)
     assert [cause in line for line in result.stderr.splitlines()] == [True], result.stderr
+
+
+@pytest.mark.skipif(os.cpu_count() > 8, reason="it would need too many tabs")
+def test_pages_that_wait_for_the_network_fill_all_the_tabs(serve):
+    tabs = max(2, os.cpu_count()) + 1
+    together = threading.Barrier(tabs, timeout=60)
+
+    def answer(_):
+        together.wait()
+        return Reply("{}")
+
+    pages = {f"/{n}": page("", f"fetch('/api?{n}').then(() => show('{n}'))") for n in range(tabs)}
+    site = serve({"/": anchors(*pages), **pages, "/api": answer})
+    settings = {"JSLINKS_TABS": tabs, "JSLINKS_PAGE_TIMEOUT": 240, "CONCURRENT_REQUESTS_PER_DOMAIN": tabs}
+    result = crawl(site.url(), deny="/found/", settings=settings)
+    assert not together.broken
+    assert revealed(result).keys() == set(map(str, range(tabs)))

@@ -4,10 +4,16 @@ import asyncio
 from contextlib import suppress
 
 
-class Claimant:
-    """One page's part in the `claims` of its site."""
+class Claims(dict[str, "Claimant"]):
+    """One site's, by the move's name."""
 
-    def __init__(self, claims: dict[str, "Claimant"], patience: float) -> None:
+    waiting = 0
+
+
+class Claimant:
+    """One page's part in them."""
+
+    def __init__(self, claims: Claims, patience: float) -> None:
         """`patience`: how many seconds, in all, it may wait for others."""
         self.awaited: Claimant | None = None
         self._claims = claims
@@ -38,9 +44,12 @@ class Claimant:
         assert self.awaited
         clock = asyncio.get_running_loop().time
         deadline = clock() + self._patience
-        with suppress(TimeoutError):
-            async with asyncio.timeout_at(deadline):
-                await self.awaited._ended.wait()
+        self._claims.waiting += 1
+        try:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self.awaited._ended.wait(), self._patience)
+        finally:
+            self._claims.waiting -= 1
         self.awaited, self._patience = None, deadline - clock()
 
     def end(self) -> None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from jslinks.browser.explore.addresses import base_of, counters_of, counts_on, parts_of, section_of
-from jslinks.browser.explore.claims import Claimant
+from jslinks.browser.explore.claims import Claims
 from jslinks.browser.explore.moves import Control, Move
 from jslinks.items import Step
 from jslinks.sighting import Sighting
@@ -143,7 +143,7 @@ class Memory:
     """One origin's."""
 
     def __init__(self) -> None:
-        self.claims: dict[str, Claimant] = {}
+        self.claims = Claims()
         """The moves that pages now in the browser have taken on."""
         self.ambiguous: set[str] = set()
         """Looks that several controls of one page had."""

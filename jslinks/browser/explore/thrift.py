@@ -4,7 +4,7 @@ from collections import Counter
 
 from jslinks.browser.explore.addresses import section_of
 from jslinks.browser.explore.memory import Cost, Memory
-from jslinks.browser.explore.moves import Move
+from jslinks.browser.explore.moves import RESIZE, Move
 
 # How many moves in a row may give nothing before their like is left out.
 MINOR_TRIES = 3
@@ -16,6 +16,7 @@ _FLOOD = 100
 _CREDIT = 100
 _REAL_TRIES = 6
 _HEAVY_REAL_TRIES = 2
+_HEAVY_RESIZES = 2
 
 # A gesture this quick costs less than the chance of missing what it does on one page of many.
 _CHEAP_MILLISECONDS = 4
@@ -93,6 +94,8 @@ class Thrift:
         if group.fruitful:
             return (move.is_echo or move.control.do == "type") and stale >= _ALIKE_TRIES
         is_known = move.control.wording in group.wordings
+        if move.control.do == RESIZE and self.heavy:
+            return group.tried >= _HEAVY_RESIZES
         if move.forced and self.heavy:
             return group.tried >= (MINOR_TRIES if is_known else _ALIKE_TRIES)
         if move.is_revealed:
