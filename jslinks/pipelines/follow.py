@@ -8,7 +8,7 @@ from scrapy.crawler import Crawler
 from jslinks.crawl.visit import MAX_REDIRECTS, VISIT, Hint, Visit
 from jslinks.frontier import Task
 from jslinks.merge import Merged
-from jslinks.policy.shapes import Page, is_blank_form
+from jslinks.policy.shapes import Page
 from jslinks.policy.traps import Traps, Verdict
 from jslinks.spiders.links import LinksSpider
 from jslinks.urls import kind_of, origin, without_fragment
@@ -51,7 +51,7 @@ class FollowPipeline:
     async def _mark_traps(self, visit: Visit) -> Verdict:
         links = [merged.link for merged in visit.merged]
         for link in links:
-            if not link["skipped"] and link["steps"] and is_blank_form(link["url"], visit.task.url):
+            if link["steps"] and not link["skipped"] and self._traps.is_twin(link["url"], visit.task.url):
                 link["skipped"] = "trap"
         pages = [link["url"] for link in links if not link["skipped"] and link["kind"] == "page"]
         if not visit.extraction.is_html:

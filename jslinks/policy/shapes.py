@@ -180,5 +180,5 @@ def _leads_back(value: str, page: Shape) -> bool:
 
 
 def is_blank_form(link: str, page: str) -> bool:
-    """The page again, with empty fields, as a form with no action sends it. Each page would have a twin."""
+    """The page again, with empty fields, as a form with no action sends it."""
     return link.startswith(page) and _BLANK_FIELDS.fullmatch(link, len(page)) is not None

@@ -27,6 +27,7 @@ from jslinks.policy.shapes import (
     Shape,
     Step,
     far_pair,
+    is_blank_form,
     is_echo,
     leads_further,
     novelties,
@@ -37,6 +38,7 @@ from jslinks.policy.shapes import (
 
 PATIENCE = 24
 CALENDAR_PATIENCE = 36
+BLANK_FORMS = 10
 TRUSTED_PAGES = 100
 """So many pages of a series may add before the site is tested for making things up."""
 
@@ -105,6 +107,14 @@ class Traps:
             return Verdict({url for url in links if url not in self._followed})
         self._followed.learn(links)
         return Verdict()
+
+    def is_twin(self, link: str, page: str) -> bool:
+        """A blank search may list everything. One in a site's header gives each page a twin."""
+        if not is_blank_form(link, page):
+            return False
+        account = (shape_of(page).path[0], link.removeprefix(page))
+        self._spent[account] += 1
+        return self._spent[account] > BLANK_FORMS
 
     async def judge(self, page: Page) -> Verdict:
         own = shape_of(page.url)

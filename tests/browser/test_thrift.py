@@ -95,3 +95,19 @@ def test_a_slow_pager_is_followed_to_its_end_and_takes_nothing_over_from_the_sor
     result = crawl_pages(site, ["/list"])
     assert result.links("/list").keys() == {"/found/item-1", "/list?order=up", "/list?page=2"}
     assert revealed(result).keys() == {f"item-{number}" for number in range(1, 10)}
+
+
+@pytest.mark.parametrize(
+    ("code", "paths", "last"),
+    [
+        ("(location.search || '?') + '&print'", ["/a", "/b", "/c", "/d?n=1"], "/d?n=1&print"),
+        ("'?' + 'print'", ["/a?n=1", "/a?n=2", "/a?n=3", "/b"], "/b?print"),
+    ],
+)
+def test_a_link_to_the_page_itself_is_not_guessed_for_another_kind_of_address(serve, code, paths, last):
+    printable = page(f"""<a href="#" onclick="location.search = {code}">Print</a>{LONG}""")
+    site = serve({"*": printable})
+    result = crawl_pages(site, paths, depth=1, settings={"JSLINKS_TABS": 1, "CONCURRENT_REQUESTS": 1})
+    assert [
+        url for url, link in result.links(paths[-1]).items() if not link["guessed"] and "print" in url
+    ] == [last]

@@ -6,7 +6,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from jslinks.browser.explore.addresses import base_of, counters_of, counts_on, parts_of, section_of
+from jslinks.browser.explore.addresses import (
+    base_of,
+    counters_of,
+    counts_on,
+    parameters_of,
+    parts_of,
+    section_of,
+)
 from jslinks.browser.explore.claims import Claims
 from jslinks.browser.explore.moves import Control, Move
 from jslinks.items import Step
@@ -42,16 +49,15 @@ class Entry:
     own_steps: list[Step]
     again: bool
     cost: Cost
-    base: str
-    """The URL of its page, less the query."""
+    page: str
     sections: set[str]
     """Where it was made."""
     revealed: bool
     """Another gesture brought its control."""
     names_its_page: bool = False
     """A link repeats a part of the page's own URL, as a language switch does."""
-    is_relative: bool = False
-    """Two pages each got a link to themselves with the same query."""
+    is_relative: bool | None = None
+    """Whether pages of another path get its links to its own page as links to theirs. None until one has."""
     common: Sequence[Sighting] | None = None
     """Of a result that varies, the links that it has always had."""
     agreed: int = 1
@@ -66,11 +72,25 @@ class Entry:
 
     def moved_to(self, base: str) -> list[Sighting]:
         """Its links, with those to its own page turned into links to another."""
-        own = f"{self.base}?"
+        own = f"{base_of(self.page)}?"
         return [
             link._replace(url=f"{base}?{link.url.removeprefix(own)}") if link.url.startswith(own) else link
             for link in self.links
         ]
+
+    def fits(self, url: str) -> bool:
+        """A link to its own page may depend on the page's path, and take over its query."""
+        if self.is_relative is False or not self.leads_home:
+            return True
+        if self.is_relative:
+            return parameters_of(url) == parameters_of(self.page)
+        return base_of(url) == base_of(self.page)
+
+    @property
+    def leads_home(self) -> bool:
+        return self.names_its_page and any(
+            link.url.startswith(f"{base_of(self.page)}?") for link in self.links
+        )
 
     def links_on(self, url: str) -> Sequence[Sighting]:
         if self.common is not None and not self.is_confirmed:
@@ -234,9 +254,10 @@ class Memory:
     def observe(self, move: Move, seen: Entry, is_at_load: Callable[[Sighting], bool]) -> None:
         """Compare what a move gave with what it gave before. A link that this page shows anyway agrees."""
         entry, group = self.entry(move), self.group(move.group)
+        base = base_of(seen.page)
         own_name = _LAST_NAME.search(move.at)
         seen.names_its_page = own_name is not None and any(own_name[1] in link.url for link in seen.links)
-        seen.names_its_page |= any(link.url.startswith(f"{seen.base}?") for link in seen.links)
+        seen.names_its_page |= any(link.url.startswith(f"{base}?") for link in seen.links)
         if entry is None:
             self._entries[self.name(move)] = seen
             return
@@ -247,8 +268,9 @@ class Memory:
             return is_known and all(link.url in now or is_at_load(link) for link in before)
 
         is_same = not entry.is_relative and agrees(entry.links)
-        if is_same or ((entry.is_relative or entry.agreed < 2) and agrees(entry.moved_to(seen.base))):
-            entry.is_relative = not is_same
+        if is_same or (entry.is_relative is not False and agrees(entry.moved_to(base))):
+            if base != base_of(entry.page):
+                entry.is_relative = not is_same
             old = {child.look for child in entry.children}
             if any(child.look not in old and self.group(child.group).is_lively for child in seen.children):
                 entry.agreed, entry.children = 0, seen.children

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterable
 
 from jslinks.browser.cdp import Message
-from jslinks.browser.explore.addresses import base_of
 from jslinks.browser.explore.agenda import Agenda
 from jslinks.browser.explore.claims import Claimant
 from jslinks.browser.explore.consent import consent_wall
@@ -326,7 +325,7 @@ class Plan:
             move.own_steps,
             again,
             cost,
-            base_of(move.at),
+            move.at,
             {self._thrift.section},
             move.is_revealed,
         )

@@ -59,9 +59,11 @@ class Recall:
         return recalled
 
     def _is_trusted(self, move: Move, entry: Entry) -> bool:
-        if entry.is_confirmed or entry.differed:
+        if entry.is_confirmed:
+            return entry.fits(move.at)
+        if entry.differed:
             wasted = self._thrift.wasted(move, entry.cost, self._memory.stale_looks[move.look])
-            return entry.is_confirmed or wasted >= _STALE_MILLISECONDS
+            return wasted >= _STALE_MILLISECONDS
         group = self._memory.group(move.group)
         is_vouched_for = group.is_steady and not (entry.names_its_page or move.repeat)
         if entry.revealed:
