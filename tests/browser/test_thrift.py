@@ -20,7 +20,8 @@ SEARCH = page(
     $('words').oninput = () => { typed = true; look(); };""",
 )
 ROWS = page(
-    """<style>.row button { display: none } .row:hover button { display: inline }</style>
+    "".join(f'<p onclick="this.id = {n}">Note {n}</p>' for n in range(20))
+    + """<style>.row button { display: none } .row:hover button { display: inline }</style>
     <div id="box" style="height: 200px; overflow-y: scroll">
     <div id="rows" style="height: 1200px; box-sizing: border-box"></div></div>""",
     """const row = (n) => `<div class="row" style="height: 100px">Row ${n}
@@ -32,6 +33,14 @@ ROWS = page(
         $('rows').style.paddingTop = (shown = first) * 100 + 'px';
         $('rows').innerHTML = [0, 1, 2].map((n) => row(first + n)).join('');
     })();""",
+)
+REUSED = page(
+    '<p><span></span> <button onclick="go(this.previousElementSibling.title)">→</button></p>' * 2
+    + '<button id="more">Next</button>',
+    """const names = ['ash', 'birch', 'cedar', 'elm', 'fir', 'oak'];
+    ($('more').onclick = () => document.querySelectorAll('span').forEach((span) => {
+        if (names.length) span.textContent = span.title = names.shift();
+    }))();""",
 )
 EDITOR = page(
     """<input id="name" aria-label="Name"><p id="out"></p>""",
@@ -50,6 +59,7 @@ PAGES = {
     **dict.fromkeys(ARTICLES, ARTICLE),
     "/search": SEARCH,
     "/rows": ROWS,
+    "/reused": REUSED,
     "/editor": EDITOR,
     "/list": LIST,
 }
@@ -85,6 +95,10 @@ def test_a_search_and_the_other_controls_leave_nothing_for_each_other(result):
 
 def test_buttons_that_show_on_hover_are_pressed_while_their_rows_exist(result):
     assert revealed(result, "/rows").keys() == {f"row-{number}" for number in range(12)}
+
+
+def test_a_button_with_no_words_is_pressed_again_when_its_row_is_reused(result):
+    assert revealed(result, "/reused").keys() == {"ash", "birch", "cedar", "elm", "fir", "oak"}
 
 
 def test_what_was_typed_into_a_field_is_no_link(result):

@@ -94,7 +94,9 @@ class Plan:
                 self.agenda.hidden.pop(control.key, None)
                 moves.append(move)
         # A branch that keeps giving nothing waits until the page's other controls have had their turn.
-        is_dry = self._drought > _LONG_DROUGHT and not (parent and parent.allowance)
+        # The rows of a list that moves on cannot wait.
+        cannot_wait = parent and (parent.allowance or parent.repeat or parent.control.do == "scroll")
+        is_dry = self._drought > _LONG_DROUGHT and not cannot_wait
         self.agenda.add(moves, deferred=is_dry and bool(self.agenda.next))
         return sum(not (move.is_echo or move.is_minor) for move in moves)
 

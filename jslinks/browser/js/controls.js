@@ -72,7 +72,7 @@ class Survey {
       const look = digest(group + gesture + particulars + action.source);
       const meaning = isPage || action.do === "scroll" ? action.source : particulars + row;
       const before = known.get(gesture);
-      if (before && this.isStill(before, label, meaning)) continue;
+      if (before && this.isStill(before, { label, meaning, row })) continue;
       if (before) board.dormant.delete(before);
       this.lookCounts.set(look, (this.lookCounts.get(look) ?? 0) + 1);
       const revealer = this.cause ? `${this.cause.key}*${repeat}` : "";
@@ -104,11 +104,14 @@ class Survey {
     return size > BARREN_SAMPLE && board.barren.has(group);
   }
 
-  /** Whether an element is the control that it was. @param {Control} before @param {string} label @param {string} meaning */
-  isStill({ element, ...before }, label, meaning) {
+  /**
+   * Whether an element is the control that it was. A list may use the same elements for other rows.
+   * @param {Control} before @param {{label: string, meaning: string, row: string}} now
+   */
+  isStill({ element, ...before }, { label, meaning, row }) {
     if (before.meaning === meaning) return true;
-    const mayHaveFlipped =
-      element === this.cause?.element || label.startsWith(before.label || "\n") || !WORDS.test(label);
+    const isAlike = label.startsWith(before.label || "\n") || !WORDS.test(label);
+    const mayHaveFlipped = element === this.cause?.element || (isAlike && isSameRow(before.row, row));
     return (worked.has(element) && mayHaveFlipped) || onlyCountsOn(element, before.meaning, meaning);
   }
 

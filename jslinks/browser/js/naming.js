@@ -76,10 +76,24 @@ function rowOf(element, label) {
     const link = /** @type {HTMLAnchorElement | null} */ (
       text.length > label.length ? row.querySelector("a[href]:not([href^='javascript:'],[href^='#'])") : null
     );
-    if (text.length > label.length) return text + link?.href;
+    if (text.length > label.length) return `${text}\n${link?.href}`;
     row = row.parentElement;
   }
   return "";
+}
+
+/** A row stays itself when its arrow turns, or its branch unfolds. @param {string[]} rows as `rowOf` gives them */
+function isSameRow(...rows) {
+  const [one, other] = rows.map(
+    (row) =>
+      `${
+        row
+          .split("\n")[0]
+          .match(/[\p{L}\d]+/gu)
+          ?.join(" ") ?? ""
+      } `,
+  );
+  return one.startsWith(other) || other.startsWith(one);
 }
 
 /**
