@@ -34,7 +34,7 @@ class Findings:
         self._job = job
         self._at_load: set[Identity] = set()
         self._detours: set[Identity] = set()
-        self._timestamped: set[str] = set()
+        self.timestamped: set[str] = set()
         """Requests that the agent has reported without their timestamp."""
         self._seen: dict[Identity, FoundBy] = {}
 
@@ -47,13 +47,12 @@ class Findings:
         """What an effect of the agent's, and the guard's requests, add to the page as it loaded."""
         found = [sighting for base, tags in effect["markup"] for sighting in _markup_sightings(base, tags)]
         found += filter(None, (_url_sighting(*entry) for entry in effect["urls"]))
-        self._timestamped.update(effect.get("timestamped", ()))
         # The agent knows better than the guard what a request was for.
         named = (
             {(sighting.method, sighting.url) for sighting in found} | self._seen.keys() if requests else set()
         )
         unnamed = filter(
-            None, (_url_sighting(*entry) for entry in requests if entry[0] not in self._timestamped)
+            None, (_url_sighting(*entry) for entry in requests if entry[0] not in self.timestamped)
         )
         found += [sighting for sighting in unnamed if (sighting.method, sighting.url) not in named]
         for url, text in effect["replies"]:

@@ -171,6 +171,7 @@ class PageRun:
         self._tab.lingers |= answer["onLeaving"]
         self._tab.databases.update(answer["databases"])
         self._memory.anchor_parameters.update(filter(None, [answer["anchorParameter"]]))
+        self._findings.timestamped.update(answer["timestamped"])
         self._passed_over = answer["passedOver"]
         if len(self._memory.stalled) < _MOST_REMEMBERED:
             self._memory.stalled.update(answer["stalled"])

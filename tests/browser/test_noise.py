@@ -26,6 +26,10 @@ PAGES = {
         }""",
     ),
     "/timestamp": page("<button onclick=\"fetch(found('list') + '?n=2&_=' + Date.now())\">Refresh</button>"),
+    "/timestamp-undone": page(
+        """<label><input type="checkbox" onchange="fetch(found('rows') + '?_=' + Date.now())">All</label>
+        <select onchange="show('sized')"><option>Small<option>Large</select>"""
+    ),
     "/coordinates": page(
         '<ul id="menu"><li>One<li>Two</ul>',
         """$('menu').addEventListener('mousedown', ({clientY}) => {
@@ -76,6 +80,7 @@ def test_a_parameter_that_names_a_heading_is_dropped_from_routes(result):
 
 def test_a_request_is_reported_once_and_without_its_timestamp(result):
     assert revealed(result, "/timestamp").keys() == {"list?n=2"}
+    assert revealed(result, "/timestamp-undone").keys() == {"rows", "sized"}
 
 
 def test_a_handler_that_goes_by_the_pointer_gets_its_place(result):

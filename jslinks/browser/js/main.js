@@ -29,10 +29,10 @@ function answer(more) {
     hasForeignFrame(window) ||
     waiting.work.size > 0 ||
     Boolean(document.body?.hasAttribute("onunload"));
-  const { anchorParameter } = news;
+  const addresses = { anchorParameter: news.anchorParameter, timestamped: timestamped.splice(0) };
   return encode({
     ...report,
-    anchorParameter,
+    ...addresses,
     passedOver: board.passedOver,
     databases: [...databaseOrigins],
     onLeaving,

@@ -47,7 +47,6 @@ function takeEffect() {
     markup: [...markup].map(([base, tags]) => [base, [...tags]]),
     urls: [...urls.values()],
     replies,
-    timestamped: timestamped.splice(0),
   };
 }
 
