@@ -87,9 +87,11 @@ class Thrift:
         if move.control.do in _REFINEMENTS and any(earlier.control.do == "type" for earlier in move.trail):
             # The results for a word of our choosing have no end of variants.
             return group.tried >= MINOR_TRIES
-        if move.is_minor and not self._is_searched_out(move):
+        if self._is_searched_out(move):
+            return True
+        if move.is_minor:
             return group.stale >= (_GROUP_TRIES if group.fruitful else 2 * MINOR_TRIES)
-        if self._is_searched_out(move) or self._is_too_costly(move):
+        if self._is_too_costly(move):
             return True
         if group.fruitful:
             return (move.is_echo or move.control.do == "type") and stale >= _ALIKE_TRIES
