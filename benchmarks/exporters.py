@@ -16,7 +16,7 @@ from benchmarks.harness.measure import measure
 from benchmarks.harness.table import print_table, progress
 from jslinks.browser.locate import find_chromium
 from jslinks.exporters.json import JsonExporter, JsonLinesExporter
-from jslinks.items import Link, Record
+from jslinks.model.record import Link, Record
 
 FORMATS = ("json", "jsonl", "csv", "txt", "sitemap", "graphml", "html")
 LINKS_PER_PAGE = 100

@@ -12,7 +12,7 @@ from urllib.parse import unquote, urlsplit
 from benchmarks.harness.cache import build_once, cache_folder
 from benchmarks.harness.table import print_table
 from jslinks.extract import extract
-from jslinks.sighting import Sighting
+from jslinks.model.sighting import Sighting
 
 HOME = "http://site.test"
 

@@ -3,13 +3,13 @@
 from scrapy.http import HtmlResponse, Response
 
 from jslinks.browser.rendering import META_KEY, Rendering
-from jslinks.items import Link
-from jslinks.merge import Merged, merge
+from jslinks.crawling.responses import extraction_of
+from jslinks.model.merge import Merged, merge
+from jslinks.model.record import Link
 from jslinks.policy.access import Access
 from jslinks.policy.addresses import is_private
 from jslinks.policy.follow import FollowPolicy
 from jslinks.policy.scope import Scope, host
-from jslinks.responses import extraction_of
 
 __all__ = ["links_of", "rendered"]
 

@@ -13,14 +13,14 @@ from scrapy.linkextractors.lxmlhtml import LxmlLinkExtractor
 from scrapy.spidermiddlewares.base import BaseSpiderMiddleware
 from w3lib.url import canonicalize_url
 
-from jslinks import items
 from jslinks.browser.rendering import META_KEY
 from jslinks.callbacks import merged_links, rendered
+from jslinks.model import record
+from jslinks.model.urls import ROUTE_FRAGMENTS, normalise, resolve
 from jslinks.policy.access import Access
 from jslinks.policy.follow import FollowPolicy
 from jslinks.policy.scope import Scope
 from jslinks.policy.unsafe import label_acts, url_acts
-from jslinks.urls import ROUTE_FRAGMENTS, normalise, resolve
 
 
 class LinkExtractor(LxmlLinkExtractor):
@@ -50,7 +50,7 @@ class LinkExtractor(LxmlLinkExtractor):
         schemes = {"http", "https"} if self.schemes is None else self.schemes
         return self.link_extractor._process_links(self._process_links(links, schemes))
 
-    def _candidates(self, response: TextResponse, known: dict[str, items.Link]) -> list[Link]:
+    def _candidates(self, response: TextResponse, known: dict[str, record.Link]) -> list[Link]:
         page = rendered(response)
         assert isinstance(page, TextResponse)
         links = list(self._in_markup(response, known))
@@ -71,14 +71,14 @@ class LinkExtractor(LxmlLinkExtractor):
     def _regions(self, page: TextResponse) -> list[Selector]:
         return [region for xpath in self.restrict_xpaths for region in page.xpath(xpath)]
 
-    def _in_markup(self, page: TextResponse, known: dict[str, items.Link]) -> Iterator[Link]:
+    def _in_markup(self, page: TextResponse, known: dict[str, record.Link]) -> Iterator[Link]:
         for region in self._regions(page) if self.restrict_xpaths else [page.selector]:
             for link in self._extract_links(region, page.url, page.encoding, page.base_url):
                 whole = normalise(link.url, keep_fragment=True)
                 link.url = (whole if whole in known else normalise(link.url)) or link.url
                 yield link
 
-    def _is_wanted(self, link: items.Link) -> bool:
+    def _is_wanted(self, link: record.Link) -> bool:
         if link["guessed"]:
             return self._guessed and link["kind"] == "page"
         # A file counts when a gesture offers it, as an anchor would, and not when the page merely loads it.
@@ -94,7 +94,7 @@ def _processed(original: str, value: str | None, response: Response) -> str | No
     return None if url is None or url_acts(url) else url
 
 
-def _is_revealed_in(regions: set[Any], link: items.Link, page: TextResponse) -> bool:
+def _is_revealed_in(regions: set[Any], link: record.Link, page: TextResponse) -> bool:
     """Whether one of the controls that reveal the link lies in one of these elements."""
     for step in link["steps"]:
         with suppress(SelectorError):  # a step into a frame or a shadow root is no plain selector

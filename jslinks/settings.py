@@ -1,4 +1,4 @@
-"""Project settings. Those of a crawl are in crawl/wiring.py, so that they hold in other projects too."""
+"""Project settings. Those of a crawl are in crawling/wiring.py, so that they hold in other projects too."""
 
 from jslinks.exporters import FEED_EXPORTERS
 

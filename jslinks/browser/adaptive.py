@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from jslinks.browser.explore.addresses import base_of
 from jslinks.browser.rendering import Rendering
-from jslinks.sighting import Sighting
+from jslinks.model.sighting import Sighting
 
 _QUIET_PAGES = 4
 _LONGEST_GAP = 64

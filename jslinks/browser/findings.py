@@ -10,9 +10,9 @@ from jslinks.browser.rendering import Rendering
 from jslinks.extract import extract
 from jslinks.extract.data import json_sightings
 from jslinks.extract.limits import MAX_LINKS, TOO_MANY_LINKS
-from jslinks.items import FoundBy, Kind, Step
-from jslinks.sighting import Sighting
-from jslinks.urls import kind_of, normalise
+from jslinks.model.record import FoundBy, Kind, Step
+from jslinks.model.sighting import Sighting
+from jslinks.model.urls import kind_of, normalise
 
 Identity = tuple[str, str]
 """A link's method and URL."""

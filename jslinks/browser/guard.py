@@ -15,11 +15,11 @@ from jslinks.browser.job import Document, Job
 from jslinks.browser.public_cache import PublicCache, lifetime
 from jslinks.browser.watch import Watch
 from jslinks.config import Config
+from jslinks.model.urls import origin, without_fragment
 from jslinks.policy.addresses import is_private
 from jslinks.policy.scope import host
 from jslinks.policy.trackers import TRACKER_HOSTS, is_tracker
 from jslinks.policy.unsafe import ACTING_WILDCARDS, READING_METHODS, only_looks
-from jslinks.urls import origin, without_fragment
 
 _DATA_TYPES = ("XHR", "Fetch", "EventSource", "Other")
 _UNWANTED_TYPES = ("Ping", "CSPViolationReport", "Media", "Prefetch")

@@ -14,8 +14,8 @@ from jslinks.browser.findings import Findings
 from jslinks.browser.job import Job
 from jslinks.browser.tab import Tab
 from jslinks.extract.limits import MAX_DOCUMENT_BYTES
-from jslinks.items import Controls
-from jslinks.urls import normalise, origin
+from jslinks.model.record import Controls
+from jslinks.model.urls import normalise, origin
 
 # The share of a page's time that one request or script may take: with gestures to come, and with none.
 _PATIENCE = 0.33

@@ -13,7 +13,7 @@ from jslinks.browser.job import Job
 from jslinks.browser.page_run import PageRun
 from jslinks.browser.pool import Pool
 from jslinks.browser.rendering import NoBrowserError, Rendering
-from jslinks.urls import origin
+from jslinks.model.urls import origin
 
 logger = logging.getLogger(__name__)
 

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from jslinks.items import Controls
-from jslinks.sighting import Sighting
+from jslinks.model.record import Controls
+from jslinks.model.sighting import Sighting
 
 META_KEY = "jslinks_rendering"
 

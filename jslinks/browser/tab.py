@@ -13,7 +13,7 @@ from jslinks.browser.launch import proxy_bypass
 from jslinks.browser.pacer import Pacer
 from jslinks.browser.session import BrowserCookie
 from jslinks.browser.watch import Watch
-from jslinks.urls import origin, without_fragment
+from jslinks.model.urls import origin, without_fragment
 
 WIDE = (1366, 900)
 NARROW = (390, 844)

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 
 from jslinks.catalogue.reading import xml
-from jslinks.sighting import Sighting
-from jslinks.urls import extension
+from jslinks.model.sighting import Sighting
+from jslinks.model.urls import extension
 
 API_CATALOG = "/.well-known/api-catalog"
 TRY_OUT_CONTROLS = (".swagger-ui .try-out__btn", ".swagger-ui .execute", ".sandbox_header .submit")

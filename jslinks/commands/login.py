@@ -54,7 +54,7 @@ class Command(BaseCommand):
 
     def _sign_in(self, args: list[str], path: Path) -> str:
         from jslinks.config import Config
-        from jslinks.crawl.starts import parse_start
+        from jslinks.crawling.starts import parse_start
         from jslinks.login.form import Account
         from jslinks.login.saving import check_writable, save_login
         from jslinks.login.signin import sign_in

@@ -9,7 +9,7 @@ from jslinks.exporters import ExportError
 from jslinks.exporters.base import is_record
 from jslinks.exporters.outcome import UNCHECKED, Verdict, outcome_of
 from jslinks.exporters.store import RecordStore, Scratch
-from jslinks.urls import origin
+from jslinks.model.urls import origin
 
 _COLUMNS = "url TEXT, method TEXT, page TEXT, pages INT, problem TEXT, PRIMARY KEY (url, method)"
 _ONLY_IN = "SELECT {0}.* FROM {0} LEFT JOIN {1} USING (url, method) WHERE {1}.url IS NULL AND {0}.pages"

@@ -15,7 +15,7 @@ from jslinks.encoding import json_bytes
 from jslinks.exporters.base import CannotAppend, WholeCrawlExporter
 from jslinks.exporters.outcome import UNCHECKED, is_dead_guess
 from jslinks.exporters.store import Scratch
-from jslinks.items import Step
+from jslinks.model.record import Step
 
 COLUMNS = (
     "source",

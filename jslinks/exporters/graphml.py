@@ -7,7 +7,7 @@ from tempfile import TemporaryFile
 
 from jslinks.exporters.base import WholeCrawlExporter, xml_text
 from jslinks.exporters.store import Numbering
-from jslinks.items import Link, Record
+from jslinks.model.record import Link, Record
 
 KEYS = {
     "node": {

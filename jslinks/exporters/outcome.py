@@ -3,9 +3,9 @@
 from enum import StrEnum
 from typing import NamedTuple
 
+from jslinks.crawling.failures import TOO_LARGE
 from jslinks.extract.headers import REDIRECTS
-from jslinks.failures import TOO_LARGE
-from jslinks.items import Link, Record
+from jslinks.model.record import Link, Record
 
 GONE = frozenset({404, 410})
 TOO_MANY_REQUESTS = 429

@@ -15,7 +15,7 @@ from scrapy.exporters import XmlItemExporter
 from jslinks.exporters.base import CannotAppend, Exporter, WholeCrawlExporter, local_path, xml_text
 from jslinks.exporters.outcome import PAGE_TYPES
 from jslinks.exporters.store import Scratch
-from jslinks.items import Link, Record
+from jslinks.model.record import Link, Record
 
 logger = logging.getLogger(__name__)
 

@@ -11,7 +11,7 @@ import orjson
 from jslinks.encoding import json_bytes
 from jslinks.exporters.outcome import UNCHECKED, Outcome, Verdict, outcome_of
 from jslinks.frontier.contract import Task, blank_record
-from jslinks.items import Link, Record
+from jslinks.model.record import Link, Record
 
 CACHED_URLS = 50_000
 MOST_REDIRECTS = 20

@@ -12,9 +12,9 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.robotstxt import RobotParser
 
+from jslinks.crawling.signals import browser_requested
 from jslinks.frontier import host_of
 from jslinks.frontier.scheduler import worker_of
-from jslinks.signals import browser_requested
 
 MAX_WAIT = 600.0
 BUSY_RETRIES = 5

@@ -1,9 +1,9 @@
 """Counts the records and distinct links of a crawl, in bounded memory."""
 
+from jslinks.crawling.failures import FORBIDDEN, NO_RULES
 from jslinks.exporters.outcome import PAGE_TYPES, Outcome, Verdict, outcome_of
 from jslinks.extract.headers import REDIRECTS
-from jslinks.failures import FORBIDDEN, NO_RULES
-from jslinks.items import Record
+from jslinks.model.record import Record
 
 MOST_EXACT = 500_000
 

@@ -16,8 +16,8 @@ from jslinks.extract.references import declared, guessed
 from jslinks.extract.relations import robots_directives
 from jslinks.extract.script import read_script
 from jslinks.extract.sitemaps import read_xml, robots_sightings, url_list_sightings
-from jslinks.sighting import Readable
-from jslinks.urls import Resolver
+from jslinks.model.sighting import Readable
+from jslinks.model.urls import Resolver
 
 __all__ = ["Extraction", "extract", "is_document"]
 

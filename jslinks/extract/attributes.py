@@ -24,7 +24,7 @@ from jslinks.extract.elements import (
 from jslinks.extract.references import Findings, Reference
 from jslinks.extract.script import read_script
 from jslinks.extract.shapes import is_absolute, is_path, looks_like_url, name_words, names_prefix, names_url
-from jslinks.items import Kind
+from jslinks.model.record import Kind
 from jslinks.policy.unsafe import label_acts
 
 _Role = Literal["handler", "binding", "request", "route", "srcset", "url", "data", "address"]

@@ -8,7 +8,7 @@ import tinycss2
 
 from jslinks.extract.memo import memoised
 from jslinks.extract.references import Findings, Reference
-from jslinks.sighting import Readable
+from jslinks.model.sighting import Readable
 
 _MAY_REFER = re.compile(r"url\(|@import|image-set\(|sourceMappingURL", re.IGNORECASE)
 # Comments, strings and unquoted URLs are matched whole, so that a brace inside one ends no rule.

@@ -21,9 +21,9 @@ from jslinks.extract.shapes import (
     names_source_file,
     names_url,
 )
-from jslinks.items import Kind
-from jslinks.sighting import Sighting
-from jslinks.urls import Resolver, extension
+from jslinks.model.record import Kind
+from jslinks.model.sighting import Sighting
+from jslinks.model.urls import Resolver, extension
 
 _PROLOGUE = re.compile(r"\ufeff?\s*(?:\)\]\}',?|while\s*\(1\);|for\s*\(;;\);|<!--|(?://)?<!\[CDATA\[)?\s*")
 _RECORD_START = re.compile(r"^(?:\w+: ?[A-Z]{0,2})?(?=[\[{])", re.MULTILINE)

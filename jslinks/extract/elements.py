@@ -9,7 +9,7 @@ from jslinks.extract.nesting import parse_html, safe_length
 from jslinks.extract.references import Reference
 from jslinks.extract.relations import refresh_target, related
 from jslinks.extract.shapes import is_whole, looks_like_url
-from jslinks.items import Kind
+from jslinks.model.record import Kind
 from jslinks.policy.unsafe import label_acts, url_acts
 
 Attributes = Mapping[str, str | None]

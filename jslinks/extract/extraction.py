@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from jslinks.extract.outline import Outline
-from jslinks.sighting import Sighting
+from jslinks.model.sighting import Sighting
 
 
 @dataclass

@@ -4,7 +4,7 @@ import re
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from typing import Literal
 
-from jslinks.sighting import Readable
+from jslinks.model.sighting import Readable
 
 Format = Literal["html", "xhtml", "svg", "css", "script", "json", "xml", "gzip", "text"]
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from jslinks.extract.references import Reference
 from jslinks.extract.relations import refresh_target, related
-from jslinks.sighting import Readable
+from jslinks.model.sighting import Readable
 
 Headers = Mapping[str, Sequence[str]]
 

@@ -17,7 +17,7 @@ from jslinks.extract.references import Findings, Reference, declared, guessed
 from jslinks.extract.relations import robots_directives
 from jslinks.extract.script import read_script
 from jslinks.extract.shapes import looks_like_url
-from jslinks.urls import Resolver
+from jslinks.model.urls import Resolver
 
 _COMMENT = re.compile(rb"<!--(.*?)(?:-->|\Z)", re.DOTALL)
 _URL_ATTRIBUTE = re.compile(rb"(?:href|src|action)\s*=", re.IGNORECASE)

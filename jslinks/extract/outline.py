@@ -5,7 +5,7 @@ from hashlib import blake2b
 
 from selectolax.lexbor import LexborHTMLParser
 
-from jslinks.urls import Resolver
+from jslinks.model.urls import Resolver
 
 _LITERALS = re.compile(r""""[^"\n]*"|'[^'\n]*'|\d+""")
 

@@ -10,9 +10,9 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from jslinks.extract.shapes import is_stand_in
-from jslinks.items import FoundBy, Kind
-from jslinks.sighting import Readable, Sighting
-from jslinks.urls import Resolver, extension, kind_of, origin
+from jslinks.model.record import FoundBy, Kind
+from jslinks.model.sighting import Readable, Sighting
+from jslinks.model.urls import Resolver, extension, kind_of, origin
 
 Base = Literal["page", "file", "map", "bundle", "router", "app"]
 """What a relative address starts from: the page, the file that holds it (`map` is for that file's source

@@ -3,8 +3,8 @@
 import re
 
 from jslinks.extract.references import Reference, readable_by_name
-from jslinks.items import Kind
-from jslinks.sighting import Readable
+from jslinks.model.record import Kind
+from jslinks.model.sighting import Readable
 
 _CONNECTION_HINTS = {"preconnect", "dns-prefetch"}
 _ASSETS = {"preload", "icon", "apple-touch-icon", "apple-touch-icon-precomposed", "mask-icon", "image_src"}

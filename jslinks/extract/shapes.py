@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from jslinks.urls import extension, kind_of
+from jslinks.model.urls import extension, kind_of
 
 HOLE = "\0"
 """Stands for the part of a string that only a run would know."""

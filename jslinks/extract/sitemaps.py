@@ -9,8 +9,8 @@ from lxml import etree
 from jslinks.extract import limits
 from jslinks.extract.extraction import Extraction
 from jslinks.extract.shapes import is_absolute, is_whole
-from jslinks.sighting import Sighting
-from jslinks.urls import Resolver, kind_of
+from jslinks.model.sighting import Sighting
+from jslinks.model.urls import Resolver, kind_of
 
 _URL_TEXT = frozenset(["loc", "link", "comments", "url", "uri", "icon", "logo", "guid", "commentRss"])
 _URL_ATTRIBUTES = ("href", "url", "{http://www.w3.org/1999/xlink}href")

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
-from jslinks.items import Record
+from jslinks.model.record import Record
 
 FORMAT_VERSION = 1
 UNLIMITED_DEPTH = 2**31 - 1

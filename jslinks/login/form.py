@@ -9,8 +9,8 @@ from playwright.async_api import Locator, Page, Request
 from playwright.async_api import TimeoutError as PlaywrightTimeoutError
 
 from jslinks.login.signs import SIGN_IN_WORDS, names_sign_in
+from jslinks.model.urls import origin
 from jslinks.policy.scope import Scope
-from jslinks.urls import origin
 
 _PASSWORD = "input[type=password]:not([autocomplete=new-password]):visible"
 _NAME = (

@@ -10,8 +10,8 @@ from jslinks.login.form import SignInError
 from jslinks.login.signin import SignedIn
 from jslinks.login.signs import address, names_sign_in
 from jslinks.login.state import FORMAT_VERSION, NOTE
+from jslinks.model.urls import normalise, origin
 from jslinks.policy.scope import Scope
-from jslinks.urls import normalise, origin
 
 
 def check_writable(path: Path) -> None:

@@ -14,11 +14,11 @@ from playwright.async_api import Error as PlaywrightError
 from scrapy.settings import BaseSettings
 
 from jslinks.browser.launch import explain_failure, launch_options
-from jslinks.crawl.starts import Start
+from jslinks.crawling.starts import Start
 from jslinks.login.form import Account, SignInError, Traffic, fill_form, find_form
 from jslinks.login.signs import address
+from jslinks.model.urls import origin
 from jslinks.policy.scope import host
-from jslinks.urls import origin
 
 
 class SignedIn(NamedTuple):

@@ -8,10 +8,10 @@ from scrapy import Request
 from scrapy.http import Response, TextResponse
 
 from jslinks.browser.rendering import META_KEY, Rendering
+from jslinks.crawling.responses import extraction_of
 from jslinks.extract.headers import REDIRECTS
-from jslinks.responses import extraction_of
-from jslinks.sighting import Sighting
-from jslinks.urls import origin
+from jslinks.model.sighting import Sighting
+from jslinks.model.urls import origin
 
 _SIGN_IN = r"(?:log|sign)[-_ ]?(?:in|on)|anmelden|connexion|iniciar[-_ ]sesi[oó]n"
 SIGN_IN_WORDS = re.compile(rf"\b(?:{_SIGN_IN})\b", re.IGNORECASE)

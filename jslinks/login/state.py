@@ -9,8 +9,8 @@ from typing import Any
 from jslinks.browser.session import BrowserCookie
 from jslinks.errors import InputError, read_file
 from jslinks.login.signs import address
+from jslinks.model.urls import normalise, origin
 from jslinks.policy.scope import host, site
-from jslinks.urls import normalise, origin
 
 FORMAT_VERSION = 1
 MAX_FILE_BYTES = 32 * 2**20

@@ -10,8 +10,8 @@ from scrapy.downloadermiddlewares.retry import get_retry_request
 from scrapy.exceptions import StopDownload
 from scrapy.http import Headers, Response
 
+from jslinks.crawling.responses import BODY, EXPECTED
 from jslinks.extract import is_document
-from jslinks.responses import BODY, EXPECTED
 
 _DOWNLOAD = "_jslinks_download"
 _FIRST_BYTES = 1024

@@ -4,7 +4,7 @@ from scrapy import Request
 from scrapy.downloadermiddlewares.httpcache import HttpCacheMiddleware
 from scrapy.http import Response
 
-from jslinks.crawl.cache import is_signed_in
+from jslinks.crawling.cache import is_signed_in
 
 _PARTIAL = frozenset({"download_stopped", "dataloss"})
 

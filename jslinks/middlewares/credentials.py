@@ -8,10 +8,10 @@ from scrapy.downloadermiddlewares import cookies
 from scrapy.downloadermiddlewares.cookies import CookiesMiddleware
 from scrapy.http import Response
 
+from jslinks.model.urls import origin
 from jslinks.policy.access import Access
 from jslinks.policy.scope import suffix_list
 from jslinks.spiders.links import LinksSpider
-from jslinks.urls import origin
 
 
 class HeadersMiddleware:

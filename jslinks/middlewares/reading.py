@@ -5,8 +5,8 @@ import asyncio
 from scrapy import Request
 from scrapy.http import Response
 
+from jslinks.crawling.responses import extraction_of
 from jslinks.frontier.contract import TASK
-from jslinks.responses import extraction_of
 
 _LARGE = 256 * 1024
 

@@ -13,18 +13,18 @@ from scrapy.exceptions import CloseSpider, IgnoreRequest, NotConfigured
 from scrapy.http import Response
 from scrapy.http.request import NO_CALLBACK
 
-from jslinks import signals
 from jslinks.browser.adaptive import Sampler
 from jslinks.browser.job import JOB_KEY, Document, Job, Profile
 from jslinks.browser.rendering import META_KEY, NoBrowserError, Rendering
 from jslinks.browser.session import Cookies
 from jslinks.config import Config
+from jslinks.crawling import signals
+from jslinks.crawling.responses import extraction_of, media_type
 from jslinks.extract import Extraction
+from jslinks.model.urls import origin
 from jslinks.policy.access import Access
 from jslinks.policy.addresses import is_private
 from jslinks.policy.scope import host
-from jslinks.responses import extraction_of, media_type
-from jslinks.urls import origin
 
 T = TypeVar("T")
 

@@ -6,10 +6,10 @@ from typing import NamedTuple
 from scrapy import Request
 from scrapy.http import Headers, Response
 
-from jslinks.crawl.visit import Hint
+from jslinks.crawling.responses import KEEP, media_type
+from jslinks.crawling.visit import Hint
 from jslinks.frontier.contract import TASK
-from jslinks.responses import KEEP, media_type
-from jslinks.urls import without_fragment
+from jslinks.model.urls import without_fragment
 
 _MOST_BYTES = 16 * 2**20
 _ENTRY_BYTES = 4096

@@ -13,9 +13,9 @@ from scrapy.http.request import NO_CALLBACK
 from scrapy.robotstxt import RobotParser
 from scrapy.utils.misc import build_from_crawler, load_object
 
-from jslinks.failures import NO_RULES
-from jslinks.responses import BODY
-from jslinks.urls import origin
+from jslinks.crawling.failures import NO_RULES
+from jslinks.crawling.responses import BODY
+from jslinks.model.urls import origin
 
 _MOST_BYTES = 512 * 1024
 _SECONDS_AFTER_FAILURE = 60

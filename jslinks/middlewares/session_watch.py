@@ -15,15 +15,15 @@ from scrapy.exceptions import IgnoreRequest, NotConfigured
 from scrapy.http import Response
 
 from jslinks.browser.rendering import META_KEY
+from jslinks.crawling.responses import extraction_of
 from jslinks.frontier.contract import TASK
 from jslinks.frontier.scheduler import worker_of
 from jslinks.login.signs import Sign, address, names_sign_in, offers_sign_out, redirect_of, sign_of
 from jslinks.login.state import Login
 from jslinks.login.witnesses import Witnesses
+from jslinks.model.urls import origin
 from jslinks.policy.unsafe import url_acts
-from jslinks.responses import extraction_of
 from jslinks.spiders.links import LinksSpider
-from jslinks.urls import origin
 
 logger = logging.getLogger(__name__)
 

@@ -5,13 +5,13 @@ from typing import Any, Self, cast
 
 from scrapy.crawler import Crawler
 
-from jslinks.crawl.visit import MAX_REDIRECTS, VISIT, Hint, Visit
+from jslinks.crawling.visit import MAX_REDIRECTS, VISIT, Hint, Visit
 from jslinks.frontier import Task
-from jslinks.merge import Merged
+from jslinks.model.merge import Merged
+from jslinks.model.urls import kind_of, origin, without_fragment
 from jslinks.policy.shapes import Page
 from jslinks.policy.traps import Traps, Verdict
 from jslinks.spiders.links import LinksSpider
-from jslinks.urls import kind_of, origin, without_fragment
 
 
 class FollowPipeline:

@@ -4,7 +4,7 @@ from typing import Any, Self, cast
 
 from scrapy.crawler import Crawler
 
-from jslinks.crawl.visit import VISIT, Visit
+from jslinks.crawling.visit import VISIT, Visit
 from jslinks.spiders.links import LinksSpider
 
 

@@ -3,13 +3,13 @@
 import re
 from dataclasses import dataclass, field
 
-from jslinks.merge import Merged
+from jslinks.model.merge import Merged
+from jslinks.model.urls import origin
 from jslinks.policy.access import Access
 from jslinks.policy.addresses import is_private
 from jslinks.policy.libraries import is_library
 from jslinks.policy.scope import Scope, host
 from jslinks.policy.unsafe import url_acts
-from jslinks.urls import origin
 
 CHECKS = ("none", "internal", "all")
 MAX_URL_LENGTH = 8_000

@@ -13,9 +13,9 @@ from itertools import takewhile
 from operator import eq
 from typing import NamedTuple
 
+from jslinks.model.urls import extension, origin
 from jslinks.policy.lookalike import says_not_found
 from jslinks.policy.shapes import Look, Page, Shape, shape_of
-from jslinks.urls import extension, origin
 
 BRANCHING_PAGES = 100
 

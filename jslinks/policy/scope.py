@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 
 from tldextract import TLDExtract
 
-from jslinks.urls import extension, origin, without_fragment
+from jslinks.model.urls import extension, origin, without_fragment
 
 SCOPES = ("page", "prefix", "host", "domain")
 

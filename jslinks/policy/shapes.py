@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import parse_qsl, unquote
 
-from jslinks.urls import origin
+from jslinks.model.urls import origin
 
 FAR = 1_000_000
 

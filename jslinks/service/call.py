@@ -6,15 +6,16 @@ from scrapy.exceptions import CloseSpider
 from scrapy.http import TextResponse
 from scrapy.http.cookies import CookieJar
 
-from jslinks import failures
-from jslinks.crawl.credentials import basic_authorization
-from jslinks.crawl.starts import parse_start
-from jslinks.crawl.visit import MAX_REDIRECTS, Visit
+from jslinks.crawling import failures
+from jslinks.crawling.credentials import basic_authorization
+from jslinks.crawling.starts import parse_start
+from jslinks.crawling.visit import MAX_REDIRECTS, Visit
 from jslinks.errors import InputError
 from jslinks.extract.headers import REDIRECTS
 from jslinks.frontier import Task
-from jslinks.items import Record
 from jslinks.middlewares import private
+from jslinks.model.record import Record
+from jslinks.model.urls import normalise, origin
 from jslinks.policy.access import Access
 from jslinks.policy.addresses import is_private
 from jslinks.policy.follow import FollowPolicy
@@ -24,7 +25,6 @@ from jslinks.service.errors import BadCall, CallError, PageFailed, Refused, Time
 from jslinks.service.middlewares import BROWSER_DEADLINE
 from jslinks.service.orders import LinksOrder, Order
 from jslinks.service.spider import ServiceSpider
-from jslinks.urls import normalise, origin
 
 _PRIVATE = "it is a private address, and the server was started without --allow-private"
 # The browser stops this much of the timeout early, so that what it has found still reaches the caller.

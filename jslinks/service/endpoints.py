@@ -11,7 +11,7 @@ from scrapy.exceptions import CloseSpider
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
 
-from jslinks.crawl.visit import Visit
+from jslinks.crawling.visit import Visit
 from jslinks.service.call import Call, html_of, record_of
 from jslinks.service.errors import CallError, Unavailable
 from jslinks.service.metrics import Metrics

@@ -9,7 +9,7 @@ from scrapy.http import HtmlResponse
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings, default_settings
 
 from jslinks.config import Config
-from jslinks.crawl.starts import Start
+from jslinks.crawling.starts import Start
 from jslinks.middlewares.render import RenderMiddleware
 from jslinks.policy.access import Access
 from jslinks.spiders.links import LinksSpider

@@ -11,26 +11,26 @@ from scrapy.http import Response
 from scrapy.settings import BaseSettings
 from twisted.python.failure import Failure
 
-from jslinks import failures
 from jslinks.config import Config, pattern
-from jslinks.crawl.cache import prepare_cache
-from jslinks.crawl.credentials import basic_authorization, parse_cookies, parse_headers
-from jslinks.crawl.feeds import prepare_feeds
-from jslinks.crawl.probes import Probes
-from jslinks.crawl.starts import Start, parse_start, read_starts
-from jslinks.crawl.visit import Hint, Visit
-from jslinks.crawl.wiring import check_types, fit, wire
+from jslinks.crawling import failures
+from jslinks.crawling.cache import prepare_cache
+from jslinks.crawling.credentials import basic_authorization, parse_cookies, parse_headers
+from jslinks.crawling.feeds import prepare_feeds
+from jslinks.crawling.probes import Probes
+from jslinks.crawling.responses import BODY, EXPECTED, LOADED_BY
+from jslinks.crawling.starts import Start, parse_start, read_starts
+from jslinks.crawling.visit import Hint, Visit
+from jslinks.crawling.wiring import check_types, fit, wire
 from jslinks.errors import InputError, choice, nearest
 from jslinks.extract.headers import REDIRECTS
 from jslinks.frontier.contract import TASK, UNLIMITED_DEPTH, Task
 from jslinks.login.state import read_login
-from jslinks.merge import Merged, merge
+from jslinks.model.merge import Merged, merge
+from jslinks.model.urls import extension, origin, without_fragment
 from jslinks.policy.access import Access
 from jslinks.policy.addresses import is_private
 from jslinks.policy.follow import CHECKS, FollowPolicy
 from jslinks.policy.scope import SCOPES, Scope, host, site
-from jslinks.responses import BODY, EXPECTED, LOADED_BY
-from jslinks.urls import extension, origin, without_fragment
 
 ARGUMENTS = ("url", "url_file", "scope", "allow", "deny", "depth", "order", "headers", "login", "check")
 

@@ -8,15 +8,15 @@ from scrapy.http import Response
 from scrapy.settings import BaseSettings
 from twisted.python.failure import Failure
 
-from jslinks.crawl.starts import Start
-from jslinks.crawl.visit import VISIT, Hint, Visit
-from jslinks.crawl.wiring import add_components
+from jslinks.crawling.responses import BODY
+from jslinks.crawling.starts import Start
+from jslinks.crawling.visit import VISIT, Hint, Visit
+from jslinks.crawling.wiring import add_components
 from jslinks.errors import InputError, choice
 from jslinks.frontier import Task
-from jslinks.merge import Merged
-from jslinks.responses import BODY
+from jslinks.model.merge import Merged
+from jslinks.model.urls import origin
 from jslinks.spiders.links import LinksSpider
-from jslinks.urls import origin
 
 _YES, _NO = ("true", "yes", "1"), ("false", "no", "0")
 _COMPONENTS = {

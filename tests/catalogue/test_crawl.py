@@ -11,7 +11,7 @@ import pytest
 
 from jslinks.browser.locate import find_chromium
 from jslinks.catalogue import discovery
-from jslinks.failures import FORBIDDEN
+from jslinks.crawling.failures import FORBIDDEN
 from tests import support
 from tests.catalogue.documents import definitions, entries, schema, store, wsdl
 from tests.frontier.redis_server import RedisServer

@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from jslinks.items import Link, Record
+from jslinks.model.record import Link, Record
 from tests.support import Reply, anchors, crawl, redirect
 
 STATIC = {"JSLINKS_RENDER": "never"}

@@ -1,8 +1,8 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from jslinks.merge import merge
-from jslinks.sighting import Sighting
+from jslinks.model.merge import merge
+from jslinks.model.sighting import Sighting
 
 URL = "https://a.test/x"
 CLICK = {"do": "click", "on": "#a", "text": "A"}

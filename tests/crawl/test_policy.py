@@ -2,12 +2,12 @@ import re
 
 import pytest
 
-from jslinks.merge import merge
+from jslinks.model.merge import merge
+from jslinks.model.sighting import Sighting
 from jslinks.policy.access import Access
 from jslinks.policy.addresses import is_private
 from jslinks.policy.follow import FollowPolicy
 from jslinks.policy.scope import Scope
-from jslinks.sighting import Sighting
 
 HOME = "https://www.shop.co.uk/docs"
 

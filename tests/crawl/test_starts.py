@@ -1,6 +1,6 @@
 import pytest
 
-from jslinks.crawl.starts import Start, parse_start, read_starts
+from jslinks.crawling.starts import Start, parse_start, read_starts
 from jslinks.errors import InputError
 
 URLS = ["https://a.test/", "https://b.test/x?q=1,2;3"]

@@ -10,9 +10,9 @@ from urllib.parse import urlencode
 
 import pytest
 
+from jslinks.model.urls import resolve
 from jslinks.policy.shapes import Page
 from jslinks.policy.traps import Traps
-from jslinks.urls import resolve
 from tests.support import Hit, Reply, anchors, crawl, redirect
 
 GIVE_UP = {"CLOSESPIDER_ITEMCOUNT": 3000}

@@ -11,7 +11,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from jslinks.items import Link, Record
+from jslinks.model.record import Link, Record
 from tests.frontier.redis_server import RedisServer
 from tests.support import Site, anchors, crawl, run
 from tests.support.crawling import PATIENCE, ROOT

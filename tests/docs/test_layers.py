@@ -20,7 +20,7 @@ def loaded_by(*parts):
 
 
 def test_the_core_knows_no_framework_and_no_browser():
-    loaded = loaded_by("extract", "policy", "merge", "urls")
+    loaded = loaded_by("extract", "policy", "model")
     assert "jslinks.policy.traps" in loaded
     assert not loaded & {"scrapy", "twisted", "playwright", "jslinks.browser", "jslinks.frontier"}
 

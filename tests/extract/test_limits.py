@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from jslinks.extract import limits
 from jslinks.extract.script.syntax import Program
-from jslinks.urls import normalise
+from jslinks.model.urls import normalise
 from tests.extract.reading import links, read, read_script
 
 

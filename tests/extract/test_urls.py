@@ -3,7 +3,7 @@ from ada_url import join_url
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from jslinks.urls import kind_of, normalise, origin, resolve
+from jslinks.model.urls import kind_of, normalise, origin, resolve
 
 BASE = "https://site.test/a/b?q=1"
 

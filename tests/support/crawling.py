@@ -9,7 +9,7 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from jslinks.urls import origin
+from jslinks.model.urls import origin
 
 ROOT = Path(__file__).parents[2]
 PATIENCE = 180

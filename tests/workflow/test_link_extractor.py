@@ -7,7 +7,7 @@ from scrapy.linkextractors import LinkExtractor as PlainExtractor
 
 from jslinks.browser.rendering import META_KEY, Rendering
 from jslinks.linkextractors import LinkExtractor
-from jslinks.sighting import Sighting
+from jslinks.model.sighting import Sighting
 
 HOME = "https://example.com"
 SERVED = """<nav><button id=menu>Menu</button></nav>

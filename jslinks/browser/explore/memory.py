@@ -16,8 +16,8 @@ from jslinks.browser.explore.addresses import (
 )
 from jslinks.browser.explore.claims import Claims
 from jslinks.browser.explore.moves import Control, Move
-from jslinks.items import Step
-from jslinks.sighting import Sighting
+from jslinks.model.record import Step
+from jslinks.model.sighting import Sighting
 
 _MOST_ENTRIES = 50_000
 _MOST_WORDINGS = 200

@@ -6,7 +6,7 @@ from itertools import groupby, starmap
 from typing import Any, NamedTuple, Self
 
 from jslinks.browser.cdp import Message
-from jslinks.items import Step
+from jslinks.model.record import Step
 
 RESIZE = "resize"
 

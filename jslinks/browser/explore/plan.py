@@ -17,9 +17,9 @@ from jslinks.browser.explore.residue import Residue
 from jslinks.browser.explore.sifting import sift
 from jslinks.browser.explore.thrift import Thrift
 from jslinks.browser.findings import Findings
-from jslinks.items import Controls
-from jslinks.sighting import Sighting
-from jslinks.urls import without_fragment
+from jslinks.model.record import Controls
+from jslinks.model.sighting import Sighting
+from jslinks.model.urls import without_fragment
 
 MOST_LEARNED_LINKS = 200
 MOST_REPEATS = 500

@@ -3,7 +3,7 @@
 from jslinks.browser.explore.addresses import parameters_of
 from jslinks.browser.explore.memory import Memory
 from jslinks.browser.explore.moves import Move
-from jslinks.sighting import Sighting
+from jslinks.model.sighting import Sighting
 
 
 class Residue:

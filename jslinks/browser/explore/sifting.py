@@ -4,7 +4,7 @@ from jslinks.browser.cdp import Message
 from jslinks.browser.explore.addresses import base_of
 from jslinks.browser.explore.memory import Memory
 from jslinks.browser.explore.moves import Move
-from jslinks.sighting import Sighting
+from jslinks.model.sighting import Sighting
 
 
 def sift(

@@ -9,7 +9,7 @@ from scrapy.exceptions import StopDownload
 from scrapy.http import Headers
 
 from jslinks.catalogue.reading.xml import decode
-from jslinks.responses import BODY
+from jslinks.crawling.responses import BODY
 
 _START = "_jslinks_start"
 _ENOUGH = 4096

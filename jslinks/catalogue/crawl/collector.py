@@ -14,14 +14,14 @@ from jslinks.catalogue.reading.document import Reading, WsdlDocument, recognise
 from jslinks.catalogue.reading.xml import decode
 from jslinks.catalogue.store import writer
 from jslinks.catalogue.store.database import Database
-from jslinks.crawl.visit import Hint, Visit
+from jslinks.crawling.visit import Hint, Visit
 from jslinks.frontier import Task
 from jslinks.frontier.scheduler import worker_of
-from jslinks.merge import merge
+from jslinks.model.merge import merge
+from jslinks.model.sighting import Sighting
+from jslinks.model.urls import origin, resolve
 from jslinks.policy.follow import FollowPolicy
 from jslinks.policy.scope import site
-from jslinks.sighting import Sighting
-from jslinks.urls import origin, resolve
 
 _REFUSALS = {
     "scheme": "it leads to a URL that is not HTTP or HTTPS",

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from scrapy.extensions.feedexport import ItemFilter
 from scrapy.settings import BaseSettings
 
-from jslinks.crawl.visit import Visit
+from jslinks.crawling.visit import Visit
 from jslinks.errors import InputError
 from jslinks.exporters import LINK_FORMATS
 from jslinks.frontier.worker import is_record

@@ -9,12 +9,12 @@ from scrapy import Request
 from scrapy.core.engine import ExecutionEngine
 from scrapy.http import Response
 
-from jslinks import failures
 from jslinks.catalogue.model import File
 from jslinks.catalogue.reading.document import WsdlDocument
+from jslinks.crawling import failures
+from jslinks.crawling.responses import KEEP
 from jslinks.extract.headers import REDIRECTS
-from jslinks.responses import KEEP
-from jslinks.urls import resolve
+from jslinks.model.urls import resolve
 
 MAX_REDIRECTS = 10
 

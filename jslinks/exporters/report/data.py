@@ -10,7 +10,7 @@ from typing import Any
 from jslinks.encoding import json_bytes
 from jslinks.exporters.outcome import Outcome, is_dead_guess
 from jslinks.exporters.store import CACHED_URLS, RecordStore
-from jslinks.items import Link
+from jslinks.model.record import Link
 
 MOST_LINKS = 10_000_000
 MOST_SPELLED_OUT = 1_000_000

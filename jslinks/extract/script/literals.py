@@ -25,7 +25,7 @@ from jslinks.extract.shapes import (
     names_prefix,
     names_url,
 )
-from jslinks.urls import extension, resolve
+from jslinks.model.urls import extension, resolve
 
 ANCHOR = re.compile(
     rb"""["'`](?:(?:\.{0,2}\\?/|\#!?/)[\w#~%@]|//\w|https?:|wss?:|mailto:|tel:|api/)"""

@@ -10,7 +10,7 @@ from jslinks.extract.references import Reference
 from jslinks.extract.script.syntax import CALLS, FUNCTIONS, STRINGS, last_name, padded
 from jslinks.extract.script.values import Values
 from jslinks.extract.shapes import HOLE, is_whole
-from jslinks.urls import extension
+from jslinks.model.urls import extension
 
 ANCHOR = re.compile(
     rb"""path["']?\s*[:=](?![=>])|when\s*\(\s*["']/|sortedPages|__SSG_MANIFEST|["']/["']\s*:"""

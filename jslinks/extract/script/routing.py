@@ -4,7 +4,7 @@ import re
 
 from jslinks.extract.references import Base, Reference
 from jslinks.extract.script.intent import name_acts
-from jslinks.urls import extension
+from jslinks.model.urls import extension
 
 # Bundlers drop the history code that an application does not use, so its traces tell which one it has.
 _HASH = re.compile(

@@ -9,17 +9,17 @@ from typing import Any
 from scrapy.http import Response, TextResponse
 
 from jslinks.browser.rendering import META_KEY, Rendering
-from jslinks.crawl.canonical import canonical_of
+from jslinks.crawling.canonical import canonical_of
+from jslinks.crawling.responses import extraction_of, media_type
 from jslinks.extract import Extraction
 from jslinks.extract.headers import REDIRECTS
 from jslinks.extract.limits import MAX_LINKS, TOO_MANY_LINKS
 from jslinks.frontier.contract import TASK, Task, blank_record
-from jslinks.items import Record
-from jslinks.merge import Merged, merge
+from jslinks.model.merge import Merged, merge
+from jslinks.model.record import Record
+from jslinks.model.sighting import Sighting
+from jslinks.model.urls import normalise
 from jslinks.policy.lookalike import says_not_found
-from jslinks.responses import extraction_of, media_type
-from jslinks.sighting import Sighting
-from jslinks.urls import normalise
 
 MAX_REDIRECTS = 20
 

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple, get_args
 
-from jslinks.items import FoundBy, Kind, Link
-from jslinks.sighting import Readable, Sighting
+from jslinks.model.record import FoundBy, Kind, Link
+from jslinks.model.sighting import Readable, Sighting
 
 _EVIDENCE: tuple[FoundBy, ...] = get_args(FoundBy)
 _PLAIN = frozenset({"markup", "header", "sitemap"})

@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 from ada_url import URL, join_url
 
-from jslinks.items import Kind
+from jslinks.model.record import Kind
 
 ROUTE_FRAGMENTS = ("/", "!")
 

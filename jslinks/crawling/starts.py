@@ -7,13 +7,13 @@ from urllib.parse import unquote
 
 from ada_url import URL
 
-from jslinks.crawl.url_lists import listed_urls
+from jslinks.crawling.url_lists import listed_urls
 from jslinks.errors import InputError
+from jslinks.model.urls import normalise
 from jslinks.policy.addresses import is_private
 from jslinks.policy.follow import MAX_URL_LENGTH
 from jslinks.policy.scope import host
 from jslinks.policy.unsafe import url_acts
-from jslinks.urls import normalise
 
 logger = logging.getLogger(__name__)
 

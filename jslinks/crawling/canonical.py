@@ -6,7 +6,7 @@ from scrapy.http import Response
 from selectolax.lexbor import LexborHTMLParser
 from w3lib.encoding import html_to_unicode
 
-from jslinks.urls import resolve
+from jslinks.model.urls import resolve
 
 _IN_HEADER = re.compile(rb'<([^<>]*)>[^<]*;\s*rel\s*=\s*"?canonical\b', re.IGNORECASE)
 _LONGEST_HEAD = 2**19

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from jslinks.items import FoundBy, Kind, Step
+from jslinks.model.record import FoundBy, Kind, Step
 
 Readable = Literal["script", "style", "data"]
 

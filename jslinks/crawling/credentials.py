@@ -8,9 +8,9 @@ from scrapy.settings import BaseSettings
 from scrapy.utils.url import url_is_from_any_domain
 from w3lib.http import basic_auth_header
 
-from jslinks.crawl.starts import Start
+from jslinks.crawling.starts import Start
 from jslinks.errors import InputError
-from jslinks.urls import origin
+from jslinks.model.urls import origin
 
 _NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")

@@ -9,13 +9,13 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.exceptions import CloseSpider
 
-from jslinks.crawl.visit import Hint, Visit
+from jslinks.crawling.responses import KEEP
+from jslinks.crawling.visit import Hint, Visit
 from jslinks.frontier import Task, host_of
+from jslinks.model.urls import origin
 from jslinks.policy.follow import FollowPolicy
 from jslinks.policy.lookalike import NO_SUCH_PAGE, Look, looks_absent, says_not_found
 from jslinks.policy.shapes import Page
-from jslinks.responses import KEEP
-from jslinks.urls import origin
 
 _SECTION = re.compile(r"[^#]*#!?/?|[^/]+//[^/]+/(?:[^/?#]+/(?=[^?#]))?")
 _MOST_PROBES = 1000

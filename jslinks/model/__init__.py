@@ -1,0 +1,1 @@
+"""What a crawl speaks of: records, links, sightings and URLs."""
