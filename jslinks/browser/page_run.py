@@ -67,6 +67,8 @@ class PageRun:
             self._rendering.controls = Controls(
                 found=self._passed_over + sum(count["found"] for count in counts),
                 tried=self._passed_over + sum(count["tried"] for count in counts),
+                learned=0,
+                skipped=0,
             )
             self._findings.drop_anchors(self._memory.anchor_parameters)
             self._memory.make_room()

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from jslinks.model.record import Controls
+from jslinks.model.record import Controls, no_controls
 from jslinks.model.sighting import Sighting
 
 META_KEY = "jslinks_rendering"
@@ -15,7 +15,11 @@ class Rendering:
     sightings: list[Sighting] = field(default_factory=list)
     """What the run adds to the markup. A URL that the markup holds too may be left out."""
     title: str | None = None
-    controls: Controls = field(default_factory=lambda: Controls(found=0, tried=0))
+    description: str | None = None
+    h1: str | None = None
+    anchors: set[str] = field(default_factory=set)
+    """The ids and names that a fragment can point to, once loaded or after any gesture."""
+    controls: Controls = field(default_factory=no_controls)
     limits: list[str] = field(default_factory=list)
     error: str | None = None
     text: str = ""

@@ -9,6 +9,8 @@ from jslinks.extract import Extraction, extract
 
 BODY = "jslinks_body"
 """Request meta: which bodies are downloaded: `document` (one that may hold links), `none` or `any`."""
+SECONDS = "jslinks_seconds"
+"""How long the download took, with its body."""
 KEEP = "jslinks_keep"
 """Request meta: the same URL will be requested again."""
 EXPECTED = "jslinks_expected"
@@ -41,3 +43,11 @@ def media_type(response: Response) -> str | None:
     """`text/html` for `Content-Type: Text/HTML; charset=utf-8`."""
     content_type = (response.headers.get(b"Content-Type") or b"").decode("latin-1")
     return content_type.partition(";")[0].strip().lower() or None
+
+
+def size_of(response: Response) -> int | None:
+    """The body's size once decompressed; where it was not downloaded, the size that the server declared."""
+    if response.body:
+        return len(response.body)
+    declared = response.headers.get("Content-Length") or b""
+    return int(declared) if declared.isdigit() else None

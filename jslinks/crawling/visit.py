@@ -10,7 +10,7 @@ from scrapy.http import Response, TextResponse
 
 from jslinks.browser.rendering import META_KEY, Rendering
 from jslinks.crawling.canonical import canonical_of
-from jslinks.crawling.responses import extraction_of, media_type
+from jslinks.crawling.responses import SECONDS, extraction_of, media_type, size_of
 from jslinks.extract import Extraction
 from jslinks.extract.headers import REDIRECTS
 from jslinks.extract.limits import MAX_LINKS, TOO_MANY_LINKS
@@ -83,7 +83,12 @@ class Visit:
             {
                 "status": response.status,
                 "content_type": media_type(response),
+                "bytes": size_of(response),
+                "seconds": response.meta.get(SECONDS),
                 "title": rendering.title or extraction.title,
+                "description": rendering.description or extraction.description,
+                "h1": rendering.h1 or extraction.h1,
+                "malformed": extraction.malformed,
                 "noindex": extraction.noindex,
                 "rendered": rendering.rendered,
                 "complete": rendering.error is None,
@@ -91,6 +96,8 @@ class Visit:
                 "controls": rendering.controls,
             }
         )
+        if extraction.is_html:
+            record["anchors"] = sorted(rendering.anchors.union(extraction.anchors))
         # A script that rewrites the title most often rewrites the rest of the head too.
         if extraction.is_html and record["title"] == extraction.title:
             record["canonical"] = canonical_of(response, task.url)

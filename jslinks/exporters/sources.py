@@ -21,6 +21,7 @@ from scrapy.settings import BaseSettings
 from jslinks.exporters import ExportError
 from jslinks.exporters.base import is_record
 from jslinks.frontier.jobs import open_job
+from jslinks.model.upgrade import upgrade
 
 logger = logging.getLogger(__name__)
 
@@ -84,7 +85,7 @@ def feed_items(source: str) -> Iterator[Item]:
             for count, item in enumerate(_values(file, name), 1):
                 if fault := _fault(item):
                     raise ExportError(f"{name} is not a jslinks feed: in item {count}, {fault}")
-                yield item
+                yield upgrade(item)
     except (ijson.JSONError, UnicodeError) as error:
         raise ExportError(f"{name} is cut short or is not valid JSON after item {count}") from error
     except (OSError, EOFError, zlib.error) as error:

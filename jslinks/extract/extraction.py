@@ -11,6 +11,12 @@ from jslinks.model.sighting import Sighting
 class Extraction:
     sightings: list[Sighting] = field(default_factory=list)
     title: str | None = None
+    description: str | None = None
+    h1: str | None = None
+    anchors: list[str] = field(default_factory=list)
+    """The ids and names that a fragment can point to."""
+    malformed: list[str] = field(default_factory=list)
+    """The `href`s that are no URL, as written."""
     is_html: bool = False
     scripted: bool = False
     """It holds a script that runs, a handler, a `javascript:` URL or a frame: the browser is needed."""

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
-from jslinks.model.record import Record
+from jslinks.model.record import Record, no_controls
 
 FORMAT_VERSION = 1
 UNLIMITED_DEPTH = 2**31 - 1
@@ -151,9 +151,13 @@ def blank_record(task: Task, error: str | None = None) -> Record:
         "url": task.url,
         "status": None,
         "content_type": None,
+        "bytes": None,
+        "seconds": None,
         "depth": task.depth,
         "referrer": task.referrer,
         "title": None,
+        "description": None,
+        "h1": None,
         "canonical": None,
         "noindex": False,
         "not_found": False,
@@ -161,7 +165,9 @@ def blank_record(task: Task, error: str | None = None) -> Record:
         "complete": error is None,
         "limits": [],
         "error": error,
-        "controls": {"found": 0, "tried": 0},
+        "controls": no_controls(),
+        "anchors": None,
+        "malformed": [],
         "links": [],
     }
 

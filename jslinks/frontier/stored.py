@@ -9,6 +9,7 @@ from typing import Any
 
 from jslinks.encoding import json_bytes
 from jslinks.frontier.contract import Task
+from jslinks.model.upgrade import upgrade
 
 
 def worker_name() -> str:
@@ -32,7 +33,7 @@ def load_items(data: bytes, depth: int | None, max_depth: int) -> list[dict[str,
     """The items stored together. With a depth they are a page's, and its record is the last."""
     items: list[dict[str, Any]] = json.loads(zlib.decompress(data))
     if depth is not None and "links" in items[-1]:
-        set_depth(items[-1], depth, max_depth)
+        set_depth(upgrade(items[-1]), depth, max_depth)
     return items
 
 

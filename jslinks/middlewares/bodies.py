@@ -10,7 +10,7 @@ from scrapy.downloadermiddlewares.retry import get_retry_request
 from scrapy.exceptions import StopDownload
 from scrapy.http import Headers, Response
 
-from jslinks.crawling.responses import BODY, EXPECTED
+from jslinks.crawling.responses import BODY, EXPECTED, SECONDS
 from jslinks.extract import is_document
 
 _DOWNLOAD = "_jslinks_download"
@@ -63,6 +63,8 @@ class BodyMiddleware:
 
     def process_response(self, request: Request, response: Response) -> Request | Response:
         download: _Download | None = request.meta.pop(_DOWNLOAD, None)
+        if download:
+            request.meta[SECONDS] = round(monotonic() - download.started, 3)
         if "download_stopped" in response.flags or (request.meta.get(BODY) == "none" and response.body):
             response = response.replace(body=b"")
         if not response.body:

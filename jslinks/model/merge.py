@@ -22,32 +22,50 @@ class Merged(NamedTuple):
 
 
 def merge(sightings: Iterable[Sighting], is_internal: Callable[[str], bool]) -> list[Merged]:
-    """One link for each (method, url): those of plain HTML in its order, then the hidden ones by URL.
+    """One link for each (method, url, operation): those of plain HTML in its order, then the rest by URL.
 
     The order in which a browser sights links varies from run to run, and does not show in the result.
     """
-    groups: dict[tuple[str, str], list[Sighting]] = {}
-    for sighting in sightings:
-        groups.setdefault((sighting.url, sighting.method), []).append(sighting)
     plain: list[Merged] = []
     hidden: list[Merged] = []
-    for (url, method), group in groups.items():
+    for (url, method, operation), group in _grouped(sightings).items():
         best, found_by = (group[0], [group[0].found_by]) if len(group) == 1 else _combined(group)
         link: Link = {
             "url": url,
             "method": method,
             "kind": best.kind,
+            "operation": operation,
             "text": best.text,
+            "element": best.element,
+            "rel": list(best.rel),
+            "fragments": sorted({sighting.fragment for sighting in group if sighting.fragment}),
             "internal": is_internal(url),
             "nofollow": best.nofollow,
             "found_by": found_by,
             "hidden": found_by[0] not in _PLAIN,
             "guessed": found_by[0] == "source",
+            "status": best.status,
             "skipped": None,
+            "reason": None,
             "steps": list(best.steps),
         }
         (hidden if link["hidden"] else plain).append(Merged(link, best.acts, best.readable))
-    return plain + sorted(hidden, key=lambda merged: (merged.link["url"], merged.link["method"]))
+    return plain + sorted(hidden, key=_alphabetical)
+
+
+def _grouped(sightings: Iterable[Sighting]) -> dict[tuple[str, str, str | None], list[Sighting]]:
+    groups: dict[tuple[str, str, str | None], list[Sighting]] = {}
+    for sighting in sightings:
+        groups.setdefault((sighting.url, sighting.method, sighting.operation), []).append(sighting)
+    # An endpoint that was read in code is no further call beside those that were seen at it.
+    for unnamed in {(url, method, None) for url, method, operation in groups if operation}:
+        if unnamed in groups and all(sighting.found_by == "source" for sighting in groups[unnamed]):
+            del groups[unnamed]
+    return groups
+
+
+def _alphabetical(merged: Merged) -> tuple[str, str, str]:
+    return merged.link["url"], merged.link["method"], merged.link["operation"] or ""
 
 
 def _combined(group: Sequence[Sighting]) -> tuple[Sighting, list[FoundBy]]:
@@ -65,11 +83,14 @@ def _combined(group: Sequence[Sighting]) -> tuple[Sighting, list[FoundBy]]:
         acts=any(sighting.acts for sighting in trusted),
         readable=next((sighting.readable for sighting in ranked if sighting.readable), None),
         steps=next((sighting.steps for sighting in ranked if sighting.steps), ()),
+        element=next((sighting.element for sighting in ranked if sighting.element), None),
+        rel=tuple(sorted({value for sighting in trusted for value in sighting.rel})),
+        status=min((sighting.status for sighting in ranked if sighting.status is not None), default=None),
     )
     return best, list(dict.fromkeys(sighting.found_by for sighting in ranked))
 
 
 def _rank(sighting: Sighting) -> tuple[int, int, str]:
     """The strongest evidence first, then the fewest steps. Plain HTML keeps its own order."""
-    tie = "" if sighting.found_by in _PLAIN else f"{sighting.steps}{sighting.text}"
+    tie = "" if sighting.found_by in _PLAIN else f"{sighting.steps}{sighting.text}{sighting.element}"
     return _EVIDENCE.index(sighting.found_by), len(sighting.steps), tie

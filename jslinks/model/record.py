@@ -19,19 +19,27 @@ class Step(TypedDict):
 class Controls(TypedDict):
     found: int
     tried: int
+    learned: int
+    skipped: int
 
 
 class Link(TypedDict):
     url: str
     method: str
     kind: Kind
+    operation: str | None
     text: str
+    element: str | None
+    rel: list[str]
+    fragments: list[str]
     internal: bool
     nofollow: bool
     found_by: list[FoundBy]
     hidden: bool
     guessed: bool
+    status: int | None
     skipped: str | None
+    reason: str | None
     steps: list[Step]
 
 
@@ -39,9 +47,13 @@ class Record(TypedDict):
     url: str
     status: int | None
     content_type: str | None
+    bytes: int | None
+    seconds: float | None
     depth: int
     referrer: str | None
     title: str | None
+    description: str | None
+    h1: str | None
     canonical: str | None
     noindex: bool
     not_found: bool
@@ -50,4 +62,11 @@ class Record(TypedDict):
     limits: list[str]
     error: str | None
     controls: Controls
+    anchors: list[str] | None
+    malformed: list[str]
     links: list[Link]
+    content: NotRequired[str | None]
+
+
+def no_controls() -> Controls:
+    return {"found": 0, "tried": 0, "learned": 0, "skipped": 0}

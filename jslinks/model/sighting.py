@@ -23,3 +23,12 @@ class Sighting(NamedTuple):
     readable: Readable | None = None
     """An asset whose source may hold links: `data` is a manifest, source map, feed or sitemap."""
     steps: Sequence[Step] = ()
+    element: str | None = None
+    """The name of the tag that holds it."""
+    rel: tuple[str, ...] = ()
+    fragment: str = ""
+    """The place in the page that it points to, as written after `#`. A route is part of `url` instead."""
+    operation: str | None = None
+    """What tells an API call from others at its URL."""
+    status: int | None = None
+    """The answer to a request that the page made, and that was sent."""

@@ -20,6 +20,7 @@ def sightings(*evidence):
             nofollow=st.booleans(),
             acts=st.booleans(),
             readable=st.sampled_from([None, "script"]),
+            operation=st.none(),
             steps=st.lists(st.just(CLICK), max_size=3),
         ),
         max_size=12,
@@ -56,3 +57,18 @@ def test_a_guess_does_not_overrule_what_was_seen():
 def test_a_guess_that_may_be_an_endpoint_is_no_page():
     [entry] = merged([Sighting(URL, "source", "page"), Sighting(URL, "source", "api")])
     assert entry.link["kind"] == "api"
+
+
+def test_calls_to_one_url_are_told_apart_by_operation():
+    calls = [Sighting(URL, "script", "api", "POST", operation=name) for name in ("Posts", "Me", "Posts")]
+    entries = merged([*calls, Sighting(URL, "source", "api", "POST")])
+    assert [entry.link["operation"] for entry in entries] == ["Me", "Posts"]
+
+
+def test_a_link_has_the_fragments_and_relations_of_all_its_anchors():
+    seen = [
+        Sighting(URL, "markup", element="a", fragment="use", rel=("next",)),
+        Sighting(URL, "gesture", element="area", fragment="install", rel=("help",)),
+    ]
+    link = merged(seen)[0].link
+    assert (link["element"], link["fragments"], link["rel"]) == ("a", ["install", "use"], ["help", "next"])

@@ -257,7 +257,7 @@ def test_deaths_are_counted_and_releases_are_not(new_crawl):
 def test_items_are_stored_with_their_page_or_alone(new_crawl):
     crawl = new_crawl(["http://a.test/"])
     [(task, _)] = crawl.frontier.lease(1).leases
-    items = [{"format": "wsdl"}, {"url": task.url, "depth": 0, "links": []}]
+    items = [{"format": "wsdl"}, {"url": task.url, "depth": 0, "anchors": [], "links": []}]
     crawl.frontier.finish(task, [], items, failed=True)
     crawl.frontier.store([{"price": 3}])
     with crawl.read() as job:

@@ -2,6 +2,7 @@
 
 import json
 
+from jslinks.model.record import no_controls
 from tests.support import run
 
 SITE = "https://shop.test"
@@ -23,6 +24,12 @@ def link(url, found_by="markup", **fields):
         "kind": "page",
         "text": "",
         "internal": absolute(url).startswith(SITE),
+        "operation": None,
+        "element": None,
+        "rel": [],
+        "fragments": [],
+        "status": None,
+        "reason": None,
         "nofollow": False,
         "found_by": [found_by],
         "hidden": found_by not in ("markup", "header", "sitemap"),
@@ -46,7 +53,13 @@ def record(url, *links, **fields):
         "complete": True,
         "limits": [],
         "error": None,
-        "controls": {"found": 0, "tried": 0},
+        "controls": no_controls(),
+        "bytes": None,
+        "seconds": None,
+        "description": None,
+        "h1": None,
+        "anchors": None,
+        "malformed": [],
         "links": list(links),
     } | fields
 
@@ -98,7 +111,7 @@ def shop():
             link("/saws/a|b?x=1&y='2'"),
             complete=False,
             limits=["time"],
-            controls={"found": 90, "tried": 40},
+            controls={"found": 90, "tried": 40, "learned": 0, "skipped": 50},
         ),
         record("/saws/a|b?x=1&y='2'", depth=2, referrer=f"{SITE}/saws"),
         record("/route", status=404, rendered=True),

@@ -101,7 +101,7 @@ class Plan:
         return sum(not (move.is_echo or move.is_minor) for move in moves)
 
     def count(self) -> Controls:
-        return Controls(found=len(self._keys | self._tried), tried=len(self._tried))
+        return Controls(found=len(self._keys | self._tried), tried=len(self._tried), learned=0, skipped=0)
 
     def take(self) -> list[Move]:
         """The moves to make next, all under the same conditions.
