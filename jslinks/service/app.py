@@ -14,7 +14,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from jslinks import __version__
 from jslinks.service.endpoints import Endpoints
 from jslinks.service.errors import CallError
-from jslinks.service.orders import FORM, LinksOrder, Order
+from jslinks.service.orders import FORM, LinksOrder, Order, default_timeout
 from jslinks.web import Exposure, Protection
 
 _STATIC = "/docs/static"
@@ -42,7 +42,7 @@ def create_app(endpoints: Endpoints, exposure: Exposure) -> FastAPI:
         ("/render.html", endpoints.render_html, Order, HTMLResponse),
         ("/links", endpoints.links, LinksOrder, JSONResponse),
     ):
-        for method, inputs in _inputs(order).items():
+        for method, inputs in _inputs(order, endpoints.max_timeout).items():
             app.add_api_route(
                 path,
                 endpoint,
@@ -72,9 +72,10 @@ def create_app(endpoints: Endpoints, exposure: Exposure) -> FastAPI:
     return app
 
 
-def _inputs(order: type[Order]) -> dict[str, dict[str, Any]]:
+def _inputs(order: type[Order], max_timeout: float) -> dict[str, dict[str, Any]]:
     """By method. FastAPI cannot describe parameters that may come in three ways."""
     schema = order.model_json_schema()
+    schema["properties"]["timeout"] |= {"default": default_timeout(max_timeout), "maximum": max_timeout}
     parameters = [
         {
             "name": name,

@@ -38,7 +38,7 @@ class Endpoints:
         """`give_up` is told why, when the browser has died and no other will start."""
         self.queue = queue
         self.metrics = Metrics(queue)
-        self._spider, self._max_timeout, self._give_up = spider, max_timeout, give_up
+        self._spider, self.max_timeout, self._give_up = spider, max_timeout, give_up
 
     async def render_html(self, request: Request) -> Response:
         """The page after its scripts ran, as UTF-8."""
@@ -53,7 +53,7 @@ class Endpoints:
     ) -> Response:
         started = monotonic()
         try:
-            order = await kind.read(request, self._max_timeout)
+            order = await kind.read(request, self.max_timeout)
             response = present(await _while_connected(request, self._visit(order)))
         except ClientDisconnect:
             response = Response(status_code=HUNG_UP)

@@ -13,6 +13,10 @@ DEFAULT_TIMEOUT = 30.0
 FORM = "application/x-www-form-urlencoded"
 
 
+def default_timeout(max_timeout: float) -> float:
+    return min(DEFAULT_TIMEOUT, max_timeout)
+
+
 class Order(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False, frozen=True)
 
@@ -25,7 +29,7 @@ class Order(BaseModel):
 
     @classmethod
     async def read(cls, request: Request, max_timeout: float) -> Self:
-        given = {"timeout": min(DEFAULT_TIMEOUT, max_timeout), **request.query_params, **await _body(request)}
+        given = {"timeout": default_timeout(max_timeout), **request.query_params, **await _body(request)}
         try:
             order = cls.model_validate(given)
         except ValidationError as error:

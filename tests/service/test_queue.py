@@ -72,3 +72,12 @@ def test_hanging_up_during_robots_txt_does_not_block_the_host(service, serve):
     until(lambda: service.load == (0, 0))
     gate.open()
     assert [service.render(site.url(path)).status_code for path in ("/", "/secret")] == [200, 403]
+
+
+def test_the_docs_page_offers_a_timeout_that_is_allowed(launch):
+    service = launch("--max-timeout", "12")
+    for path in ("/links", "/render.html"):
+        methods = service.client.get("/openapi.json").json()["paths"][path]
+        [in_query] = [each["schema"] for each in methods["get"]["parameters"] if each["name"] == "timeout"]
+        in_body = methods["post"]["requestBody"]["content"]["application/json"]["schema"]["properties"]
+        assert (in_query["default"], in_body["timeout"]["default"], in_query["maximum"]) == (12, 12, 12)
