@@ -13,7 +13,7 @@ from pathlib import Path
 
 from benchmarks.harness.table import print_table, progress
 from jslinks.frontier.contract import Frontier, Rules, Task
-from jslinks.frontier.sqlite_frontier import SqliteFrontier
+from jslinks.frontier.sqlite.frontier import SqliteFrontier
 
 HOSTS = 100
 CHILDREN = 10

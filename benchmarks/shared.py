@@ -24,7 +24,7 @@ from benchmarks.harness.network import free_port, serving
 from benchmarks.harness.nginx import Server, nginx
 from benchmarks.harness.table import print_table, progress
 from jslinks.frontier.contract import Rules
-from jslinks.frontier.redis_frontier import RedisFrontier
+from jslinks.frontier.redis.frontier import RedisFrontier
 
 LATENCY = 1.0
 REQUESTS_PER_WORKER = 4

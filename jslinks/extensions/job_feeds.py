@@ -10,9 +10,9 @@ from scrapy.extensions.feedexport import FeedExporter, FeedSlot, FileFeedStorage
 
 from jslinks.exporters.appending import check_appendable
 from jslinks.frontier.contract import FrontierError
-from jslinks.frontier.rewind import Rewinder
 from jslinks.frontier.scheduler import worker_of
-from jslinks.frontier.sqlite_frontier import SqliteFrontier
+from jslinks.frontier.sqlite.frontier import SqliteFrontier
+from jslinks.frontier.sqlite.rewind import Rewinder
 from jslinks.frontier.worker import Worker
 
 _ITEMS_BETWEEN_BREATHS = 100

@@ -1,12 +1,14 @@
 """What a frontier does, whether SQLite or Redis holds it."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
 from jslinks.model.record import Record, no_controls
+from jslinks.model.task import Task as Task
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""Version 1 lacks only the notes and the check of a cluster, and is read too."""
 UNLIMITED_DEPTH = 2**31 - 1
 
 TASK = "jslinks_task"
@@ -18,22 +20,16 @@ TASK = "jslinks_task"
 TRICKLE, RUSH = 1, 200
 
 
+Change = Callable[[dict[str, Any]], Mapping[str, Any]]
+"""From the notes that were read to those to write. None deletes a note."""
+
+
 class FrontierError(Exception):
     """A job cannot be opened, read or written. The message is one line, for the user."""
 
 
 class UnreachableError(FrontierError):
     """The store does not answer for now. Every call may be repeated."""
-
-
-@dataclass(slots=True)
-class Task:
-    """A URL to crawl. The URL, exactly as written, is its identity."""
-
-    url: str
-    depth: int = 0
-    referrer: str | None = None
-    hints: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,6 +86,12 @@ class Job(Protocol):
     def drain(self) -> Iterator[list[dict[str, Any]]]:
         """Batches of items as they come, until the crawl is done. Asking for one deletes the one before."""
 
+    def read_notes(self, names: Sequence[str]) -> dict[str, Any]:
+        """Those of these notes that exist. A note is a JSON value that the crawl keeps beside its pages."""
+
+    def list_notes(self, prefix: str) -> dict[str, Any]:
+        """The notes whose names start so."""
+
     def close(self) -> None: ...
 
 
@@ -128,6 +130,9 @@ class Frontier(Job, Protocol):
 
     def store(self, items: Sequence[Any]) -> None:
         """Keep items that belong to no lease."""
+
+    def change_notes(self, names: Sequence[str], change: Change) -> None:
+        """Read these notes and write what `change` returns, in one step. It is called again after a clash."""
 
     def renew(self, urls: Sequence[str]) -> None:
         """Show that this worker is alive, and still holds these leases."""
@@ -179,8 +184,8 @@ def host_of(url: str) -> str:
 
 
 def check_version(version: int, job: str) -> None:
-    if version != FORMAT_VERSION:
+    if not 1 <= version <= FORMAT_VERSION:
         raise FrontierError(
-            f"{job} has format version {version}, and this jslinks reads version {FORMAT_VERSION}: "
+            f"{job} has format version {version}, and this jslinks reads up to {FORMAT_VERSION}: "
             "use the jslinks that began it"
         )

@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from jslinks.frontier.contract import Frontier, FrontierError, Job, Rules
-from jslinks.frontier.sqlite_frontier import SqliteFrontier
-from jslinks.frontier.sqlite_job import SqliteJob
+from jslinks.frontier.sqlite.frontier import SqliteFrontier
+from jslinks.frontier.sqlite.job import SqliteJob
 
 if TYPE_CHECKING:
     from scrapy.settings import BaseSettings
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 def open_job(settings: "BaseSettings", folder: str | None = None) -> Job:
     """Open for reading the job in `folder`, or else the one that the settings name. Close it after use."""
     if not folder and (shared := shared_crawl(settings)):
-        from jslinks.frontier.redis_job import RedisJob
+        from jslinks.frontier.redis.job import RedisJob
 
         return RedisJob.read(*shared)
     if folder := folder or settings.get("JOBDIR"):
@@ -24,7 +24,7 @@ def open_job(settings: "BaseSettings", folder: str | None = None) -> Job:
 
 def open_frontier(settings: "BaseSettings", rules: Rules) -> Frontier:
     if shared := shared_crawl(settings):
-        from jslinks.frontier.redis_frontier import RedisFrontier
+        from jslinks.frontier.redis.frontier import RedisFrontier
 
         return RedisFrontier(
             *shared,

@@ -17,7 +17,17 @@ from scrapy.utils.defer import deferred_from_coro
 from twisted.python.failure import Failure
 
 from jslinks.frontier.channel import Channel, RemoteChannel
-from jslinks.frontier.contract import TASK, Frontier, FrontierError, Offer, Rules, Task, blank_record, host_of
+from jslinks.frontier.contract import (
+    TASK,
+    Change,
+    Frontier,
+    FrontierError,
+    Offer,
+    Rules,
+    Task,
+    blank_record,
+    host_of,
+)
 from jslinks.frontier.jobs import lease_seconds, open_frontier, shared_crawl
 from jslinks.frontier.stored import set_depth
 from jslinks.frontier.visited import key_of
@@ -110,6 +120,20 @@ class Worker:
         for name, count in asdict(await self.channel.call(self.frontier.progress)).items():
             self._crawler.stats.set_value(f"frontier/{name}", count)
 
+    def add(self, tasks: Sequence[Task]) -> None:
+        """Queue tasks at once, outside any lease."""
+        self._send(self.frontier.add, tasks)
+
+    async def read_notes(self, names: Sequence[str]) -> dict[str, Any]:
+        return await self.channel.call(self.frontier.read_notes, names)
+
+    async def list_notes(self, prefix: str) -> dict[str, Any]:
+        return await self.channel.call(self.frontier.list_notes, prefix)
+
+    async def change_notes(self, names: Sequence[str], change: Change) -> None:
+        """`change` may run in another thread, and more than once."""
+        await self.channel.call(self.frontier.change_notes, names, change)
+
     def free_slot(self, url: str) -> None:
         if (held := self.held.get(url)) and held.has_slot:
             held.has_slot = False
@@ -143,7 +167,7 @@ class Worker:
         """End a page's lease. Return whether its record belongs in this process's feeds."""
         url, keep = record["url"], keep and getattr(self._crawler.spider, "stores_records", True)
         if url not in self.held:
-            self._send(self.frontier.add, found)
+            self.add(found)
             if keep and self._keeps_items:
                 self._send(self.frontier.store, [record])
             return True

@@ -26,7 +26,7 @@ def wait_until(condition, seconds=60):
 
 
 class RedisServer:
-    def __init__(self, folder, *options):
+    def __init__(self, folder, *options, config=None):
         program = shutil.which("redis-server") or shutil.which("valkey-server")
         if not program:
             pytest.skip("redis-server is not installed")
@@ -34,7 +34,8 @@ class RedisServer:
         self.port = free_port()
         self.url = f"redis://127.0.0.1:{self.port}"
         self.client = redis.Redis.from_url(self.url)
-        self._command = [program, "--bind", "127.0.0.1", "--port", str(self.port), "--save", ""]
+        self._command = [program, str(config)] if config else [program, "--save", ""]
+        self._command += ["--bind", "127.0.0.1", "--port", str(self.port)]
         self._command += ["--dir", str(folder), "--logfile", "redis.log", *options]
 
     def start(self):

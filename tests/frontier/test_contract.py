@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 
 from jslinks.frontier import FrontierError, Task, host_of
 from jslinks.frontier.contract import UNLIMITED_DEPTH, Progress, Rules
-from jslinks.frontier.redis_frontier import RedisFrontier
-from jslinks.frontier.redis_job import RedisJob
-from jslinks.frontier.sqlite_frontier import SqliteFrontier
-from jslinks.frontier.sqlite_job import SqliteJob
+from jslinks.frontier.redis.frontier import RedisFrontier
+from jslinks.frontier.redis.job import RedisJob
+from jslinks.frontier.sqlite.frontier import SqliteFrontier
+from jslinks.frontier.sqlite.job import SqliteJob
 from jslinks.frontier.stored import mark_too_deep
 from tests.frontier.redis_server import wait_until
 
@@ -268,3 +268,13 @@ def test_items_are_stored_with_their_page_or_alone(new_crawl):
 def test_other_start_urls_are_refused(new_crawl):
     with pytest.raises(FrontierError, match="has other start URLs"):
         new_crawl(["http://a.test/"]).reopen(fingerprint="other")
+
+
+def test_notes_outlive_their_worker(new_crawl):
+    crawl = new_crawl(["http://a.test/"])
+    crawl.frontier.change_notes([], lambda _: {"a [*] 1": [1], "a [*] é": 0, "a x": 2, "start": 3})
+    frontier = crawl.reopen()
+    frontier.change_notes(["start", "none"], lambda notes: {"start": None, "read": notes})
+    with crawl.read() as job:
+        assert job.read_notes(["read", "start"]) == {"read": {"start": 3}}
+        assert job.list_notes("a [*]") == {"a [*] 1": [1], "a [*] é": 0}

@@ -11,7 +11,7 @@ import pytest
 
 from jslinks.frontier import Task
 from jslinks.frontier.contract import FrontierError, Rules, UnreachableError
-from jslinks.frontier.redis_frontier import RedisFrontier
+from jslinks.frontier.redis.frontier import RedisFrontier
 from tests.frontier.redis_server import RedisServer, free_port, wait_until
 from tests.frontier.site import Site, lines_with, star, tangle, urls_of, wait
 

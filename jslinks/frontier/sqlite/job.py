@@ -3,12 +3,22 @@
 import json
 import sqlite3
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, Self
 
 from jslinks.frontier.contract import UNLIMITED_DEPTH, FrontierError, Progress, WorkerStatus, check_version
-from jslinks.frontier.schema import DONE, FAILED, FILE_NAME, LEASED, LOCK_NAME, TOO_DEEP, WAITING, explained
+from jslinks.frontier.sqlite.schema import (
+    CRAWL_NOTE,
+    DONE,
+    FAILED,
+    FILE_NAME,
+    LEASED,
+    LOCK_NAME,
+    TOO_DEEP,
+    WAITING,
+    explained,
+)
 from jslinks.frontier.stored import load_items
 
 _ITEMS_AT_ONCE = 100
@@ -26,15 +36,16 @@ class SqliteJob:
         with explained(f"read the job in {folder}"):
             if path.is_file():
                 job = cls(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True), folder)
-                if job._has_tables():
+                if job._version():
                     return job
         raise FrontierError(f"there is no job in {folder}")
 
-    def _has_tables(self) -> bool:
+    def _version(self) -> int:
+        """0 for a file with no tables yet."""
         (version,) = self._db.execute("PRAGMA user_version").fetchone()
         if version:
             check_version(version, self._name)
-        return bool(version)
+        return int(version)
 
     def _rows(self, query: str, *values: Any) -> list[Any]:
         with explained(f"read {self._name}"):
@@ -43,6 +54,16 @@ class SqliteJob:
     def note(self, name: str, default: Any = None) -> Any:
         rows = self._rows("SELECT value FROM notes WHERE name = ?", name)
         return json.loads(rows[0][0]) if rows else default
+
+    def read_notes(self, names: Sequence[str]) -> dict[str, Any]:
+        return {name: value for name in names if (value := self.note(CRAWL_NOTE + name)) is not None}
+
+    def list_notes(self, prefix: str) -> dict[str, Any]:
+        first = CRAWL_NOTE + prefix
+        rows = self._rows(
+            "SELECT name, value FROM notes WHERE name BETWEEN ? AND ?", first, first + "\U0010ffff"
+        )
+        return {name.removeprefix(CRAWL_NOTE): json.loads(value) for name, value in rows}
 
     def progress(self) -> Progress:
         counts = Counter(dict(self._rows("SELECT state, pages FROM tally")))

@@ -1,13 +1,14 @@
 """Reading a crawl that Redis holds."""
 
 import json
+import re
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple, Self
 
 from jslinks.frontier.channel import Patience
 from jslinks.frontier.contract import FrontierError, Progress, Rules, WorkerStatus, check_version
-from jslinks.frontier.redis_store import NEVER, RedisStore
+from jslinks.frontier.redis.store import NEVER, RedisStore
 from jslinks.frontier.stored import load_items
 
 _ITEMS_AT_ONCE = 100
@@ -24,6 +25,8 @@ class Counts(NamedTuple):
     failed: int
     too_deep: int
     changes: int
+    sent: int
+    """Tasks queued in other partitions that have yet to be checked."""
 
 
 class RedisJob:
@@ -75,15 +78,44 @@ class RedisJob:
             reports = client.mget(sorted(keys)) if keys else []
         return sorted(WorkerStatus(*json.loads(report)) for report in reports if report)
 
+    def read_notes(self, names: Sequence[str]) -> dict[str, Any]:
+        return {name: json.loads(text) for name, text in self._stored_notes(names).items() if text}
+
+    def _stored_notes(self, names: Sequence[str]) -> dict[str, bytes]:
+        with self._store.explained():
+            texts = self._store.client.hmget(self._store.key("notes"), names) if names else []
+        return {name: text or b"" for name, text in zip(names, texts, strict=True)}
+
+    def list_notes(self, prefix: str) -> dict[str, Any]:
+        pattern = re.sub(r"[][*?\\]", r"\\\g<0>", prefix) + "*"
+        with self._store.explained():
+            found = self._store.client.hscan_iter(self._store.key("notes"), match=pattern, count=1000)
+            return {name.decode(): json.loads(text) for name, text in found}
+
     def is_done(self) -> bool:
-        """Work can move from a partition not yet looked at to one just seen idle, so look twice."""
+        counts = self._idle_counts()
+        return counts is not None and not self._unchecked(counts)
+
+    def _unchecked(self, counts: dict[int, Counts]) -> list[str]:
+        """The keys that hold tasks which one node of a cluster has queued on another."""
+        keys = [self._store.key("sent", partition) for partition in counts if counts[partition].sent]
+        with self._store.explained():
+            if self._store.is_cluster and self._store.client.exists(self._store.key("sent")):
+                keys.append(self._store.key("sent"))
+        return keys
+
+    def _idle_counts(self) -> dict[int, Counts] | None:
+        """The counts, if no work is left anywhere.
+
+        Work can move from a partition not yet looked at to one just seen idle, so look twice.
+        """
         if self._last_busy is not None and _is_busy(Counts(*self._store.run("counts", self._last_busy))):
-            return False
+            return None
         if not self._is_seeded():
-            return False
+            return None
         counts = self._counts()
         self._last_busy = next((partition for partition in counts if _is_busy(counts[partition])), None)
-        return self._last_busy is None and counts == self._counts()
+        return counts if self._last_busy is None and counts == self._counts() else None
 
     def records(self) -> Iterator[dict[str, Any]]:
         max_depth = self._definition()["max_depth"]

@@ -7,12 +7,14 @@ import time
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 from jslinks.frontier.contract import (
     FORMAT_VERSION,
     RUSH,
     TRICKLE,
+    Change,
     FrontierError,
     Lease,
     Offer,
@@ -20,8 +22,8 @@ from jslinks.frontier.contract import (
     Task,
     host_of,
 )
-from jslinks.frontier.redis_job import RedisJob
-from jslinks.frontier.redis_store import NEVER, RedisStore
+from jslinks.frontier.redis.job import RedisJob
+from jslinks.frontier.redis.store import LOST, NEVER, RedisStore
 from jslinks.frontier.stored import dump_items, dump_task, load_task, worker_name
 from jslinks.frontier.visited import Address, RecentUrls, address_of, batches, follow_edges, shard_of
 
@@ -54,6 +56,8 @@ class RedisFrontier(RedisJob):
         self._lowered: set[int] = set()
         self._look_around_at = self._reclaim_from = 0.0
         self._outages = 0
+        self._adds: dict[int, int] = {}
+        """By partition, how often this worker has added tasks there."""
 
     def begin(self, fingerprint: str) -> bool:
         self._store.refuse_eviction()
@@ -84,12 +88,13 @@ class RedisFrontier(RedisJob):
 
     def add(self, tasks: Iterable[Task]) -> None:
         for batch in batches(tasks):
+            self._note_sent(batch, None)
             self._add(batch, parent_depth=0)
 
     def _add(self, tasks: Sequence[Task], parent_depth: int) -> bytes:
         self._notice_outage()
         news, edges = self._recent.sift(tasks, parent_depth)
-        args: defaultdict[int, list[Any]] = defaultdict(list)
+        args: defaultdict[int, list[Any]] = defaultdict(lambda: [self._id])
         for address, task in news:
             args[self._partition(address.shard)] += (
                 _packed(address),
@@ -98,16 +103,74 @@ class RedisFrontier(RedisJob):
                 dump_task(task),
             )
         self._use(args)
-        self._store.run_each("add", args)
+        adds = self._store.run_each("add", args)
+        is_lost = any(count <= self._adds.get(partition, 0) for partition, count in adds.items())
+        self._adds |= adds
+        if is_lost:
+            self._forget()
+            return self._add(tasks, parent_depth)
         return edges
+
+    def _note_sent(self, tasks: Sequence[Task], source: int | None) -> None:
+        """On a cluster, keep a copy of each task that goes to another partition than its `source`.
+
+        A node that fails over loses its last writes, while the node of the page that queued them keeps that
+        page as done. Tasks that come from no page are kept beside the crawl's definition.
+        """
+        if not self._store.is_cluster:
+            return
+        copies = {
+            _packed(address_of(task.url)): f"{task.depth} {dump_task(task)}"
+            for task in tasks
+            if self._partition(shard_of(host_of(task.url))) != source
+        }
+        if copies and source is None:
+            with self._store.explained():
+                self._store.client.hset(self._store.key("sent"), mapping=copies)
+        elif copies and source is not None:
+            self._store.run("note_sent", source, *chain(*copies.items()))
+
+    def is_done(self) -> bool:
+        """Before a crawl is called done, its copied tasks are queued again, which changes only lost ones."""
+        if (counts := self._idle_counts()) is None:
+            return False
+        if not self._store.is_cluster:
+            return True
+        # The list of partitions in use may have lost its last entries too.
+        every = self._store.run_each("counts", dict.fromkeys(range(self._partitions), ()))
+        self._forget()
+        self._use(partition for partition, figures in every.items() if any(figures))
+        copies = self._unchecked(counts)
+        with self._store.explained():
+            for key in copies:
+                found = self._store.client.hscan_iter(key, count=1000)
+                for batch in batches(_copied_task(copy) for _, copy in found):
+                    self._add(batch, parent_depth=0)
+            if self._counts() != counts:
+                return False
+            for key in copies:
+                self._store.client.unlink(key)
+        return True
+
+    def change_notes(self, names: Sequence[str], change: Change) -> None:
+        while True:
+            stored = self._stored_notes(names)
+            changed = change({name: json.loads(text) for name, text in stored.items() if text})
+            written = {name: "" if value is None else json.dumps(value) for name, value in changed.items()}
+            if not written or self._store.swap_notes(stored, written):
+                return
+
+    def _forget(self) -> None:
+        """Take nothing for granted of what this worker has told Redis."""
+        self._recent.forget()
+        self._polls.clear()
+        self._look_around_at = 0
 
     def _notice_outage(self) -> None:
         """Redis may have lost the last writes, and the other workers need time to renew their leases."""
         if self._outages != self._store.outages:
             self._outages = self._store.outages
-            self._recent.forget()
-            self._polls.clear()
-            self._look_around_at = 0
+            self._forget()
             self._reclaim_from = time.monotonic() + self._lease_seconds
 
     def _partition(self, shard: int) -> int:
@@ -201,9 +264,18 @@ class RedisFrontier(RedisJob):
 
     def finish(self, task: Task, found: Sequence[Task], items: Sequence[Any], failed: bool) -> int | None:
         data = dump_items(items) if items else b""
+        home, edges = self._partition(shard_of(host_of(task.url))), b""
         # In batches, since Redis answers nobody while a script runs.
-        edges = b"".join(self._add(batch, task.depth) for batch in batches(found))
-        depth: int = self._run_on_page("finish", task.url, task.depth, self._id, edges, data, int(failed))
+        for batch in batches(found):
+            self._note_sent(batch, home)
+            edges += self._add(batch, task.depth)
+        depth: int = self._run_on_page(
+            "finish", task.url, task.depth, self._id, edges, data, int(failed), self._adds.get(home, 0)
+        )
+        if depth == LOST:
+            self._forget()
+            del self._adds[home]
+            return self.finish(task, found, items, failed)
         if depth == NEVER:
             return None
         self._pages += 1
@@ -242,6 +314,11 @@ class RedisFrontier(RedisJob):
     def leave(self) -> None:
         with self._store.explained():
             self._store.client.srem(self._store.key("workers"), self._report_key)
+
+
+def _copied_task(copy: bytes) -> Task:
+    depth, _, text = copy.partition(b" ")
+    return load_task(text, int(depth))
 
 
 def _packed(address: Address) -> bytes:

@@ -9,9 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from jslinks.frontier.contract import (
+    FORMAT_VERSION,
     RUSH,
     TRICKLE,
     UNLIMITED_DEPTH,
+    Change,
     FrontierError,
     Lease,
     Offer,
@@ -19,7 +21,10 @@ from jslinks.frontier.contract import (
     Task,
     host_of,
 )
-from jslinks.frontier.schema import (
+from jslinks.frontier.sqlite.hosts import Hosts
+from jslinks.frontier.sqlite.job import SqliteJob
+from jslinks.frontier.sqlite.schema import (
+    CRAWL_NOTE,
     DONE,
     FAILED,
     FILE_NAME,
@@ -27,11 +32,10 @@ from jslinks.frontier.schema import (
     LOCK_NAME,
     RECOUNT,
     SCHEMA,
+    UPGRADE,
     WAITING,
     explained,
 )
-from jslinks.frontier.sqlite_hosts import Hosts
-from jslinks.frontier.sqlite_job import SqliteJob
 from jslinks.frontier.stored import dump_items, dump_task, load_task, worker_name
 from jslinks.frontier.visited import Address, RecentUrls, batches, follow_edges, key_of
 
@@ -65,13 +69,13 @@ class SqliteFrontier(SqliteJob):
         self._hosts = Hosts(self._db, rules)
 
     def _prepare(self) -> None:
-        has_tables = self._has_tables()
+        version = self._version()
         self._db.executescript(
             f"PRAGMA journal_mode = {'WAL' if self._folder else 'MEMORY'}; PRAGMA synchronous = NORMAL;"
             f"PRAGMA cache_size = -{_CACHE_KB}; PRAGMA wal_autocheckpoint = 2000;"
         )
-        if not has_tables:
-            self._db.executescript(SCHEMA)
+        if version < FORMAT_VERSION:
+            self._db.executescript(UPGRADE if version else SCHEMA)
 
     @contextmanager
     def _transaction(self) -> Iterator[None]:
@@ -90,6 +94,13 @@ class SqliteFrontier(SqliteJob):
         rows = [(name, json.dumps(value)) for name, value in notes.items()]
         self._db.executemany("REPLACE INTO notes VALUES (?, ?)", rows)
 
+    def change_notes(self, names: Sequence[str], change: Change) -> None:
+        changed = {CRAWL_NOTE + name: value for name, value in change(self.read_notes(names)).items()}
+        deleted = [(name,) for name, value in changed.items() if value is None]
+        with self._transaction():
+            self._set_notes({name: value for name, value in changed.items() if value is not None})
+            self._db.executemany("DELETE FROM notes WHERE name = ?", deleted)
+
     def begin(self, fingerprint: str) -> bool:
         if self.note("start", fingerprint) != fingerprint:
             raise FrontierError(f"{self._name} has other start URLs: give those, or another JOBDIR")
@@ -99,6 +110,7 @@ class SqliteFrontier(SqliteJob):
                 # Its start URLs could not be fetched, say. Nothing is left to resume, so begin again.
                 for table in ("pages", "items", "tally"):
                     self._db.execute(f"DELETE FROM {table}")
+                self._db.execute("DELETE FROM notes WHERE name GLOB ?", (f"{CRAWL_NOTE}*",))
                 self._set_notes({"seeded": False, "failed": False})
             if self.note("max_depth") != self._rules.max_depth:
                 self._set_notes({"max_depth": self._rules.max_depth})

@@ -8,6 +8,8 @@ from jslinks.frontier.contract import FORMAT_VERSION, FrontierError
 
 FILE_NAME = "frontier.sqlite"
 LOCK_NAME = "frontier.lock"
+CRAWL_NOTE = "crawl "
+"""Sets the crawl's notes apart from the frontier's own, in the table that they share."""
 
 WAITING, LEASED, DONE, FAILED, TOO_DEEP = range(5)
 
@@ -19,6 +21,26 @@ def _tallied(page: str) -> str:
 
 
 RECOUNT = f"INSERT INTO tally SELECT {_tallied('pages')}, count(*) FROM pages GROUP BY 1"
+
+# SQLite 3.34, which RHEL 9 has, needs the column of a conflict named.
+_TRIGGERS = f"""
+CREATE TRIGGER tally_new AFTER INSERT ON pages BEGIN
+    INSERT INTO tally VALUES ({_tallied("new")}, 1) ON CONFLICT (state) DO UPDATE SET pages = pages + 1;
+END;
+CREATE TRIGGER tally_change AFTER UPDATE OF state, depth ON pages BEGIN
+    UPDATE tally SET pages = pages - 1 WHERE state = {_tallied("old")};
+    INSERT INTO tally VALUES ({_tallied("new")}, 1) ON CONFLICT (state) DO UPDATE SET pages = pages + 1;
+END;
+"""
+
+UPGRADE = f"""
+BEGIN;
+DROP TRIGGER tally_new;
+DROP TRIGGER tally_change;
+{_TRIGGERS}
+PRAGMA user_version = {FORMAT_VERSION};
+COMMIT;
+"""
 
 SCHEMA = f"""
 BEGIN;
@@ -58,14 +80,7 @@ CREATE TABLE items (id INTEGER PRIMARY KEY, page INTEGER, data BLOB NOT NULL);
 
 -- Kept by triggers, so that progress never needs a scan of `pages`.
 CREATE TABLE tally (state INTEGER PRIMARY KEY, pages INTEGER NOT NULL);
-CREATE TRIGGER tally_new AFTER INSERT ON pages BEGIN
-    INSERT INTO tally VALUES ({_tallied("new")}, 1) ON CONFLICT DO UPDATE SET pages = pages + 1;
-END;
-CREATE TRIGGER tally_change AFTER UPDATE OF state, depth ON pages BEGIN
-    UPDATE tally SET pages = pages - 1 WHERE state = {_tallied("old")};
-    INSERT INTO tally VALUES ({_tallied("new")}, 1) ON CONFLICT DO UPDATE SET pages = pages + 1;
-END;
-
+{_TRIGGERS}
 PRAGMA user_version = {FORMAT_VERSION};
 COMMIT;
 """

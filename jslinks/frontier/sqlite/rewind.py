@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import TypedDict
 
 from jslinks.frontier.contract import FrontierError
-from jslinks.frontier.schema import explained
-from jslinks.frontier.sqlite_frontier import SqliteFrontier
+from jslinks.frontier.sqlite.frontier import SqliteFrontier
+from jslinks.frontier.sqlite.schema import explained
 
 _SAMPLE_BYTES = 65536
 _HEARTBEAT_SLACK_SECONDS = 10

@@ -5,21 +5,25 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from hashlib import sha1
 from importlib.resources import files
+from itertools import chain
 from typing import Any
 from urllib.parse import urlsplit
 
-from redis import Redis, RedisCluster, exceptions
+from redis import ConnectionPool, Redis, RedisCluster, exceptions
 from redis.backoff import NoBackoff
+from redis.connection import parse_url
 from redis.retry import Retry
 from redis.utils import str_if_bytes
 
 from jslinks.frontier.contract import FrontierError, Rules, UnreachableError
+from jslinks.frontier.redis.sentinel import primary_of
 
-NEVER = -1
+NEVER, LOST = -1, -2
 
 _SCRIPT = files(__package__).joinpath("partition.lua").read_text(encoding="utf-8")
 _SCRIPT_ID = sha1(_SCRIPT.encode(), usedforsecurity=False).hexdigest()
-_PARTITION_KEYS = ("pages", "queue", "hosts", "turns", "leases", "slots", "lowered", "items", "tally")
+_NOTES_SCRIPT = files(__package__).joinpath("notes.lua").read_text(encoding="utf-8")
+_PARTITION_KEYS = ("pages", "queue", "hosts", "turns", "leases", "slots", "lowered", "items", "tally", "sent")
 _TIMEOUT_SECONDS = 3
 _PASSING = (
     exceptions.ConnectionError,
@@ -52,20 +56,33 @@ class RedisStore:
         try:
             parts = urlsplit(url)
             self.address = f"{parts.hostname}:{parts.port or 6379}" if parts.hostname else parts.path
-            self.client: Any = Redis.from_url(url, **options)
             with self.explained():
-                if self._greet()["mode"] == "cluster":
-                    self.client.close()
-                    self.client = RedisCluster.from_url(url, **options)
+                self.client: Any = self._connect(url, options)
         except (ValueError, TypeError):
             # Their messages can quote the password.
             raise FrontierError(
                 "JSLINKS_REDIS_URL must look like redis://HOST:PORT or rediss://HOST:PORT"
             ) from None
 
-    def _greet(self) -> dict[str, str]:
+    def _connect(self, url: str, options: dict[str, Any]) -> Redis | RedisCluster:
+        given = options | parse_url(url)  # type: ignore[no-untyped-call]
+        primary = given.pop("primary", None)
+        # Only a plain server has numbered databases.
+        with Redis.from_pool(ConnectionPool(**given | {"db": 0})) as server:
+            mode = self._greet(server)["mode"]
+            if mode == "sentinel":
+                return primary_of(server, given, primary, self.address)
+        if mode == "cluster":
+            return RedisCluster.from_url(url, **options)
+        return Redis.from_pool(ConnectionPool(**given))
+
+    @property
+    def is_cluster(self) -> bool:
+        return isinstance(self.client, RedisCluster)
+
+    def _greet(self, client: Any) -> dict[str, str]:
         """HELLO is open to every user, where INFO may be forbidden."""
-        reply = self.client.execute_command("HELLO", self.client.get_connection_kwargs().get("protocol") or 3)
+        reply = client.execute_command("HELLO", client.get_connection_kwargs().get("protocol") or 3)
         pairs = reply.items() if isinstance(reply, dict) else zip(reply[::2], reply[1::2], strict=True)
         server = {str_if_bytes(name): str_if_bytes(value) for name, value in pairs}
         if tuple(map(int, server["version"].split(".")[:2])) < _OLDEST_VERSION:
@@ -75,8 +92,7 @@ class RedisStore:
     def refuse_eviction(self) -> None:
         """A server that drops keys when it is full would lose pages, and the crawl would seem finished."""
         with self.explained(), suppress(exceptions.NoPermissionError):
-            is_cluster = isinstance(self.client, RedisCluster)
-            nodes = self.client.get_primaries() if is_cluster else ()
+            nodes = self.client.get_primaries() if self.is_cluster else ()
             for client in [self.client.get_redis_connection(node) for node in nodes] or [self.client]:
                 memory = client.info("memory")
                 if memory.get("maxmemory") and memory.get("maxmemory_policy", "").startswith("allkeys"):
@@ -128,6 +144,12 @@ class RedisStore:
                 except exceptions.NoScriptError:
                     pass
         return {partition: self.run(operation, partition, *values) for partition, values in args.items()}
+
+    def swap_notes(self, read: Mapping[str, bytes], written: Mapping[str, str]) -> bool:
+        """Write notes, unless one of those read has changed since. An empty value means no note."""
+        pairs = chain(*read.items(), *written.items())
+        with self.explained():
+            return bool(self.client.eval(_NOTES_SCRIPT, 1, self.key("notes"), len(read), *pairs))
 
     def _command(self, operation: str, partition: int, args: Sequence[Any]) -> list[Any]:
         keys = [self.key(name, partition) for name in _PARTITION_KEYS]

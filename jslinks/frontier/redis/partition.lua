@@ -10,11 +10,12 @@ local slots = KEYS[6]    -- hash: URL key -> host, while it downloads
 local lowered = KEYS[7]  -- sorted set, by depth: finished pages with a new depth to pass on
 local items = KEYS[8]    -- stream of records
 local tally = KEYS[9]    -- hash of counters
+local sent = KEYS[10]    -- hash, on a cluster: URL key -> a task that a page here queued in another partition
 
 local max_depth, concurrency, delay = tonumber(ARGV[2]), tonumber(ARGV[3]), tonumber(ARGV[4])
 local FIRST = 5
 local WAITING, LEASED, DONE = 0, 1, 2
-local NEVER = -1
+local NEVER, LOST = -1, -2
 
 local clock = redis.call("TIME")
 local now = clock[1] * 1000 + math.floor(clock[2] / 1000)
@@ -148,8 +149,9 @@ end
 
 local operations = {free_slot = free_slot}
 
-function operations.add()
-  for i = FIRST, #ARGV, 4 do
+-- Counts each worker's calls, by which it can tell that the node has lost some of them.
+function operations.add(worker)
+  for i = FIRST + 1, #ARGV, 4 do
     local key, depth = ARGV[i], tonumber(ARGV[i + 1])
     local page = load(key)
     if page then
@@ -159,6 +161,11 @@ function operations.add()
                arrival = count("changes", 1)})
     end
   end
+  return count("adds " .. worker, 1)
+end
+
+function operations.note_sent()
+  for i = FIRST, #ARGV, 2 do redis.call("HSETNX", sent, ARGV[i], ARGV[i + 1]) end
 end
 
 function operations.lower()
@@ -221,7 +228,8 @@ function operations.take_slot(key)
 end
 
 -- The first worker to finish a page wins, whether or not its lease has lapsed.
-function operations.finish(key, depth, worker, edges, data, failed)
+function operations.finish(key, depth, worker, edges, data, failed, adds)
+  if count("adds " .. worker, 0) < tonumber(adds) then return LOST end
   depth = tonumber(depth)
   local page = load(key) or {key = key, depth = depth}
   if page.state == DONE then return page.worker == worker and page.depth or NEVER end
@@ -266,6 +274,7 @@ function operations.counts()
   for _, value in ipairs(redis.call("HMGET", tally, "done", "failed", "too_deep", "changes")) do
     counts[#counts + 1] = tonumber(value) or 0
   end
+  counts[#counts + 1] = redis.call("HLEN", sent)
   return counts
 end
 
@@ -282,6 +291,6 @@ function operations.delete_items()
   redis.call("XDEL", items, unpack(ARGV, FIRST))
 end
 
-local result = operations[ARGV[1]](unpack(ARGV, FIRST, math.min(#ARGV, FIRST + 5)))
+local result = operations[ARGV[1]](unpack(ARGV, FIRST, math.min(#ARGV, FIRST + 6)))
 schedule_woken()
 return result

@@ -1,0 +1,1 @@
+"""The frontier of many workers, in Redis."""
