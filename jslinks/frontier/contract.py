@@ -13,6 +13,8 @@ UNLIMITED_DEPTH = 2**31 - 1
 
 TASK = "jslinks_task"
 """Request meta: the task that the request is for."""
+PROBE = "probe"
+"""A hint: the task is only for the crawl to learn from, and has no record."""
 
 # A shorter path to a finished page is passed on to what it leads to, shallowest page first. Doing
 # it all at once would make a depth-first crawl quadratic, so each call of `lease` does a few pages,
@@ -77,6 +79,9 @@ class Job(Protocol):
     def workers(self) -> list[WorkerStatus]:
         """The processes at work now."""
 
+    def next_task(self) -> Task | None:
+        """One of the tasks that are not finished."""
+
     def is_done(self) -> bool:
         """Whether every task within the depth limit has been finished, and has its least depth."""
 
@@ -109,6 +114,9 @@ class Frontier(Job, Protocol):
 
     def add(self, tasks: Iterable[Task]) -> None:
         """Queue the unknown tasks. A known one takes a lesser depth, and in time so does what it leads to."""
+
+    def unknown(self, urls: Sequence[str]) -> list[str]:
+        """Those of these URLs that have never been queued."""
 
     def lease(self, count: int) -> Offer:
         """Hand out up to `count` tasks whose hosts are ready. Each takes a download slot of its host."""

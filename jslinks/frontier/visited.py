@@ -5,9 +5,11 @@ import zlib
 from collections.abc import Iterable, Iterator
 from hashlib import blake2b
 from itertools import islice
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from jslinks.frontier.contract import Task, host_of
+
+T = TypeVar("T")
 
 RECENT_URLS = 50_000
 _EDGE = struct.Struct(">qHB")
@@ -39,8 +41,8 @@ def follow_edges(edges: bytes, depth: int) -> Iterator[tuple[Address, int]]:
         yield Address(key, shard), depth + hops
 
 
-def batches(tasks: Iterable[Task], size: int = 1000) -> Iterator[list[Task]]:
-    remaining = iter(tasks)
+def batches(values: Iterable[T], size: int = 1000) -> Iterator[list[T]]:
+    remaining = iter(values)
     while batch := list(islice(remaining, size)):
         yield batch
 
@@ -69,6 +71,9 @@ class RecentUrls:
             if parent_depth and 0 <= hops < known[1]:
                 edges += _EDGE.pack(*known[0], hops)
         return news, bytes(edges)
+
+    def others(self, urls: Iterable[str]) -> list[str]:
+        return [url for url in urls if url not in self._known]
 
     def forget(self) -> None:
         self._known.clear()

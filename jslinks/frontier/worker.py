@@ -18,6 +18,7 @@ from twisted.python.failure import Failure
 
 from jslinks.frontier.channel import Channel, RemoteChannel
 from jslinks.frontier.contract import (
+    PROBE,
     TASK,
     Change,
     Frontier,
@@ -124,6 +125,9 @@ class Worker:
         """Queue tasks at once, outside any lease."""
         self._send(self.frontier.add, tasks)
 
+    async def unknown(self, urls: Sequence[str]) -> list[str]:
+        return await self.channel.call(self.frontier.unknown, urls)
+
     async def read_notes(self, names: Sequence[str]) -> dict[str, Any]:
         return await self.channel.call(self.frontier.read_notes, names)
 
@@ -195,8 +199,9 @@ class Worker:
     async def give_up(self, url: str, reason: str) -> None:
         """End a lease for which no record will come, with one that says why."""
         if url in self.held:
-            record = blank_record(self.held[url].task, reason)
-            if await self.finish(dict(record), ()):
+            task = self.held[url].task
+            record, is_page = blank_record(task, reason), PROBE not in task.hints
+            if await self.finish(dict(record), (), keep=is_page) and is_page:
                 await self._crawler.signals.send_catch_log_async(
                     signals.item_scraped, item=record, response=None, spider=self._crawler.spider
                 )

@@ -278,3 +278,12 @@ def test_notes_outlive_their_worker(new_crawl):
     with crawl.read() as job:
         assert job.read_notes(["read", "start"]) == {"read": {"start": 3}}
         assert job.list_notes("a [*]") == {"a [*] 1": [1], "a [*] é": 0}
+
+
+def test_it_tells_which_urls_it_was_never_given_and_names_one_that_is_left(new_crawl):
+    a, b, c, d = (f"http://{name}.test/" for name in "abcd")
+    frontier = new_crawl([a, c]).reopen()
+    assert frontier.unknown([d, a, b, c, d]) == [d, b]
+    [(task, _)] = frontier.lease(1).leases
+    finish(frontier, task)
+    assert frontier.next_task() == Task(c if task.url == a else a)

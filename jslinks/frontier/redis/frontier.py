@@ -7,7 +7,7 @@ import time
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, compress
 from typing import Any
 
 from jslinks.frontier.contract import (
@@ -110,6 +110,18 @@ class RedisFrontier(RedisJob):
             self._forget()
             return self._add(tasks, parent_depth)
         return edges
+
+    def unknown(self, urls: Sequence[str]) -> list[str]:
+        others, unknown = list(dict.fromkeys(self._recent.others(urls))), set[str]()
+        for batch in batches(others):
+            asked: defaultdict[int, dict[str, bytes]] = defaultdict(dict)
+            for url in batch:
+                address = address_of(url)
+                asked[self._partition(address.shard)][url] = _packed(address)
+            keys = {partition: list(asked[partition].values()) for partition in asked}
+            for partition, flags in self._store.run_each("unknown", keys).items():
+                unknown.update(compress(asked[partition], flags))
+        return [url for url in others if url in unknown]
 
     def _note_sent(self, tasks: Sequence[Task], source: int | None) -> None:
         """On a cluster, keep a copy of each task that goes to another partition than its `source`.

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple, Self
 from jslinks.frontier.channel import Patience
 from jslinks.frontier.contract import FrontierError, Progress, Rules, WorkerStatus, check_version
 from jslinks.frontier.redis.store import NEVER, RedisStore
-from jslinks.frontier.stored import load_items
+from jslinks.frontier.stored import load_items, load_task
+from jslinks.model.task import Task
 
 _ITEMS_AT_ONCE = 100
 _DRAIN_POLL_SECONDS = 0.5
@@ -91,6 +92,10 @@ class RedisJob:
         with self._store.explained():
             found = self._store.client.hscan_iter(self._store.key("notes"), match=pattern, count=1000)
             return {name.decode(): json.loads(text) for name, text in found}
+
+    def next_task(self) -> Task | None:
+        found = self._store.run_each("next_task", dict.fromkeys(self._partitions_in_use(), ()))
+        return next((load_task(*task) for task in found.values() if task), None)
 
     def is_done(self) -> bool:
         counts = self._idle_counts()

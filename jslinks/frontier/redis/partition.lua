@@ -164,6 +164,18 @@ function operations.add(worker)
   return count("adds " .. worker, 1)
 end
 
+function operations.unknown()
+  local flags = {}
+  for i = FIRST, #ARGV do flags[#flags + 1] = 1 - redis.call("HEXISTS", pages, ARGV[i]) end
+  return flags
+end
+
+function operations.next_task()
+  local key = redis.call("ZRANGE", leases, 0, 0)[1] or redis.call("ZRANGE", queue, 0, 0)[1]
+  local page = key and load(key:sub(-8))
+  return page and {page.task, page.depth} or {}
+end
+
 function operations.note_sent()
   for i = FIRST, #ARGV, 2 do redis.call("HSETNX", sent, ARGV[i], ARGV[i + 1]) end
 end

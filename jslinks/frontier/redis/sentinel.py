@@ -12,7 +12,7 @@ def primary_of(sentinel: Any, options: dict[str, Any], name: str | None, address
     watched = sorted(sentinel.sentinel_masters())
     if name is None and len(watched) == 1:
         name = watched[0]
-    if name not in watched:
+    if name is None or name not in watched:
         raise FrontierError(
             f"{address} is a Redis Sentinel that watches {', '.join(watched) or 'nothing'}: "
             "name a primary by ending JSLINKS_REDIS_URL in ?primary=NAME"

@@ -147,6 +147,12 @@ class SqliteFrontier(SqliteJob):
                     (address.key, hosts[name], task.depth, dump_task(task)),
                 )
 
+    def unknown(self, urls: Sequence[str]) -> list[str]:
+        others = {key_of(url): url for url in self._recent.others(urls)}
+        for (key,) in self._rows_in("SELECT key FROM pages WHERE key", list(others)):
+            del others[key]
+        return list(others.values())
+
     def _lower(self, key: int, depth: int) -> bool:
         """Apply a path of this length to a page. Return whether the page is known."""
         page = self._db.execute("SELECT id, depth, host FROM pages WHERE key = ?", (key,)).fetchone()

@@ -19,7 +19,9 @@ from jslinks.frontier.sqlite.schema import (
     WAITING,
     explained,
 )
-from jslinks.frontier.stored import load_items
+from jslinks.frontier.stored import load_items, load_task
+from jslinks.frontier.visited import batches
+from jslinks.model.task import Task
 
 _ITEMS_AT_ONCE = 100
 
@@ -51,12 +53,19 @@ class SqliteJob:
         with explained(f"read {self._name}"):
             return self._db.execute(query, values).fetchall()
 
+    def _rows_in(self, query: str, values: Sequence[Any]) -> Iterator[Any]:
+        for batch in batches(values):
+            yield from self._rows(f"{query} IN ({','.join('?' * len(batch))})", *batch)
+
     def note(self, name: str, default: Any = None) -> Any:
         rows = self._rows("SELECT value FROM notes WHERE name = ?", name)
         return json.loads(rows[0][0]) if rows else default
 
     def read_notes(self, names: Sequence[str]) -> dict[str, Any]:
-        return {name: value for name in names if (value := self.note(CRAWL_NOTE + name)) is not None}
+        rows = self._rows_in(
+            "SELECT name, value FROM notes WHERE name", [CRAWL_NOTE + name for name in names]
+        )
+        return {name.removeprefix(CRAWL_NOTE): json.loads(value) for name, value in rows}
 
     def list_notes(self, prefix: str) -> dict[str, Any]:
         first = CRAWL_NOTE + prefix
@@ -82,6 +91,14 @@ class SqliteJob:
                     pass
         name, done_before = self.note("worker", ["starting", 0])
         return [WorkerStatus(name, self.progress().done - done_before)]
+
+    def next_task(self) -> Task | None:
+        max_depth = self.note("max_depth", UNLIMITED_DEPTH)
+        for state in (LEASED, WAITING):
+            query = f"SELECT task, depth FROM pages WHERE state = {state} AND depth <= ? LIMIT 1"
+            if rows := self._rows(query, max_depth):
+                return load_task(*rows[0])
+        return None
 
     def is_done(self) -> bool:
         progress = self.progress()
