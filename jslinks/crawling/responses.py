@@ -1,5 +1,6 @@
 """Gives Scrapy's responses to the extractors, which know nothing of Scrapy."""
 
+from urllib.parse import quote
 from weakref import WeakKeyDictionary
 
 from scrapy import Request
@@ -25,7 +26,7 @@ def extraction_of(response: Response, request: Request) -> Extraction:
     """What the response itself holds. It is read once, however often this is called."""
     if response not in _extractions:
         headers = {
-            name.decode("latin-1").lower(): [value.decode(errors="replace") for value in values]
+            name.decode("latin-1").lower(): [_text(value) for value in values]
             for name, values in response.headers.items()
         }
         _extractions[response] = extract(
@@ -37,6 +38,14 @@ def extraction_of(response: Response, request: Request) -> Extraction:
             page_url=request.meta.get(LOADED_BY),
         )
     return _extractions[response]
+
+
+def _text(value: bytes) -> str:
+    """A browser requests a byte that is no UTF-8 as that byte, escaped."""
+    try:
+        return value.decode()
+    except UnicodeDecodeError:
+        return quote(value, safe=bytes(range(128)))
 
 
 def media_type(response: Response) -> str | None:

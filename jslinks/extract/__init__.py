@@ -7,16 +7,17 @@ from w3lib.encoding import html_to_unicode
 
 from jslinks.extract import limits
 from jslinks.extract.css import css_references
-from jslinks.extract.data import read_json
 from jslinks.extract.extraction import Extraction
 from jslinks.extract.formats import Format, format_of, is_document
 from jslinks.extract.headers import REDIRECTS, Headers, header_references
 from jslinks.extract.markup import read_markup
+from jslinks.extract.prose import comment_references
 from jslinks.extract.references import declared, guessed
-from jslinks.extract.relations import robots_directives
-from jslinks.extract.script import read_script
+from jslinks.extract.relations import parse_refresh
+from jslinks.extract.robots import robots_directives
+from jslinks.extract.script import read_data_file, read_script
 from jslinks.extract.sitemaps import read_xml, robots_sightings, url_list_sightings
-from jslinks.model.sighting import Readable
+from jslinks.model.sighting import Readable, Sighting
 from jslinks.model.urls import Resolver
 
 __all__ = ["Extraction", "extract", "is_document"]
@@ -53,7 +54,7 @@ def extract(
     `headers` has lower-case names. `expected` is what the link to this file said it is, and `page_url`
     the page that loaded it, against which a script's URLs resolve.
     """
-    result = Extraction(list(declared(header_references(headers, status, expected), Resolver(url), "header")))
+    result = _read_headers(headers, status, expected, Resolver(url))
     content_type = next(reversed(headers.get("content-type", ())), None)
     if url.endswith("/robots.txt"):
         expected = "data"
@@ -65,6 +66,8 @@ def extract(
         result.limit(limits.TOO_LARGE)
     elif form and status not in REDIRECTS and (status < 400 or form in _MARKUP):
         _read(form, body, content_type, url, page_url or url, result)
+    elif form == "html" and body:
+        result.sightings += _redirect_guesses(body, content_type, url, result.sightings)
 
     for value in headers.get("x-robots-tag", ()):
         result.obey(robots_directives(value))
@@ -73,6 +76,27 @@ def extract(
         del result.sightings[limits.MAX_LINKS :]
         result.limit(limits.TOO_MANY_LINKS)
     return result
+
+
+def _read_headers(headers: Headers, status: int, expected: Readable | None, resolve: Resolver) -> Extraction:
+    result = Extraction()
+    result.sightings += declared(header_references(headers, status, expected), resolve, "header")
+    result.canonical = next((each.url for each in result.sightings if "canonical" in each.rel), None)
+    for value in headers.get("refresh", ())[:1]:
+        result.refresh = parse_refresh(value, resolve)
+    if status in REDIRECTS:
+        result.redirect = next(map(resolve, headers.get("location", ())), None)
+    return result
+
+
+def _redirect_guesses(
+    body: bytes, content_type: str | None, url: str, known: list[Sighting]
+) -> list[Sighting]:
+    """No visitor sees the body of a redirect."""
+    page = Extraction()
+    _read("html", body, content_type, url, url, page)
+    urls = {url, *(sighting.url for sighting in known)}
+    return [each._replace(found_by="source") for each in page.sightings if each.url not in urls]
 
 
 def _read(
@@ -87,9 +111,11 @@ def _read(
     elif form == "xml":
         read_xml(text, url, result)
     elif form == "css":
-        result.sightings += declared(css_references(text), Resolver(url), "source")
+        resolve = Resolver(url)
+        result.sightings += declared(css_references(text), resolve, "source")
+        result.sightings += guessed(comment_references(text), resolve, resolve)
     elif form in ("script", "json"):
-        findings = read_script(text) if form == "script" else read_json(text)
+        findings = read_script(text) if form == "script" else read_data_file(text)
         result.sightings += guessed(findings.references, Resolver(page_url), Resolver(url))
         result.limit(*findings.limits)
     elif form == "text":

@@ -85,7 +85,7 @@ def read_attributes(tree: LexborHTMLParser, source: bytes) -> tuple[Findings, bo
             text = "" if _is_container(node) else label_of(node, attributes)
             acts = may_confirm or label_acts(text) or asks_first(attributes)
             findings.references += (
-                reference._replace(text=reference.text or text, acts=reference.acts or acts)
+                reference._replace(text=reference.text or text, acts=reference.acts or acts, element=node.tag)
                 for reference in found.references
             )
     return findings, runs

@@ -29,15 +29,15 @@ def _read(css: str) -> Findings:
     """Only rules that may hold a reference are tokenised: most of a large sheet holds none."""
     return Findings(
         [
-            Reference(href, "asset", readable=readable)
+            reference
             for rule in filter(_MAY_REFER.search, _RULE.findall(css))
-            for href, readable in _in_tokens(tinycss2.parse_component_value_list(rule))
-            if href.strip()[:1] not in ("", "#")
+            for reference in _in_tokens(tinycss2.parse_component_value_list(rule))
+            if reference.href.strip()[:1] not in ("", "#")
         ]
     )
 
 
-def _in_tokens(tokens: list[Any]) -> Iterator[tuple[str, Readable | None]]:
+def _in_tokens(tokens: list[Any]) -> Iterator[Reference]:
     pending = [(token, "") for token in reversed(tokens)]
     at_rule = ""
     while pending:
@@ -46,7 +46,8 @@ def _in_tokens(tokens: list[Any]) -> Iterator[tuple[str, Readable | None]]:
             at_rule = token.lower_value
         elif token.type == "url" or (token.type == "string" and (function or at_rule == "import")):
             if at_rule not in ("namespace", "document", "-moz-document", "supports"):
-                yield token.value, "style" if at_rule == "import" else None
+                readable: Readable | None = "style" if at_rule == "import" else None
+                yield Reference(token.value, "asset", readable=readable, element="style")
         elif token.type == "function":
             name = token.lower_name if token.lower_name.endswith(("url", "image-set")) else ""
             pending += [(argument, name) for argument in reversed(token.arguments)]
@@ -54,6 +55,6 @@ def _in_tokens(tokens: list[Any]) -> Iterator[tuple[str, Readable | None]]:
             at_rule = "" if token.type == "{} block" else at_rule
             pending += [(child, "") for child in reversed(token.content)]
         elif token.type == "comment" and (source_map := _SOURCE_MAP.match(token.value)):
-            yield source_map[1], None
+            yield Reference(source_map[1], "asset")
         elif token == ";":
             at_rule = ""

@@ -1,4 +1,4 @@
-"""Links in JSON: replies, data embedded in pages, JSON-LD, import maps, manifests and source maps."""
+"""Links in JSON: replies, data embedded in pages, JSON-LD, import maps and manifests."""
 
 import json
 import re
@@ -10,7 +10,6 @@ from jslinks.extract import limits
 from jslinks.extract.elements import fragment_references
 from jslinks.extract.memo import memoised
 from jslinks.extract.references import Base, Findings, Reference, guessed, readable_by_name
-from jslinks.extract.script import read_sources
 from jslinks.extract.shapes import (
     is_absolute,
     is_api,
@@ -51,10 +50,7 @@ def read_json(text: str) -> Findings:
     findings = Findings()
     try:
         for value in _values(text):
-            if source_maps := _source_maps(value):
-                for source_map in source_maps:
-                    findings.add(_read_source_map(source_map))
-            else:
+            if not _source_maps(value):
                 findings.references += _references(value)
     except RecursionError:
         findings.limits.append(limits.TOO_DEEP)
@@ -89,17 +85,23 @@ def _source_maps(document: Any) -> list[dict[str, Any]]:
     ]
 
 
-def _read_source_map(source_map: dict[str, Any]) -> Findings:
+def mapped_sources(text: str) -> list[list[str]]:
+    """For each source map in a file, the application's own scripts that it holds."""
+    with suppress(RecursionError):
+        if '"mappings"' in text:
+            return [_own_sources(each) for value in _values(text) for each in _source_maps(value)]
+    return []
+
+
+def _own_sources(source_map: dict[str, Any]) -> list[str]:
     names, contents = source_map["sources"], source_map.get("sourcesContent")
     if not (isinstance(names, list) and isinstance(contents, list)):
-        return Findings()
-    return read_sources(
-        [
-            content
-            for name, content in zip(names, contents, strict=False)
-            if isinstance(content, str) and not re.search(r"node_modules|/~/|webpack/|\.s?css$", str(name))
-        ]
-    )
+        return []
+    return [
+        content
+        for name, content in zip(names, contents, strict=False)
+        if isinstance(content, str) and not re.search(r"node_modules|/~/|webpack/|\.s?css$", str(name))
+    ]
 
 
 def _references(document: Any) -> Iterator[Reference]:

@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from urllib.parse import unquote
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from jslinks.extract.headers import header_references
 from jslinks.extract.nesting import parse_html, safe_length
 from jslinks.extract.references import Reference
-from jslinks.extract.relations import refresh_target, related
-from jslinks.extract.shapes import is_whole, looks_like_url
+from jslinks.extract.relations import related
+from jslinks.extract.shapes import is_folder, is_path, is_whole, looks_like_url
 from jslinks.model.record import Kind
 from jslinks.policy.unsafe import label_acts, url_acts
 
@@ -18,10 +20,13 @@ LONGEST_TEXT = 200
 
 _URL_BEARING = (
     "[href], [src], [srcset], [imagesrcset], [poster], [cite], [background], [longdesc], [formaction],"
-    " form, object, param, meta, html[manifest]"
+    " [ping], form, object, param, meta, html[manifest]"
 )
 _MEDIA = ("img", "source", "track", "video", "audio", "embed", "input", "bgsound")
-_SVG_USERS = ("use", "image", "feImage", "textPath", "pattern", "mpath", "linearGradient", "radialGradient")
+_SVG_USERS = (
+    *("use", "image", "feImage", "filter", "textPath", "pattern", "mpath"),
+    *("linearGradient", "radialGradient"),
+)
 _URL_ATTRIBUTES: dict[str, tuple[Kind | None, tuple[str, ...]]] = {
     "src": ("asset", _MEDIA),
     "href": ("asset", _SVG_USERS),
@@ -44,29 +49,38 @@ _MARKUP_WITH_URL = re.compile(r"<[a-z][^<>]*\s(?:href|src|action)\s*=", re.IGNOR
 def element_references(tree: LexborHTMLParser) -> Iterator[Reference]:
     forms = {form.id: form for form in tree.css("form[id]")} if tree.css_first("[formaction][form]") else {}
     for node in select(tree, _URL_BEARING):
-        attributes = node.attributes
-        match tag := node.tag:
-            case "a" | "area":
-                yield from _anchor(node, attributes)
-            case "link":
-                yield from _link(attributes)
-            case "script":
-                if href := attributes.get("src") or attributes.get("href") or attributes.get("xlink:href"):
-                    yield Reference(href, "asset", readable="script" if is_code(attributes) else None)
-            case "iframe" | "frame" if src := attributes.get("src"):
-                yield Reference(src, text=_tidy(attributes.get("title")))
-            case "form":
-                yield from _submission(attributes.get("action"), attributes.get("method"), attributes)
-            case "button" | "input" if action := attributes.get("formaction"):
-                form = forms.get(attributes.get("form")) or _enclosing_form(node)
-                method = attributes.get("formmethod") or (form.attributes.get("method") if form else None)
-                yield from _submission(action, method, attributes)
-            case "meta":
-                yield from _meta(attributes)
-            case "param" if (attributes.get("name") or "").lower() in ("movie", "src", "url", "filename"):
-                yield from _plain("embed", {"src": attributes.get("value")})
-        if tag and tag != "a":
-            yield from _plain(tag, attributes)
+        tag = node.tag or ""
+        if tag == "a":
+            yield from _anchor(node, node.attributes, tag)
+        else:
+            yield from (found._replace(element=tag) for found in _references(node, tag, forms))
+
+
+def _references(node: LexborNode, tag: str, forms: Mapping[str | None, LexborNode]) -> Iterator[Reference]:
+    attributes = node.attributes
+    match tag:
+        case "area":
+            yield from _anchor(node, attributes, tag)
+        case "link":
+            yield from _link(attributes)
+        case "script":
+            if href := attributes.get("src") or attributes.get("href") or attributes.get("xlink:href"):
+                yield Reference(href, "asset", readable="script" if is_code(attributes) else None)
+        case "iframe" | "frame" if src := attributes.get("src"):
+            yield Reference(src, text=_tidy(attributes.get("title")))
+        case "form":
+            yield from _submission(attributes.get("action"), attributes.get("method"), attributes)
+        case "button" | "input" if action := attributes.get("formaction"):
+            form = forms.get(attributes.get("form")) or _enclosing_form(node)
+            method = attributes.get("formmethod") or (form.attributes.get("method") if form else None)
+            yield from _submission(action, method, attributes)
+        case "meta":
+            yield from _meta(attributes)
+        case "param":
+            yield from _parameter(attributes)
+        case _ if tag not in (*_MEDIA, *_SVG_USERS, "base"):
+            yield from _borrowed(node, attributes, tag)
+    yield from _plain(tag, attributes)
 
 
 def fragment_references(html: str) -> Iterator[Reference]:
@@ -124,24 +138,51 @@ def declared_method(attributes: Attributes) -> str:
     return method if method in ("POST", "PUT", "PATCH", "DELETE") else "GET"
 
 
-def _anchor(node: LexborNode, attributes: Attributes) -> Iterator[Reference]:
+def _anchor(node: LexborNode, attributes: Attributes, tag: str) -> Iterator[Reference]:
+    if pings := attributes.get("ping"):
+        yield from (Reference(ping, "api", "POST", element=tag) for ping in pings.split())
+    if "href" not in attributes and "xlink:href" not in attributes:
+        return
     href = attributes.get("href", attributes.get("xlink:href")) or ""
     text = label_of(node, attributes)
     acts = label_acts(text) and _is_command(href, text, attributes)
     if len(attributes) == 1 or not is_elsewhere(href):
-        yield Reference(href, None, "GET", text, False, acts)
+        yield Reference(href, None, "GET", text, False, acts, element=tag)
         return
-    method = declared_method(attributes)
+    method, rel = declared_method(attributes), (attributes.get("rel") or "").lower()
     yield Reference(
         href,
         "asset" if "download" in attributes else None,
         method,
         text,
-        nofollow="nofollow" in (attributes.get("rel") or "").lower(),
+        nofollow="nofollow" in rel,
         acts=acts or method != "GET" or asks_first(attributes),
+        element=tag,
+        rel=tuple(sorted(set(rel.replace(",", " ").split()))),
     )
-    for ping in (attributes.get("ping") or "").split():
-        yield Reference(ping, "api", "POST")
+
+
+def _borrowed(node: LexborNode, attributes: Attributes, tag: str) -> Iterator[Reference]:
+    """`href` and `src` on an element that HTML gives neither: a web component, or one of an old browser."""
+    found = [*_anchor(node, attributes, tag), Reference(attributes.get("src") or "")]
+    yield from (
+        each._replace(inert=True) for each in found if looks_like_url(each.href) or is_path(each.href)
+    )
+
+
+def _parameter(attributes: Attributes) -> Iterator[Reference]:
+    value = (attributes.get("value") or "").strip()
+    if value and (attributes.get("name") or "").lower() in ("movie", "src", "url", "filename"):
+        yield Reference(value, "asset")
+    else:
+        yield from _settings(value)
+
+
+def _settings(value: str) -> Iterator[Reference]:
+    """The URLs in a value that is one, or that lists settings, as in `name=Shop;action-uri=/shop`."""
+    listed = (unquote(part.partition("=")[2].strip()) for part in re.split("[;&]", value))
+    for href in [value] if looks_like_url(value) else filter(looks_like_url, listed):
+        yield Reference(href, inert=True)
 
 
 def is_elsewhere(href: str) -> bool:
@@ -187,11 +228,18 @@ def _enclosing_form(node: LexborNode) -> LexborNode | None:
 def _meta(attributes: Attributes) -> Iterator[Reference]:
     content = (attributes.get("content") or "").strip()
     name = attributes.get("property") or attributes.get("name") or attributes.get("itemprop") or ""
-    if (attributes.get("http-equiv") or "").lower() == "refresh":
-        if target := refresh_target(content):
-            yield Reference(target)
+    if header := (attributes.get("http-equiv") or "").strip().lower():
+        # Of these, browsers heed only a refresh.
+        for found in header_references({header: [content]}, 200, None):
+            yield found._replace(inert=header != "refresh")
+    elif is_folder(name, content):
+        return
     elif _URL_META.search(name) and looks_like_url(content):
         yield Reference(content, "asset" if "image" in name.lower() else None)
+    elif "<" in content:
+        yield from (found._replace(inert=True) for found in fragment_references(content))
+    elif "/" in content:
+        yield from (found._replace(home_only=True) for found in _settings(content))
 
 
 def _plain(tag: str, attributes: Attributes) -> Iterator[Reference]:

@@ -2,9 +2,17 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 from jslinks.extract.outline import Outline
 from jslinks.model.sighting import Sighting
+
+
+class Refresh(NamedTuple):
+    """Where a page sends its visitor without a script, and after how long."""
+
+    seconds: float
+    url: str
 
 
 @dataclass
@@ -22,6 +30,10 @@ class Extraction:
     """It holds a script that runs, a handler, a `javascript:` URL or a frame: the browser is needed."""
     encoding: str = "utf-8"
     """The encoding that a browser would choose, under a label that browsers know."""
+    redirect: str | None = None
+    """Where an HTTP redirect leads."""
+    canonical: str | None = None
+    refresh: Refresh | None = None
     noindex: bool = False
     asks_password: bool = False
     limits: list[str] = field(default_factory=list)

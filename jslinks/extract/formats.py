@@ -15,6 +15,8 @@ _BY_TYPE: dict[str, Format] = {
     "text/css": "css",
 }
 _UNKNOWN_TYPES = ("", "unknown/unknown", "application/unknown", "*/*")
+VAGUE_TYPES = ("text/plain", "application/octet-stream")
+"""Servers give these to files whose type they do not know."""
 _START = rb"(?:\xef\xbb\xbf)?\s*"
 _HTML = re.compile(
     _START + rb"<(?:!--|(?:!doctype\s+html|html|head|body|script|iframe|h1|div|font|table|a|style|title"
@@ -22,6 +24,11 @@ _HTML = re.compile(
     re.IGNORECASE,
 )
 _XML = re.compile(_START + rb"<(?:\?xml|urlset|sitemapindex|rss|feed)\b")
+_URL_LIST = re.compile(
+    _START + rb"(?:<\?[^>]*>\s*|<!--.*?-->\s*|<!DOCTYPE (?:[^>\[]|\[.*?\])*>\s*)*+"
+    rb"<(?:\w+:)?(?:urlset|sitemapindex|rss|feed)\s",
+    re.DOTALL,
+)
 _JSON = re.compile(_START + rb"(?:\)\]\}'\s*)?[\[{]")
 
 
@@ -33,6 +40,8 @@ def format_of(content_type: str | None, first_bytes: bytes, expected: Readable |
     media_type = re.split("[;,]", content_type or "")[0].strip().lower()
     if expected:
         return _expected_format(start, expected)
+    if media_type in ("text/html", *VAGUE_TYPES, *_UNKNOWN_TYPES) and _URL_LIST.match(start):
+        return "xml"
     if media_type in _BY_TYPE:
         return _BY_TYPE[media_type]
     if media_type.endswith(("javascript", "ecmascript")):

@@ -11,6 +11,8 @@ Headers = Mapping[str, Sequence[str]]
 
 REDIRECTS = (301, 302, 303, 307, 308)
 
+_POLICY = "content-security-policy"
+_REPORT_URI = re.compile(r"report-uri\s([^;,]*)")
 _LINK = re.compile(r'<([^<>]*)>((?:[^",<]|"[^"]*")*)')
 _PARAMETER = re.compile(r';\s*([\w-]+)\s*=\s*(?:"([^"]*)"|([^\s;]*))')
 
@@ -24,6 +26,9 @@ def header_references(headers: Headers, status: int, expected: Readable | None) 
     yield from map(Reference, headers.get("content-location", ()))
     for href in (*headers.get("sourcemap", ()), *headers.get("x-sourcemap", ())):
         yield Reference(href, "asset", readable="data")
+    for policy in (*headers.get(_POLICY, ()), *headers.get(f"{_POLICY}-report-only", ())):
+        for targets in _REPORT_URI.findall(policy):
+            yield from (Reference(href, "api", "POST") for href in targets.split())
     for value in headers.get("link", ()):
         for href, rest in _LINK.findall(value):
             given = {name.lower(): quoted or bare for name, quoted, bare in _PARAMETER.findall(rest)}

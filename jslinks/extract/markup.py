@@ -2,45 +2,61 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+from w3lib.url import parse_data_uri
 
 from jslinks.extract import limits
 from jslinks.extract.attributes import read_attributes
 from jslinks.extract.css import css_references
 from jslinks.extract.data import read_json
-from jslinks.extract.elements import LONGEST_TEXT, element_references, is_code, is_finished
+from jslinks.extract.elements import element_references, is_code, is_finished, select
 from jslinks.extract.extraction import Extraction
 from jslinks.extract.nesting import parse_html, safe_length
+from jslinks.extract.obsolete import obsolete_references
 from jslinks.extract.outline import Outline
+from jslinks.extract.page import describe
+from jslinks.extract.prose import comment_references, note_references, text_references
 from jslinks.extract.references import Findings, Reference, declared, guessed
-from jslinks.extract.relations import robots_directives
 from jslinks.extract.script import read_script
-from jslinks.extract.shapes import looks_like_url
-from jslinks.model.urls import Resolver
+from jslinks.model.urls import Resolver, origin
 
 _COMMENT = re.compile(rb"<!--(.*?)(?:-->|\Z)", re.DOTALL)
-_URL_ATTRIBUTE = re.compile(rb"(?:href|src|action)\s*=", re.IGNORECASE)
-_URL_IN_COMMENT = re.compile(_URL_ATTRIBUTE.pattern + rb"|https?://", re.IGNORECASE)
-_WRITTEN_URL = re.compile(r"""https?://[^\s"'<>]*[^\s"'<>.,;:!)]""")
+_INSTRUCTION = re.compile(rb"""<\?[\w-]+\s[^<>]*?\b(?:href|implementation)\s*=\s*["']([^"'<>]+)""")
+_URL_ATTRIBUTE = re.compile(r"<[a-z][^<>]*\s(?:href|src|action)\s*=", re.IGNORECASE)
+_FRAME = re.compile(rb"<frame\s[^<>]*>", re.IGNORECASE)
+_DOCUMENT_URL = re.compile(r"\s*data:(?:image/svg\+xml|text/html|application/xhtml\+xml)", re.IGNORECASE)
 _JSON_TYPES = ("json", "importmap", "speculationrules")
+_EMBEDDING = 'script, style, template, iframe, frame, noframes, noembed, [style*="url(" i], [style*="-set("]'
 
 
 def read_markup(html: str, address: Resolver, result: Extraction) -> None:
     page = _Markup(html, embedding=0)
     tree = page.tree
     resolve = _base(tree, address)
-    result.sightings += declared(_aimed(page.facts, address), resolve, "markup")
+    result.outline = Outline(tree, resolve)
+    result.sightings += declared(_aimed(page.facts, address), resolve, "markup", result.malformed)
+    result.malformed = list(dict.fromkeys(result.malformed))
     result.sightings += guessed(page.guesses.references, resolve, resolve)
+    if resolve.base != address.base:
+        result.sightings += guessed(
+            [Reference(resolve.base, home_only=True, element="base")], address, address
+        )
+    if _may_spell_out(html, address):
+        known = {sighting.url for sighting in result.sightings}
+        written = guessed(text_references(result.text), address, address)
+        result.sightings += [sighting for sighting in written if sighting.url not in known]
     result.limit(*page.guesses.limits)
     result.scripted = page.scripted and result.is_html
-    result.asks_password = tree.css_first('input[type="password" i]') is not None
-    result.outline = Outline(tree, resolve)
-    titles = (node for node in tree.tags("title") if not (result.is_html and node.css_matches("svg title")))
-    if title := next(titles, None):
-        result.title = " ".join(title.text().split())[: 5 * LONGEST_TEXT]
-    for meta in tree.css('meta[name="robots" i]'):
-        result.obey(robots_directives(meta.attributes.get("content") or ""))
+    describe(tree, resolve, result)
+
+
+def _may_spell_out(html: str, address: Resolver) -> bool:
+    """Whether the site's own address stands anywhere but at the start of an attribute or a string."""
+    home = origin(address.base)
+    places = re.finditer(re.escape(home), html) if home else ()
+    return any(html[place.start() - 2 : place.start()] not in ('="', "='", ':"') for place in places)
 
 
 def _base(tree: LexborHTMLParser, address: Resolver) -> Resolver:
@@ -65,28 +81,50 @@ class _Markup:
         self._source = source[: safe_length(source)]
         self._embedding = embedding
         self.tree = parse_html(self._source)
-        self.facts = list(element_references(self.tree))
+        self.facts: list[Reference] = []
         self.guesses, self.scripted = read_attributes(self.tree, self._source)
+        for reference in (*element_references(self.tree), *obsolete_references(self.tree, self._source)):
+            (self.guesses.references if reference.inert else self.facts).append(reference)
         if len(self._source) < len(source):
             self.guesses.limits.append(limits.TOO_DEEP)
-        for node in self.tree.css(
-            'script, style, template, iframe, frame, [style*="url(" i], [style*="-set("]'
-        ):
-            attributes = node.attributes
-            self.facts += css_references(attributes.get("style") or "")
-            match node.tag:
-                case "style":
-                    self.facts += css_references(node.text())
-                case "script":
-                    self.scripted |= is_code(attributes)
-                    self._read_script(node.text(), attributes)
-                case "template":
-                    content = (node.html or "").partition(">")[2].removesuffix("</template>")
-                    self._embed(content, is_shown="shadowrootmode" in attributes)
-                case "iframe" | "frame":
-                    self.scripted = True
-                    self._embed(attributes.get("srcdoc") or "", is_shown=True)
+        for node in select(self.tree, _EMBEDDING):
+            self._read_content(node)
+        self._read_data_urls()
+        self._read_dropped_frames()
         self._read_comments()
+        for href in filter(is_finished, map(bytes.decode, _INSTRUCTION.findall(self._source))):
+            self.guesses.references.append(Reference(href, "asset"))
+
+    def _read_content(self, node: LexborNode) -> None:
+        attributes, tag = node.attributes, node.tag
+        css = node.text() if tag == "style" else attributes.get("style") or ""
+        self.facts += (reference._replace(element=tag) for reference in css_references(css))
+        match tag:
+            case "style":
+                self.guesses.references += comment_references(css)
+            case "script":
+                self.scripted |= is_code(attributes)
+                self._read_script(node.text(), attributes)
+            case "template":
+                content = (node.html or "").partition(">")[2].removesuffix("</template>")
+                self._embed(content, is_shown="shadowrootmode" in attributes)
+            case "iframe" | "frame":
+                self.scripted = True
+                self._embed(attributes.get("srcdoc") or "", is_shown=True)
+        if tag in ("iframe", "noframes", "noembed"):  # what they hold is for browsers that lack them
+            self._embed(node.text(), is_shown=False)
+
+    def _read_data_urls(self) -> None:
+        for reference in self.facts if b"data:" in self._source else ():
+            if _DOCUMENT_URL.match(reference.href):
+                with suppress(ValueError):
+                    content = parse_data_uri(reference.href.strip()).data
+                    self._embed(content.decode(errors="replace"), is_shown=False)
+
+    def _read_dropped_frames(self) -> None:
+        """A parser drops a frameset once the body has begun."""
+        if (frames := _FRAME.findall(self._source)) and not self.tree.css_first("frame"):
+            self._embed(f"<frameset>{b''.join(frames).decode()}", is_shown=False)
 
     def _read_script(self, text: str, attributes: dict[str, str | None]) -> None:
         media_type = (attributes.get("type") or "").lower()
@@ -99,14 +137,14 @@ class _Markup:
 
     def _read_comments(self) -> None:
         """Walking the tree is costly, so the text is asked first whether any comment could hold a link."""
-        if any(map(_URL_IN_COMMENT.search, _COMMENT.findall(self._source))) and (root := self.tree.root):
+        texts = map(bytes.decode, _COMMENT.findall(self._source))
+        if any(map(_may_hold_link, texts)) and (root := self.tree.root):
             comments = (node.comment_content for node in (root.parent or root).traverse(include_text=True))
             for comment in filter(None, comments):
-                if _URL_ATTRIBUTE.search(comment.encode()):
+                if _URL_ATTRIBUTE.search(comment):
                     self._embed(comment, is_shown=False)
                 else:
-                    written = filter(looks_like_url, _WRITTEN_URL.findall(comment))
-                    self.guesses.references += (Reference(url, home_only=True) for url in written)
+                    self.guesses.references += note_references(comment)
 
     def _embed(self, html: str, is_shown: bool) -> None:
         if "=" not in html:
@@ -121,3 +159,7 @@ class _Markup:
             self.scripted |= inner.scripted
         else:
             self.guesses.add(Findings([fact for fact in inner.facts if is_finished(fact.href)]))
+
+
+def _may_hold_link(comment: str) -> bool:
+    return bool(_URL_ATTRIBUTE.search(comment) or any(note_references(comment)))

@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple
 from jslinks.extract.shapes import is_stand_in
 from jslinks.model.record import FoundBy, Kind
 from jslinks.model.sighting import Readable, Sighting
-from jslinks.model.urls import Resolver, extension, kind_of, origin
+from jslinks.model.urls import Resolver, anchor_in, extension, kind_of, origin
 
 Base = Literal["page", "file", "map", "bundle", "router", "app"]
 """What a relative address starts from: the page, the file that holds it (`map` is for that file's source
@@ -38,6 +38,10 @@ class Reference(NamedTuple):
     """Where the build says that its files are, for the base `bundle`."""
     home_only: bool = False
     """The evidence is too weak for a link to another site."""
+    element: str | None = None
+    rel: tuple[str, ...] = ()
+    inert: bool = False
+    """Markup holds it where no browser of today requests it, so it is only a guess."""
 
 
 @dataclass
@@ -54,13 +58,31 @@ def readable_by_name(href: str) -> Readable | None:
     return _READABLE_BY_EXTENSION.get(extension(href))
 
 
-def declared(references: Iterable[Reference], resolve: Resolver, found_by: FoundBy) -> Iterator[Sighting]:
-    """Sightings of references that are plainly addresses, all relative to one base."""
-    for href, kind, method, text, nofollow, acts, readable, _, _, _ in references:
+def declared(
+    references: Iterable[Reference], resolve: Resolver, found_by: FoundBy, malformed: list[str] | None = None
+) -> Iterator[Sighting]:
+    """Sightings of references that are plainly addresses, all relative to one base.
+
+    Those that are no URL at all are added to `malformed`.
+    """
+    for reference in references:
+        href, kind = reference.href, reference.kind
         if url := resolve(href):
-            if kind is None or not url.startswith("http"):
-                kind = kind_of(url)
-            yield Sighting(url, found_by, kind, method, text, nofollow, acts, readable)
+            yield Sighting(
+                url,
+                found_by,
+                kind if kind and url.startswith("http") else kind_of(url),
+                reference.method,
+                reference.text,
+                reference.nofollow,
+                reference.acts,
+                reference.readable,
+                element=reference.element,
+                rel=reference.rel,
+                fragment=anchor_in(href) if "#" in href and kind in (None, "page") else "",
+            )
+        elif malformed is not None and resolve.is_malformed(href):
+            malformed.append(href)
 
 
 def guessed(references: Iterable[Reference], page: Resolver, file: Resolver) -> Iterator[Sighting]:

@@ -2,15 +2,19 @@
 
 import re
 
+from jslinks.extract.extraction import Refresh
 from jslinks.extract.references import Reference, readable_by_name
 from jslinks.model.record import Kind
 from jslinks.model.sighting import Readable
+from jslinks.model.urls import Resolver
 
 _CONNECTION_HINTS = {"preconnect", "dns-prefetch"}
 _ASSETS = {"preload", "icon", "apple-touch-icon", "apple-touch-icon-precomposed", "mask-icon", "image_src"}
 _ENDPOINTS = {"pingback", "edituri", "webmention", "hub", "https://api.w.org/"}
 _FEED_TYPES = ("rss+xml", "atom+xml", "rdf+xml", "feed+json")
-_REFRESH = re.compile(r"\s*[\d.]+(?=[\s;,])\s*[;,]?\s*(?:url\s*=\s*)?(.*)", re.IGNORECASE | re.DOTALL)
+_REFRESH = re.compile(
+    r"\s*(?=[\d.])(\d*+)[\d.]*+(?=[\s;,])\s*[;,]?\s*(?:url\s*=\s*)?(.*)", re.IGNORECASE | re.DOTALL
+)
 
 
 def related(href: str, rel: str, media_type: str, load_as: str) -> Reference | None:
@@ -32,23 +36,19 @@ def related(href: str, rel: str, media_type: str, load_as: str) -> Reference | N
         kind = "api" if load_as == "fetch" else "asset"
     elif relations & _ENDPOINTS or media_type.endswith(("json", "oembed")):
         kind = "api"
-    return Reference(href, kind, nofollow="nofollow" in relations, readable=readable)
+    rel_values = tuple(sorted(relations))
+    return Reference(href, kind, nofollow="nofollow" in relations, readable=readable, rel=rel_values)
 
 
 def refresh_target(content: str) -> str | None:
     """The address in a refresh value such as `5; url='next'`."""
     match = _REFRESH.match(content)
-    if not match or not (target := match[1]):
+    if not match or not (target := match[2]):
         return None
     return target[1:].partition(target[0])[0] if target[0] in "'\"" else target
 
 
-def robots_directives(content: str) -> set[str]:
-    """The words of a robots meta tag or header, up to any that address one named crawler."""
-    directives: set[str] = set()
-    for part in content.lower().split(","):
-        name, colon, _ = part.strip().partition(":")
-        if colon and not name.startswith(("max-", "unavailable_after", "jslinks")):
-            break
-        directives.update(part.replace(":", " ").split())
-    return directives | {"noindex", "nofollow"} if "none" in directives else directives
+def parse_refresh(content: str, resolve: Resolver) -> Refresh | None:
+    match, target = _REFRESH.match(content), refresh_target(content)
+    url = resolve(target) if target else None
+    return Refresh(float(match[1] or 0), url) if match and url else None

@@ -2,12 +2,16 @@
 
 import re
 from collections.abc import Iterator
+from html import escape
+from html.entities import html5
 from io import BytesIO
 
 from lxml import etree
 
 from jslinks.extract import limits
 from jslinks.extract.extraction import Extraction
+from jslinks.extract.prose import note_references
+from jslinks.extract.references import guessed
 from jslinks.extract.shapes import is_absolute, is_whole
 from jslinks.model.sighting import Sighting
 from jslinks.model.urls import Resolver, kind_of
@@ -15,8 +19,8 @@ from jslinks.model.urls import Resolver, kind_of
 _URL_TEXT = frozenset(["loc", "link", "comments", "url", "uri", "icon", "logo", "guid", "commentRss"])
 _URL_ATTRIBUTES = ("href", "url", "{http://www.w3.org/1999/xlink}href")
 _XML_BASE = "{http://www.w3.org/XML/1998/namespace}base"
-# Sitemaps written from templates often leave the ampersands of a query bare.
-_AMPERSAND = re.compile(r"(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!#?\w+;)", re.DOTALL)
+# Sitemaps written from templates often leave the ampersands of a query bare, or use HTML's entities.
+_AMPERSAND = re.compile(r"(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!#x?[\da-fA-F]+;|amp;)(\w+;)?", re.DOTALL)
 _ROBOTS_LINE = re.compile(r"^[ \t]*(sitemap|allow|disallow)[ \t]*:[ \t]*([^\s#]+)", re.I | re.M)
 
 
@@ -24,15 +28,19 @@ def read_xml(text: str, url: str, result: Extraction) -> None:
     """Streams the elements, so that memory does not grow with the file."""
     resolvers = [Resolver(url)]
     events = etree.iterparse(
-        BytesIO(_AMPERSAND.sub(lambda match: match[1] or "&amp;", text.lstrip()).encode()),
+        BytesIO(_well_formed(text).encode()),
         encoding="utf-8",
-        events=("start", "end"),
+        events=("start", "end", "comment"),
         recover=True,
         resolve_entities=False,
         no_network=True,
     )
     try:
         for event, element in events:
+            if event == "comment":
+                notes = note_references(element.text or "")
+                result.sightings += guessed(notes, resolvers[-1], resolvers[-1])
+                continue
             if event == "start":
                 base = element.get(_XML_BASE)
                 resolvers.append(Resolver(resolvers[-1](base) or url) if base else resolvers[-1])
@@ -45,6 +53,16 @@ def read_xml(text: str, url: str, result: Extraction) -> None:
         result.limit(limits.DAMAGED)
     for error in events.error_log.filter_from_fatals():
         result.limit(limits.TOO_DEEP if "depth" in error.message else limits.DAMAGED)
+
+
+def _well_formed(text: str) -> str:
+    own_entities = {f"&{name};" for name in re.findall(r"<!ENTITY\s+(\w+)", text)}
+
+    def repair(match: re.Match[str]) -> str:
+        is_sound = match[1] or match[0] in own_entities
+        return match[0] if is_sound else escape(html5.get(match[2] or "", match[0]))
+
+    return _AMPERSAND.sub(repair, text.lstrip())
 
 
 def _element_sightings(element: etree._Element, resolve: Resolver) -> Iterator[Sighting]:

@@ -17,6 +17,7 @@ _ASCII = "".join(map(chr, range(0x80)))
 _USERINFO = re.compile(r"^([^:/?#]+://)[^/?#]*@")
 _ROOT = re.compile(r"[^:/?#]+://[^/?#]*")
 _DIRECTORY = re.compile(r"[^:/?#]+://[^?#]*/")
+_BEFORE_QUERY = re.compile(r"^[^?#]+")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _LONGEST_CACHED = 512
 
@@ -63,6 +64,14 @@ class Resolver:
         join = _join if len(address) > _LONGEST_CACHED else _cached_join
         return join(address, base, self.encoding)
 
+    def is_malformed(self, href: str) -> bool:
+        """Whether a browser can make no URL of it, as with `http://`."""
+        try:
+            join_url(self.base, _SURROGATE.sub("\ufffd", href))
+        except ValueError:
+            return not href.strip(_BLANKS).lower().startswith(_NOT_LINKS)
+        return False
+
 
 def resolve(href: str, base: str, encoding: str = "utf-8") -> str | None:
     """The URL that `href` leads to from a page in `encoding`, or None if it is no link."""
@@ -85,6 +94,14 @@ def origin(url: str) -> str:
 
 def without_fragment(url: str) -> str:
     return url.partition("#")[0]
+
+
+def anchor_in(href: str) -> str:
+    """The place in a page that a link points to: not a route, and not a `:~:text=` to be highlighted."""
+    fragment = href.strip(_BLANKS).partition("#")[2]
+    if fragment.startswith(ROUTE_FRAGMENTS):
+        fragment = fragment.partition("#")[2]
+    return fragment.partition(":~:")[0]
 
 
 def extension(url: str) -> str:
@@ -132,6 +149,8 @@ def _reported(url: str, keep_fragment: bool) -> str | None:
         return None
     if "@" in url:
         url = _USERINFO.sub(r"\1", url)
+    if "|" in url and url.startswith(_WEB):  # Chromium escapes it in a path, though the standard does not
+        url = _BEFORE_QUERY.sub(lambda path: path[0].replace("|", "%7C"), url)
     address, _, fragment = url.partition("#")
     if fragment.startswith(ROUTE_FRAGMENTS):
         return f"{address}#{fragment.partition('#')[0]}"  # a route may have an anchor of its own

@@ -92,6 +92,15 @@ def test_xml_entities_read_no_file(tmp_path):
     assert links(read(xml, "text/xml")) == {"/a"}
 
 
+@pytest.mark.parametrize("content_type", ["text/xml", "text/html", "text/plain", "application/octet-stream"])
+def test_a_sitemap_is_read_whatever_its_type_and_entities(content_type):
+    xml = (
+        '<?xml version="1.0"?><!DOCTYPE urlset [<!ENTITY home "/shop">]><!-- by hand --><urlset xmlns="x">'
+        "<loc>/caf&eacute;?a=1&copy=2&amp;b=&#51;&c;</loc><!-- <loc>/old/a</loc> --></urlset>"
+    )
+    assert links(read(xml, content_type)) == {"/caf%C3%A9?a=1&copy=2&b=3&c;", "/old/a"}
+
+
 def test_robots_txt():
     rules = (
         "\ufeffSITEMAP: /s.xml\r\nDisallow: /\r\nDisallow: /*?\r\nDisallow: /wp-\r\nAllow: /a.html$ # note"
@@ -124,7 +133,8 @@ def test_robots_txt():
 def test_json(text, expected):
     extraction = read(text, "application/json", "https://api.test/v/reply", page_url=PAGE)
     assert links(extraction) == expected
-    assert json_sightings(text, "https://api.test/v/reply", PAGE) == extraction.sightings
+    if '"mappings"' not in text:  # a source map is read as a file of its own, not as a page's reply
+        assert json_sightings(text, "https://api.test/v/reply", PAGE) == extraction.sightings
 
 
 def test_a_source_map_gives_the_links_of_the_sites_own_sources():

@@ -16,17 +16,21 @@ from tests.extract.reading import links, only, read
         ("<div><template shadowrootmode=open><a href=a>a</a></template></div>", {"/dir/a"}),
         ("<p style=\"background:URL('a')\"><style>@import 'b';</style>", {"/dir/a", "/dir/b"}),
         ("<meta http-equiv=Refresh content=\"0; URL='a'\">", {"/dir/a"}),
-        ('<meta property=og:image content="/a"><meta property=og:image:alt content="/b">', {"/a"}),
+        ('<meta property=og:image content="/a"><meta property=og:image:alt content="b/c">', {"/a"}),
         ('<link rel=preconnect href="//cdn.test"><link rel=next href=a>', {"/dir/a"}),
         ("<form method=POST action=a><button formaction=b>", {"POST /dir/a", "POST /dir/b"}),
         (
             "<form id=f method=post action=a></form><input form=f formaction=b>",
             {"POST /dir/a", "POST /dir/b"},
         ),
-        ("<base href=/other/><form method=post></form><form method=dialog action=a>", {"POST /dir/page"}),
-        ("<base href=/x/><base href=/y/><a href=a>a</a>", {"/x/a"}),
+        (
+            "<base href=//cdn.test/other/><form method=post></form><form method=dialog action=a>",
+            {"POST /dir/page"},
+        ),
+        ("<base href=//cdn.test/x/><base href=/y/><a href=a>a</a>", {"https://cdn.test/x/a"}),
         ('<base href="http://[bad"><a href=a>a</a>', {"/dir/a"}),
         ("<a href=a ping=b>a</a>", {"/dir/a", "POST /dir/b"}),
+        ("<a ping=a>a</a><a href=# ping=b>b</a>", {"POST /dir/a", "POST /dir/b", "/dir/page"}),
         ("<textarea><a href=no></textarea><noscript><a href=a>a</a></noscript>", {"/dir/a"}),
     ],
 )
@@ -49,6 +53,40 @@ def test_markup_links_are_facts(html, expected):
         ("<template><template><a href=a></a><a href='{{ b }}'></a></template></template>", {"/dir/a"}),
         ("<!--[if IE]><script src=a.js></script><![endif]-->", {"/dir/a.js"}),
         ('<script type=text/html><a href="a"></a><a href="<%= b %>"></a></script>', {"/dir/a"}),
+        ("<base href=/x/>", {"/x/"}),
+        ('<!DOCTYPE html SYSTEM "/Page.dtd"><head profile="/a http://gmpg.org/xfn/11">', {"/Page.dtd", "/a"}),
+        (
+            "<applet codebase=/j archive='a.jar, b.jar' code=M.class>",
+            {"/j", "/j/a.jar", "/j/b.jar", "/j/M.class"},
+        ),
+        ("<object classid=clsid:D2 usemap=#m><param name=v value='f=%2Fa.mp4&loop=1'>", {"/a.mp4"}),
+        (
+            "<img lowsrc=a dynsrc=b><isindex action=c><layer src=d.html>",
+            {f"/dir/{n}" for n in (*"abc", "d.html")},
+        ),
+        (
+            "<x-button href=/a>A</x-button><amp-img src=b.png></amp-img><p href='{{ c }}'>",
+            {"/a", "/dir/b.png"},
+        ),
+        ("<p>a</p><frameset><frame src=a></frameset><noframes><a href=b></noframes>", {"/dir/a", "/dir/b"}),
+        (
+            "<meta name=msapplication-task content='name=Shop;action-uri=/a;icon-uri=/b.ico'>",
+            {"/a", "/b.ico"},
+        ),
+        ("<meta name=base-url content=/app><meta name=feed content=/a>", {"/a"}),
+        ("<meta http-equiv=Content-Security-Policy content='img-src *; report-uri /a'>", {"POST /a"}),
+        ("<object data='data:text/html;base64,PGEgaHJlZj0vYT4='></object>", {"/a"}),
+        ('<?import namespace="x" implementation="/x/a.htc"?>', {"/x/a.htc"}),
+        (
+            "<!-- see old/a.html, /old/b or c.pdf. --><!-- /header --><!-- /.row --><!-- and/or nav.php -->",
+            {"/dir/old/a.html", "/old/b", "/dir/c.pdf"},
+        ),
+        (
+            "<script>// was /old/a\n/* or b/c.php */ /** @example /user/12 */ // from ./src/d.js</script>",
+            {"/old/a", "/dir/b/c.php"},
+        ),
+        ("<style>/* p { background: url(img/a.png) } */</style>", {"/dir/img/a.png"}),
+        ("<p>See (https://site.test/a), https://site.test/lo… or https://other.test/ or /b.html", {"/a"}),
         ('<script type=importmap>{"imports": {"a": "./a.js", "b/": "/b/"}}</script>', {"/dir/a.js"}),
     ],
 )
@@ -159,3 +197,58 @@ def test_a_comment_that_spells_out_an_address_of_the_site():
 def test_alpine_attributes():
     page = """<p x-data="{url: '/a'}" x-init="fetch('/b')"><a x-bind:href="'/c'">"""
     assert links(read(page)) == {"/a", "/b", "/c"}
+
+
+def test_what_a_page_says_of_itself():
+    page = read(
+        "<base href=//cdn.test/x/><link rel=Canonical href=a><meta name=Description content=' Fine\nsaws'>"
+        "<meta http-equiv=refresh content='2.5; url=b'><h1 id=top><style>h1 {}</style>Hand <b>saws</b></h1>"
+        "<h1>Other</h1><a name=old id=new></a><input name=no><template><p id=unused></template>"
+    )
+    assert (page.h1, page.description, page.anchors) == ("Hand saws", "Fine saws", ["top", "new", "old"])
+    assert (page.canonical, page.refresh) == ("https://cdn.test/x/a", (2, "https://cdn.test/x/b"))
+
+
+def test_a_link_has_its_element_relations_and_fragment():
+    page = read(
+        "<a href='#a%20b'></a><a href='/x#:~:text=saw' rel='UGC  nofollow'></a><map><area href='#/r#h'></map>"
+        "<link rel=next href=/y><img srcset=/i.png#x><p style='background: url(/b)'>"
+    )
+    assert [(each.element, each.rel, each.fragment) for each in page.sightings] == [
+        ("a", (), "a%20b"),
+        ("a", ("nofollow", "ugc"), ""),
+        ("area", (), "h"),
+        ("link", ("next",), ""),
+        ("img", (), ""),
+        ("p", (), ""),
+    ]
+
+
+def test_addresses_that_are_no_url():
+    page = read(
+        "<a href='http://'></a><a href='http://'></a><img src='//a b/'><a href='javascript://[x'></a>"
+        "<a href=data:,x></a><template><a href='http://'></a></template>"
+    )
+    assert (page.malformed, links(page)) == (["http://", "//a b/"], set())
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "noindex"),
+    [
+        ("robots", "max-image-preview: none", False),
+        ("robots", "max-snippet:-1 NOINDEX", True),
+        ("robots", "unavailable_after: Wed, 03 Dec 2031 13:09:53 GMT, noindex", True),
+        ("robots", "otherbot: nofollow, noindex", False),
+        ("robots", "otherbot: all, jslinks: none", True),
+        ("JSLinks", "noindex", True),
+        ("otherbot", "noindex", False),
+    ],
+)
+def test_robots_directives(name, content, noindex):
+    assert read(f"<meta name={name} content='{content}'>").noindex is noindex
+
+
+def test_the_body_of_a_redirect_gives_guesses():
+    page = read("<title>Moved</title><a href=/a></a><a href=/b></a>", headers={"location": "/a"}, status=301)
+    assert [each.found_by for each in page.sightings] == ["header", "source"]
+    assert (page.redirect, page.title, links(page)) == ("https://site.test/a", None, {"/a", "/b"})

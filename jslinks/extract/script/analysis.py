@@ -1,6 +1,7 @@
 """Runs each analysis over one script."""
 
 import re
+from collections.abc import Callable
 
 from jslinks.extract import limits
 from jslinks.extract.references import Findings, Reference
@@ -15,8 +16,8 @@ _WORTH_PRUNING = 100_000
 _MENU = 3
 
 
-def analyse(source: bytes) -> Findings:
-    """Paths of the script's router are left with the base `router`."""
+def analyse(source: bytes, read_code: Callable[[str], Findings]) -> Findings:
+    """Paths of the script's router keep the base `router`. `read_code` reads code that a string holds."""
     findings = Findings(list(chunks.source_map_references(source)))
     if not any(anchor.search(source) for anchor in _ANCHORS):
         return findings
@@ -34,7 +35,7 @@ def analyse(source: bytes) -> Findings:
     requests = sinks.Sinks(values)
     findings.references += requests.references()
     findings.references += _without_tails(
-        list(literals.Literals(requests).references()), table.inner_sections
+        list(literals.Literals(requests, read_code).references()), table.inner_sections
     )
     if values.work_left < 0:
         findings.limits.append(limits.TOO_COMPLEX)

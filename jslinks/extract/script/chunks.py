@@ -1,13 +1,10 @@
 """The other files of a build: imports, lazy chunks of webpack and Vite, and the source map."""
 
 import re
-from base64 import b64decode
 from collections.abc import Iterator
-from contextlib import suppress
 
 from tree_sitter import Node
 
-from jslinks.extract.data import read_json
 from jslinks.extract.references import Reference, readable_by_name
 from jslinks.extract.script.syntax import STRINGS
 from jslinks.extract.script.values import Values
@@ -17,7 +14,6 @@ from jslinks.extract.shapes import is_absolute, is_whole
 ANCHOR = re.compile(rb"""import\s*[("'`]|from\s*["']|\.(?:m?js|css)["'`?]|\.p\s*=\s*["']""")
 
 _SOURCE_MAP = re.compile(rb"//[#@] sourceMappingURL=([^\s\"'`;]+)[\s;]*\Z")
-_INLINE_SOURCE_MAP = re.compile(rb"sourceMappingURL=data:[^,]{0,60};base64,([\w+/=]++)\s*\Z")
 _BUILT_FILE = re.compile(
     r"(?:\./|[\w@./\[\]()-]+/)[\w@.\[\]-]*[.-](?=[a-z-]*[A-Z\d_])[\w-]{8,}(?:\.chunk)?\.(?:m?js|css)"
 )
@@ -25,10 +21,7 @@ _LONGEST_NAME = 500
 
 
 def source_map_references(source: bytes) -> Iterator[Reference]:
-    if inline := _INLINE_SOURCE_MAP.match(source, max(0, source.rfind(b"sourceMappingURL="))):
-        with suppress(ValueError):
-            yield from read_json(b64decode(inline[1]).decode()).references
-    elif comment := _SOURCE_MAP.search(source[-2048:]):
+    if comment := _SOURCE_MAP.search(source[-2048:]):
         yield Reference(comment[1].decode(errors="replace"), "asset", readable="data", base="map")
 
 

@@ -1,14 +1,13 @@
 """Strings that reach no known sink, judged by their shape and by the name or call that holds them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from tree_sitter import Node
 
 from jslinks.extract.data import read_json
 from jslinks.extract.elements import LONGEST_TEXT, fragment_references
-from jslinks.extract.references import Reference, readable_by_name
-from jslinks.extract.script import read_script
+from jslinks.extract.references import Findings, Reference, readable_by_name
 from jslinks.extract.script.intent import acts_at, name_acts
 from jslinks.extract.script.sinks import METHODS, Sinks
 from jslinks.extract.script.syntax import CALLS, STRINGS, last_name, operator_of, padded
@@ -75,7 +74,8 @@ _API_CALL = re.compile(r"/.*/(?!v\d+$)[^/]+")
 
 
 class Literals:
-    def __init__(self, sinks: Sinks) -> None:
+    def __init__(self, sinks: Sinks, read_code: Callable[[str], Findings]) -> None:
+        self._read_code = read_code
         self._sinks = sinks
         self._values = sinks.values
         self._program = sinks.values.program
@@ -138,7 +138,7 @@ class Literals:
         texts = self._values.strings(site)
         for text in texts:
             if call and site.type == "string" and last_name(program.callee(call)) in _RUN_CODE:
-                yield from read_script(text).references
+                yield from self._read_code(text).references
             elif "<" in text and not text.lstrip().startswith(("{", "[")) and '":' not in text[:200]:
                 for found in fragment_references(text.replace(HOLE, "\ufffd")):
                     yield found._replace(home_only=len(texts) > _LIBRARY_TABLE)

@@ -1,0 +1,49 @@
+"""What a page says about itself: its title, heading, description, canonical URL and anchors."""
+
+from selectolax.lexbor import LexborHTMLParser
+
+from jslinks.extract.elements import LONGEST_TEXT
+from jslinks.extract.extraction import Extraction
+from jslinks.extract.relations import parse_refresh
+from jslinks.extract.robots import META_NAMES, robots_directives
+from jslinks.model.urls import Resolver
+
+
+def describe(tree: LexborHTMLParser, resolve: Resolver, result: Extraction) -> None:
+    titles = (node for node in tree.tags("title") if not (result.is_html and node.css_matches("svg title")))
+    if title := next(titles, None):
+        result.title = _tidy(title.text())
+    if not result.is_html:
+        return
+    anchors: list[str | None] = []
+    for node in tree.css('[id], a[name], h1, meta, link[rel~="canonical" i], input[type="password" i]'):
+        anchors.append(node.id)
+        match node.tag:
+            case "a":
+                anchors.append(node.attrs.get("name"))
+            case "h1" if result.h1 is None:
+                heading = node.clone() if node.css_first("script, style") else node
+                heading.strip_tags(["script", "style"])
+                result.h1 = _tidy(heading.text()) or None
+            case "meta":
+                _read_meta(node.attributes, resolve, result)
+            case "input":
+                result.asks_password |= (node.attrs.get("type") or "").lower() == "password"
+            # Search engines heed it only in the head.
+            case "link" if result.canonical is None and node.css_matches('head > [rel~="canonical" i][href]'):
+                result.canonical = resolve(node.attrs.get("href") or "")
+    result.anchors = list(dict.fromkeys(filter(None, anchors)))
+
+
+def _read_meta(attributes: dict[str, str | None], resolve: Resolver, result: Extraction) -> None:
+    name, content = (attributes.get("name") or "").strip().lower(), attributes.get("content") or ""
+    if name in META_NAMES:
+        result.obey(robots_directives(content))
+    elif name == "description":
+        result.description = result.description or _tidy(content) or None
+    elif (attributes.get("http-equiv") or "").lower() == "refresh" and result.refresh is None:
+        result.refresh = parse_refresh(content, resolve)
+
+
+def _tidy(text: str) -> str:
+    return " ".join(text.split())[: 5 * LONGEST_TEXT]
