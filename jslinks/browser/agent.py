@@ -19,8 +19,8 @@ IMPORT_POLICY = "script-src-elem 'unsafe-inline'"
 
 _KEY = f"_{secrets.token_hex(8)}"
 # In the order in which they run. They share one scope.
-_FILES = """base clock settle requests resources layout capture navigation listeners styles candidates naming
-    actions traits controls gestures scrolling choices trails moves main"""
+_FILES = """base clock settle requests resources layout capture fragments navigation listeners styles
+    candidates naming actions traits controls gestures scrolling choices trails moves main"""
 # Passed in as parameters, so that a page which replaces one does not replace the agent's.
 _BUILT_INS = "Map,Set,WeakMap,WeakSet,Promise,Proxy,URL,URLSearchParams,Object,String,Number,Event,CSS"
 _COMMENT_LINE = re.compile(r"^\s*(?://.*|/\*\*.*\*/|/\*\*|\* .*|\*/)?$\n|^ +", re.MULTILINE)

@@ -115,6 +115,7 @@ class PageRun:
         )
         rendering.has_router, rendering.asks_password = bool(loaded["router"]), loaded["password"]
         rendering.moved_to = normalise(loaded["movedTo"])
+        rendering.replaced = set(filter(None, map(normalise, loaded["replaced"])))
         if not loaded["parsed"]:
             rendering.html = None
             self._findings.limit("timeout")
@@ -170,6 +171,8 @@ class PageRun:
     def _take_answer(self, answer: Message) -> None:
         self._outcomes += answer["outcomes"]
         self._findings.limit(*answer["limits"])
+        self._rendering.anchors.update(filter(None, answer["ids"]))
+        self._rendering.fragment_links.update(answer["fragmentLinks"])
         self._tab.lingers |= answer["onLeaving"]
         self._tab.databases.update(answer["databases"])
         self._memory.anchor_parameters.update(filter(None, [answer["anchorParameter"]]))

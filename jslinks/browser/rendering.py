@@ -19,6 +19,10 @@ class Rendering:
     h1: str | None = None
     anchors: set[str] = field(default_factory=set)
     """The ids and names that a fragment can point to, once loaded or after any gesture."""
+    fragment_links: set[str] = field(default_factory=set)
+    """The `href`s, absolute and with their fragment, of the links that have one."""
+    replaced: set[str] = field(default_factory=set)
+    """The URLs of links that a script rewrote or replaced as the page loaded."""
     controls: Controls = field(default_factory=no_controls)
     limits: list[str] = field(default_factory=list)
     error: str | None = None

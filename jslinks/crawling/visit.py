@@ -4,24 +4,30 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import cached_property
 from typing import Any
 
 from scrapy.http import Response, TextResponse
 
 from jslinks.browser.rendering import META_KEY, Rendering
+from jslinks.crawling.amendments import amend_links
 from jslinks.crawling.canonical import canonical_of
+from jslinks.crawling.referers import RefererPolicy
+from jslinks.crawling.refusals import CHALLENGE, turns_robots_away
 from jslinks.crawling.responses import SECONDS, extraction_of, media_type, size_of
 from jslinks.extract import Extraction
 from jslinks.extract.headers import REDIRECTS
 from jslinks.extract.limits import MAX_LINKS, TOO_MANY_LINKS
 from jslinks.frontier.contract import TASK, Task, blank_record
 from jslinks.model.merge import Merged, merge
-from jslinks.model.record import Record
+from jslinks.model.record import Link, Record
 from jslinks.model.sighting import Sighting
-from jslinks.model.urls import normalise
+from jslinks.model.urls import kind_of, normalise
 from jslinks.policy.lookalike import says_not_found
 
 MAX_REDIRECTS = 20
+# A page that waits longer before it moves on is there to be read.
+_FORWARDING_SECONDS = 10
 
 VISIT = "visit"
 """The item's key for its `Visit`, until the follow pipeline takes it out."""
@@ -39,9 +45,11 @@ class Hint(StrEnum):
     READ = "read"
     """It is a `script`, a `style` sheet or `data`."""
     PAGE = "page"
-    """The page that loads it."""
+    """The page that loads it, or whose link to it is checked."""
     CHECK = "check"
     """Only its status is wanted."""
+    EMBEDDED = "embedded"
+    """It is a picture or the like, for which a page will not do."""
     GUESSED = "guessed"
     SHELL = "shell"
     """A page whose router may show it, if the server does not know it."""
@@ -53,6 +61,9 @@ class Hint(StrEnum):
     """The run of look-alike URLs that it belongs to: see policy/traps.py."""
     LOST = "lost"
     """It was found on an error page."""
+
+
+_FOR_CHECKS = (Hint.EMBEDDED, Hint.PAGE)
 
 
 @dataclass
@@ -106,6 +117,14 @@ class Visit:
         record["not_found"] = response.status == 410 or (response.status == 404 and not is_routed)
         for reason in (*extraction.limits, *rendering.limits, *["cut_off"] * ("dataloss" in response.flags)):
             visit.limit(reason)
+        if turns_robots_away(response):
+            visit.limit(CHALLENGE)
+        if Hint.CHECK in task.hints:
+            visit.sightings = [sighting for sighting in visit.sightings if sighting.found_by == "header"]
+            record.update({"anchors": None, "malformed": []})
+        elif response.status == 200 and (target := normalise(visit.moved_to(_FORWARDING_SECONDS) or "")):
+            # A page that starts a download stays where it is.
+            record["forwards_to"] = target if target != task.url and kind_of(target) == "page" else None
         return visit
 
     @property
@@ -136,6 +155,21 @@ class Visit:
     def asks_password(self) -> bool:
         return self.extraction.asks_password or self.rendering.asks_password
 
+    @cached_property
+    def _referer_policy(self) -> RefererPolicy:
+        return RefererPolicy(self.response)
+
+    def check_hints(self, link: Link) -> dict[str, str]:
+        """The hints with which a link's status is fetched as a browser on this page would ask for it."""
+        hints: dict[str, str] = {Hint.CHECK: "1"}
+        if self.redirect:
+            return hints | {key: value for key, value in self.task.hints.items() if key in _FOR_CHECKS}
+        if link["kind"] == "asset" and link["element"] not in ("a", "area"):
+            hints[Hint.EMBEDDED] = "1"
+        if link["internal"] or not self._referer_policy.withholds(link):
+            hints[Hint.PAGE] = self.task.hints.get(Hint.PAGE, self.task.url)
+        return hints
+
     def moved_to(self, seconds: float = math.inf) -> str | None:
         """Where the page sends its visitor by script, or by a meta refresh within this time."""
         if self.rendering.moved_to or not isinstance(self.response, TextResponse):
@@ -157,6 +191,7 @@ class Visit:
             del self.merged[MAX_LINKS:]
             self.limit(TOO_MANY_LINKS)
         self.record["links"] = [merged.link for merged in self.merged]
+        amend_links(self.record["links"], self.rendering)
 
     def limit(self, reason: str) -> None:
         """Say that links may have been left unfound."""

@@ -45,6 +45,10 @@ def xml_text(text: str) -> str:
     return _NOT_IN_XML.sub("\ufffd", escaped)
 
 
+def xml_comment(text: str | None) -> str:
+    return f"<!-- {re.sub('--+', '-', xml_text(text))} -->\n" if text else ""
+
+
 class Exporter(BaseItemExporter):
     """An exporter that knows what `-o` means for its format."""
 

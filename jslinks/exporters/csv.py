@@ -13,9 +13,11 @@ import orjson
 
 from jslinks.encoding import json_bytes
 from jslinks.exporters.base import CannotAppend, WholeCrawlExporter
-from jslinks.exporters.outcome import UNCHECKED, is_dead_guess
-from jslinks.exporters.store import Scratch
-from jslinks.model.record import Step
+from jslinks.exporters.judgement import Ruling
+from jslinks.exporters.scratch import Scratch
+from jslinks.exporters.steps import describe_steps
+from jslinks.exporters.store import links_of, plain_link
+from jslinks.model.record import Link
 
 COLUMNS = (
     "source",
@@ -36,6 +38,12 @@ COLUMNS = (
     "skipped",
     "source_title",
     "source_depth",
+    "reason",
+    "element",
+    "rel",
+    "operation",
+    "fragments",
+    "dead_fragments",
 )
 LONGEST_CELL = 32_767  # Excel spills a longer one into further rows
 
@@ -91,35 +99,40 @@ class CsvExporter(WholeCrawlExporter):
 
     def _link_rows(self) -> Iterator[Sequence[object]]:
         for record in self.records:
-            source, title = text_cell(record["url"]), text_cell(record["title"] or "")
-            for link in record["links"]:
-                url = link["url"]
-                first = self.records.outcome(url) if link["method"] == "GET" else UNCHECKED
-                final_url, end = self.records.follow(url) if first.location else ("", first)
-                if end.broken:
-                    result = "dead guess" if is_dead_guess(link, end) else "broken"
-                else:
-                    result = first.verdict
-                yield (
-                    source,
-                    text_cell(url),
-                    text_cell(link["text"]),
-                    text_cell(link["method"]),
-                    text_cell(link["kind"]),
-                    first.status,
-                    result,
-                    text_cell(end.problem),
-                    text_cell(final_url),
-                    _BOOLEAN[link["internal"]],
-                    _BOOLEAN[link["nofollow"]],
-                    _BOOLEAN[link["hidden"]],
-                    _BOOLEAN[link["guessed"]],
-                    text_cell(" ".join(link["found_by"])),
-                    text_cell(", then ".join(map(_describe, link["steps"]))),
-                    text_cell(link["skipped"] or ""),
-                    title,
-                    record["depth"],
-                )
+            url = record["url"]
+            if ruling := self.records.start_ruling(record):
+                yield self._link_row(("", "", ""), plain_link(url, found_by=[]), ruling)
+            source = (text_cell(url), text_cell(record["title"] or ""), record["depth"])
+            for link in links_of(record):
+                yield self._link_row(source, link, self.records.ruling(link, url))
+
+    def _link_row(self, source: tuple[object, ...], link: Link, ruling: Ruling) -> Sequence[object]:
+        return (
+            source[0],
+            text_cell(link["url"]),
+            text_cell(link["text"]),
+            text_cell(link["method"]),
+            text_cell(link["kind"]),
+            ruling.status,
+            ruling.result,
+            text_cell(ruling.problem),
+            text_cell(ruling.final_url),
+            _BOOLEAN[link["internal"]],
+            _BOOLEAN[link["nofollow"]],
+            _BOOLEAN[link["hidden"]],
+            _BOOLEAN[link["guessed"]],
+            text_cell(" ".join(link["found_by"])),
+            text_cell(describe_steps(link["steps"])),
+            text_cell(link["skipped"] or ""),
+            source[1],
+            source[2],
+            text_cell(link["reason"] or ""),
+            text_cell(link["element"] or ""),
+            text_cell(" ".join(link["rel"])),
+            text_cell(link["operation"] or ""),
+            text_cell(" ".join(link["fragments"])),
+            text_cell(" ".join(self.records.dead_fragments(link))),
+        )
 
     def _other_rows(self) -> Iterator[Sequence[object]]:
         for (encoded,) in self.others.db.execute("SELECT json FROM item"):
@@ -141,16 +154,6 @@ def _any_cell(value: object) -> object:
     if value is None or isinstance(value, int | float):
         return value
     return text_cell(value if isinstance(value, str) else json_bytes(value).decode())
-
-
-def _describe(step: Step) -> str:
-    words = (
-        step["do"],
-        f'"{step["text"]}"' if step["text"] else "",
-        f"({step['on']})" if step["on"] else "",
-        f'with "{step["value"]}"' if "value" in step else "",
-    )
-    return " ".join(filter(None, words))
 
 
 def _header(path: Path) -> list[str]:

@@ -14,8 +14,8 @@ from jslinks.encoding import json_bytes
 from jslinks.exporters import ExportError
 from jslinks.exporters.appending import check_appendable
 from jslinks.exporters.base import is_record
+from jslinks.exporters.scratch import Numbering
 from jslinks.exporters.sources import feed_items
-from jslinks.exporters.store import Numbering
 
 
 def drain_to(path: Path, batches: Iterable[Sequence[dict[str, Any]]]) -> int:

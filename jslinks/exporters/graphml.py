@@ -5,8 +5,8 @@ from functools import lru_cache
 from shutil import copyfileobj
 from tempfile import TemporaryFile
 
-from jslinks.exporters.base import WholeCrawlExporter, xml_text
-from jslinks.exporters.store import Numbering
+from jslinks.exporters.base import WholeCrawlExporter, xml_comment, xml_text
+from jslinks.exporters.scratch import Numbering
 from jslinks.model.record import Link, Record
 
 KEYS = {
@@ -36,7 +36,7 @@ KEYS = {
 
 class GraphmlExporter(WholeCrawlExporter):
     def write(self) -> None:
-        self.file.write("".join(_head()).encode())
+        self.file.write("".join(_head(self.records.stopped)).encode())
         # Some readers want all nodes before the first edge.
         with Numbering() as nodes, TemporaryFile() as edges:
             for record in self.records:
@@ -59,15 +59,16 @@ class GraphmlExporter(WholeCrawlExporter):
         return (
             _data("crawled", True)
             + _data("status", record["status"])
-            + _data("broken", self.records.follow(record["url"])[1].broken)
+            + _data("broken", self.records.is_broken(record["url"]))
             + _data("content_type", record["content_type"])
             + _data("depth", record["depth"])
             + _data("title", record["title"])
         )
 
 
-def _head() -> Iterator[str]:
+def _head(notice: str | None) -> Iterator[str]:
     yield '<?xml version="1.0" encoding="UTF-8"?>\n'
+    yield xml_comment(notice)
     yield '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">\n'
     for owner, keys in KEYS.items():
         for name, kind in keys.items():

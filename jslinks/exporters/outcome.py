@@ -1,18 +1,19 @@
-"""What a record says about its URL. Every output judges links by this."""
+"""What a record says about its own URL. judgement.py decides what that means for a link."""
 
 from enum import StrEnum
 from typing import NamedTuple
 
 from jslinks.crawling.failures import TOO_LARGE
+from jslinks.crawling.refusals import CHALLENGE, LAST_HTTP_STATUS
 from jslinks.extract.headers import REDIRECTS
-from jslinks.model.record import Link, Record
+from jslinks.model.record import Record
 
 GONE = frozenset({404, 410})
 TOO_MANY_REQUESTS = 429
 PAGE_TYPES = ("text/html", "application/xhtml+xml")
 
 
-class Verdict(StrEnum):
+class Answer(StrEnum):
     OK = "ok"
     REDIRECT = "redirect"
     MISSING = "missing"
@@ -23,53 +24,48 @@ class Verdict(StrEnum):
 
 
 class Outcome(NamedTuple):
-    verdict: Verdict = Verdict.UNCHECKED
+    answer: Answer = Answer.UNCHECKED
     status: int | None = None
-    error: str | None = None
+    problem: str = ""
     location: str | None = None
-    """Where a redirect leads."""
+    """Where it redirects to: by its status, a meta refresh or a script."""
+    is_page: bool = False
+    """The body was an HTML page, and not a file that is only labelled as one."""
 
     @property
     def broken(self) -> bool:
-        return self.verdict in (Verdict.MISSING, Verdict.FAILED)
-
-    @property
-    def problem(self) -> str:
-        if self.status is None or not self.broken:
-            return self.error or ""
-        return f"HTTP {self.status}" if self.status >= 400 else "the site's not-found page"
+        return self.answer in (Answer.MISSING, Answer.FAILED)
 
 
 UNCHECKED = Outcome()
 
 
 def outcome_of(record: Record) -> Outcome:
-    status, error = record["status"], record["error"]
-    if status in REDIRECTS and not record["not_found"]:
-        targets = (link["url"] for link in record["links"] if "header" in link["found_by"])
-        return Outcome(Verdict.REDIRECT, status, error, next(targets, None))
-    return Outcome(_verdict(record), status, error)
-
-
-def _verdict(record: Record) -> Verdict:
-    status = record["status"]
+    status, error = record["status"], record["error"] or ""
     if status is None:
-        return Verdict.UNCHECKED if _was_refused(record) else Verdict.FAILED
-    if record["not_found"]:
-        return Verdict.MISSING
-    if status in GONE:
-        # The server does not know a route that the page's own router showed.
-        return Verdict.OK if record["rendered"] else Verdict.MISSING
+        was_refused = not error or error == TOO_LARGE or error.startswith("refused")
+        return Outcome(Answer.UNCHECKED if was_refused else Answer.FAILED, None, error)
+    if CHALLENGE in record["limits"] or status > LAST_HTTP_STATUS:
+        return Outcome(Answer.UNCHECKED, status, f"the site turns robots away (HTTP {status})")
     if status == TOO_MANY_REQUESTS:
-        return Verdict.UNCHECKED
-    return Verdict.FAILED if status >= 400 else Verdict.OK
+        return Outcome(Answer.UNCHECKED, status, f"the site limits requests (HTTP {status})")
+    # A 404 that ran in the browser and is not `not_found` is a route that only the server does not know.
+    if record["not_found"] or (status in GONE and not record["rendered"]):
+        return Outcome(
+            Answer.MISSING, status, f"HTTP {status}" if status >= 400 else "the site's not-found page"
+        )
+    if status >= 400 and status not in GONE:
+        return Outcome(Answer.FAILED, status, f"HTTP {status}")
+    if status in REDIRECTS:
+        targets = (link["url"] for link in record["links"] if "header" in link["found_by"])
+        return Outcome(Answer.REDIRECT, status, error, next(targets, None))
+    if record["forwards_to"]:
+        return Outcome(Answer.REDIRECT, status, error, record["forwards_to"])
+    is_page = record["content_type"] in PAGE_TYPES and bool(
+        record["title"] or record["h1"] or record["anchors"]
+    )
+    return Outcome(Answer.OK, status, error, None, is_page)
 
 
-def _was_refused(record: Record) -> bool:
-    error = record["error"]
-    return not error or error == TOO_LARGE or error.startswith("refused")
-
-
-def is_dead_guess(link: Link, end: Outcome) -> bool:
-    """A string in the site's code looked like a link, and was none."""
-    return link["guessed"] and end.verdict is Verdict.MISSING
+def is_start(record: Record) -> bool:
+    return not record["referrer"] and record["depth"] == 0

@@ -14,7 +14,7 @@ from scrapy.exporters import XmlItemExporter
 
 from jslinks.exporters.base import CannotAppend, Exporter, WholeCrawlExporter, local_path, xml_text
 from jslinks.exporters.outcome import PAGE_TYPES
-from jslinks.exporters.store import Scratch
+from jslinks.exporters.scratch import Scratch
 from jslinks.model.record import Link, Record
 
 logger = logging.getLogger(__name__)
@@ -97,7 +97,7 @@ def _may_be_indexed(record: Record) -> bool:
     return (
         record["status"] == 200
         and (record["content_type"] or "").startswith(PAGE_TYPES)
-        and not (record["noindex"] or record["not_found"])
+        and not (record["noindex"] or record["not_found"] or record["forwards_to"])
         and "#" not in record["url"]
     )
 

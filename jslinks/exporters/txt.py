@@ -4,8 +4,8 @@ from pathlib import Path
 from typing import IO, Any
 
 from jslinks.exporters.base import WholeCrawlExporter, as_dict, is_record
-from jslinks.exporters.outcome import Verdict
-from jslinks.exporters.store import Numbering, Scratch
+from jslinks.exporters.outcome import Answer
+from jslinks.exporters.scratch import Numbering, Scratch
 from jslinks.extract.headers import REDIRECTS
 
 
@@ -56,7 +56,7 @@ class TxtExporter(WholeCrawlExporter):
                 for hop in self.records.hops(url):
                     self._write_once(hop)
             for (url,) in self.waiting.db.execute("SELECT url FROM url"):
-                if self.records.follow(url)[1].verdict is not Verdict.MISSING:
+                if self.records.follow(url)[1].answer is not Answer.MISSING:
                     self._write_once(url)
 
     def _wait(self, url: str) -> None:

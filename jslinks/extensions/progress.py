@@ -84,8 +84,9 @@ class Progress:
             self._ticker.stop()
         self._reason, self._failed = reason, error
         stats = self._crawler.stats
-        for name in ("pages", "links", "hidden", "errors"):
+        for name in ("pages", "links", "hidden"):
             stats.set_value(f"jslinks/{name}", getattr(self._tally, name))
+        stats.set_value("jslinks/errors", self._tally.broken)
         if self._crawler.engine.start_time is None:
             self._summarise()  # it was refused before the engine started
 
@@ -110,7 +111,7 @@ class Progress:
             f"{tally.guessed:,} read in code or data."
         )
         problems = {
-            "broken or unreachable": tally.errors,
+            "broken or unreachable": tally.broken,
             "forbidden by robots.txt": tally.forbidden,
             "not fully explored": tally.incomplete,
             "skipped as a trap": tally.trapped,

@@ -1,7 +1,8 @@
 """Counts the records and distinct links of a crawl, in bounded memory."""
 
 from jslinks.crawling.failures import FORBIDDEN, NO_RULES
-from jslinks.exporters.outcome import PAGE_TYPES, Outcome, Verdict, outcome_of
+from jslinks.exporters.judgement import BrokenCounter
+from jslinks.exporters.outcome import PAGE_TYPES, Answer, Outcome
 from jslinks.extract.headers import REDIRECTS
 from jslinks.model.record import Record
 
@@ -16,6 +17,7 @@ class Tally:
 
     def __init__(self) -> None:
         self.pages = self.others = self.errors = self.forbidden = self.incomplete = self.trapped = 0
+        self._judgement = BrokenCounter()
         self._evidence: dict[int, int] = {}
         self._counts = [0] * len(_STRENGTHS)
         self._one_in = 1
@@ -35,10 +37,15 @@ class Tally:
     def guessed(self) -> int:
         return self._counts[_GUESSED] * self._one_in
 
+    @property
+    def broken(self) -> int:
+        """The URLs that every output calls broken. Ask only at the end: `errors` is the running figure."""
+        return self._judgement.broken_count
+
     def add(self, record: Record) -> None:
-        outcome = outcome_of(record)
+        outcome = self._judgement.add(record)
         is_guess = self._settle_guess(record["url"], outcome)
-        if not (is_guess and outcome.verdict is Verdict.MISSING):
+        if not (is_guess and outcome.answer is Answer.MISSING):
             self._count_record(record, outcome)
         passes_guess = is_guess and outcome.location
         evidence = self._evidence
@@ -57,7 +64,7 @@ class Tally:
         if any(self._evidence.get(key) != _GUESSED for key in chain):
             return False
         target = outcome.location and self._evidence.get(hash((outcome.location, "GET")))
-        if outcome.verdict is Verdict.MISSING or target == _DEAD_GUESS:
+        if outcome.answer is Answer.MISSING or target == _DEAD_GUESS:
             for key in chain:
                 self._raise(key, _DEAD_GUESS)
         elif outcome.location and len(self._redirected) < MOST_EXACT:

@@ -172,6 +172,7 @@ def blank_record(task: Task, error: str | None = None) -> Record:
         "description": None,
         "h1": None,
         "canonical": None,
+        "forwards_to": None,
         "noindex": False,
         "not_found": False,
         "rendered": False,

@@ -19,6 +19,7 @@ from jslinks.browser.rendering import META_KEY, NoBrowserError, Rendering
 from jslinks.browser.session import Cookies
 from jslinks.config import Config
 from jslinks.crawling import signals
+from jslinks.crawling.handover import hand_over_target, shown_at, took_over
 from jslinks.crawling.responses import extraction_of, media_type
 from jslinks.extract import Extraction
 from jslinks.model.urls import origin
@@ -63,7 +64,22 @@ class RenderMiddleware:
             extraction = extraction_of(response, request)
             if extraction.scripted:
                 meta[META_KEY] = await self._sample(request, response, extraction)
+                if response.status == 404 and (routed := await self._handed_over(request, response)):
+                    meta[META_KEY] = routed
         return response
+
+    async def _handed_over(self, request: Request, response: Response) -> Rendering | None:
+        """What the application shows, where a static host's error page passes the address on to it."""
+        target = hand_over_target(request.url, response, request.meta[META_KEY])
+        if not target or not (found := await self._shell(target)) or not found[1].scripted:
+            return None
+        document, extraction = found
+        rendering = await self._render(
+            request, document._replace(url=shown_at(request.url, target)), extraction
+        )
+        rendering.sightings += extraction.sightings
+        rendering.has_router = True
+        return rendering if took_over(request.url, target, rendering) else None
 
     async def _sample(self, request: Request, response: Response, extraction: Extraction) -> Rendering:
         # Routes share their document, so a template says nothing about them.

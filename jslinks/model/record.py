@@ -55,6 +55,7 @@ class Record(TypedDict):
     description: str | None
     h1: str | None
     canonical: str | None
+    forwards_to: str | None
     noindex: bool
     not_found: bool
     rendered: bool

@@ -9,7 +9,7 @@ def upgrade(item: dict[str, Any]) -> dict[str, Any]:
     """Add, in place, the fields that an older record lacks. Any other item is left as it is."""
     if "anchors" in item or "url" not in item or not isinstance(item.get("links"), list):
         return item
-    for name in ("bytes", "seconds", "description", "h1", "anchors"):
+    for name in ("bytes", "seconds", "description", "h1", "forwards_to", "anchors"):
         item.setdefault(name, None)
     item.setdefault("malformed", [])
     if counted := item.get("controls"):

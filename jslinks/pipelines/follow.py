@@ -115,7 +115,7 @@ class FollowPipeline:
         source, url = visit.task, merged.link["url"]
         as_page = Merged({**merged.link, "kind": "page"}, merged.acts, None)
         if kind_of(url) != "page" or self._spider.skip_reason(as_page, visit):
-            return Task(url, source.depth, source.url, {**hints, Hint.CHECK: "1"})
+            return Task(url, source.depth, source.url, hints | visit.check_hints(merged.link))
         is_at_limit = source.depth == self._spider.max_depth
         return Task(url, source.depth + (not is_at_limit), source.url, hints)
 
@@ -136,7 +136,8 @@ class FollowPipeline:
                 link["skipped"] = None
                 yield Task(link["url"], source.depth, source.url, hints)
             elif not link["skipped"]:
-                hints.pop(Hint.CHECK, None)
+                for hint in (Hint.CHECK, Hint.EMBEDDED, Hint.PAGE):
+                    hints.pop(hint, None)
                 yield Task(link["url"], source.depth + 1, source.url, hints)
             elif self._policy.is_checked(merged):
                 yield self._check_task(merged, visit, {Hint.VIA: hints[Hint.VIA]})

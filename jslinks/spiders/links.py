@@ -17,6 +17,7 @@ from jslinks.crawling.cache import prepare_cache
 from jslinks.crawling.credentials import basic_authorization, parse_cookies, parse_headers
 from jslinks.crawling.feeds import prepare_feeds
 from jslinks.crawling.probes import Probes
+from jslinks.crawling.referers import referer
 from jslinks.crawling.responses import BODY, EXPECTED, LOADED_BY
 from jslinks.crawling.starts import Start, parse_start, read_starts
 from jslinks.crawling.visit import Hint, Visit
@@ -139,7 +140,7 @@ class LinksSpider(Spider):
             "dont_redirect": True,
             "handle_httpstatus_all": True,
             "download_fail_on_dataloss": False,
-            BODY: "none" if Hint.CHECK in hints else "document",
+            BODY: "none" if Hint.CHECK in hints and Hint.EMBEDDED not in hints else "document",
             EXPECTED: hints.get(Hint.READ),
             LOADED_BY: hints.get(Hint.PAGE),
         }
@@ -151,8 +152,10 @@ class LinksSpider(Spider):
             meta["jslinks_render"] = False
         elif Hint.SHELL in hints:
             meta["jslinks_shell"] = hints[Hint.SHELL]
-        headers = {"Accept": "*/*"} if Hint.READ in hints else {}
-        if task.referrer and origin(task.referrer) == origin(task.url):
+        headers = {"Accept": "*/*"} if Hint.READ in hints or Hint.EMBEDDED in hints else {}
+        if Hint.PAGE in hints and (sent := referer(hints[Hint.PAGE], task.url)):
+            headers["Referer"] = sent
+        elif task.referrer and origin(task.referrer) == origin(task.url):
             headers["Referer"] = without_fragment(task.referrer)
         return Request(
             task.url, self.parse, headers=headers, meta=meta, dont_filter=True, errback=self.failed

@@ -82,6 +82,7 @@ function markupOf(element) {
 function captureElement(element) {
   if (heldBack) return void heldBack.push(element);
   if (blind || ownElements.has(element) || element.localName === "base") return;
+  noteFragment(element);
   const address = element.srcset || element.poster ? null : (element.href ?? element.src);
   if (typeof address === "string" && !element.hasAttribute("data-href")) {
     const hash = address.indexOf("#");
@@ -111,6 +112,7 @@ function captureTree(root) {
 /** @param {Element} element one that a script has added */
 function noteAdded(element) {
   captureTree(element);
+  if (armed) noteIds(element);
   for (const resource of element.isConnected ? within(element, RESOURCES) : []) {
     if (resource.localName === "img") answerImage(/** @type {HTMLImageElement} */ (resource));
     else awaitResource(resource);
@@ -132,6 +134,7 @@ function noteAttribute({ target, attributeName, oldValue }) {
   const value = element.getAttribute(name);
   if (value === oldValue) return;
   changes.count++;
+  if (armed && name === "id") noteIds(element);
   if (URL_ATTRIBUTES.includes(name) || name.startsWith("data-") || (name === "style" && value?.includes("url("))) {
     if (fits(element, URL_BEARING)) captureElement(element);
     if (name === "src" && fits(element, RESOURCES)) noteAdded(element);

@@ -33,6 +33,7 @@ function answer(more) {
   return encode({
     ...report,
     ...addresses,
+    ...takeFragments(),
     passedOver: board.passedOver,
     databases: [...databaseOrigins],
     onLeaving,
@@ -105,10 +106,12 @@ const calls = {
       await settle(LOAD_HORIZON);
     }
     const text = pageText();
+    noteIds(document);
     return answer({
       effect: takeEffect(),
       title: document.title,
       movedTo: routing.movedTo,
+      replaced: replacedLinks(),
       parsed: document.readyState !== "loading",
       text,
       routed: text !== before,

@@ -8,8 +8,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from jslinks.encoding import json_bytes
-from jslinks.exporters.outcome import Outcome, is_dead_guess
-from jslinks.exporters.store import CACHED_URLS, RecordStore
+from jslinks.exporters.judgement import Result, Ruling
+from jslinks.exporters.scratch import CACHED_URLS
+from jslinks.exporters.store import RecordStore
 from jslinks.model.record import Link
 
 MOST_LINKS = 10_000_000
@@ -32,21 +33,21 @@ def data_lines(records: RecordStore) -> Iterator[bytes]:
             number = recent.setdefault(json_bytes(link).decode(), spelled_out)
             if number == spelled_out:
                 spelled_out += 1
-                new.append(_spell_out(link, records.end_of(link)))
+                new.append(_spell_out(link, records.ruling(link, record["url"])))
             numbers.append(number)
         links += len(numbers)
         final_url, end = records.follow(record["url"])
         verdicts = {
             "location": records.outcome(record["url"]).location,
             "finalUrl": final_url,
-            "broken": end.broken,
+            "broken": records.is_broken(record["url"]),
             "problem": end.problem,
         }
         yield json_bytes({**record, **verdicts, "links": numbers, "new": new}) + b"\n"
     yield json_bytes({"leftOut": left_out}) + b"\n"
 
 
-def _spell_out(link: Link, end: Outcome) -> list[Any]:
+def _spell_out(link: Link, ruling: Ruling) -> list[Any]:
     return [
         link["url"],
         link["method"],
@@ -55,7 +56,7 @@ def _spell_out(link: Link, end: Outcome) -> list[Any]:
         link["internal"],
         link["hidden"],
         link["guessed"],
-        is_dead_guess(link, end),
+        ruling.result is Result.DEAD_GUESS,
         link["skipped"],
         link["found_by"],
         link["steps"],

@@ -1,0 +1,111 @@
+"""The site's pages, and how a visitor gets to each."""
+
+from array import array
+from collections import Counter, deque
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from jslinks.exporters.judgement import Result
+from jslinks.exporters.outcome import PAGE_TYPES, Answer, is_start
+from jslinks.exporters.store import RecordStore
+from jslinks.model.record import Link, Record
+from jslinks.model.urls import origin
+
+_UNSEEN_ELEMENTS = ("link", "meta", "base")
+_UNSEEN_EVIDENCE = {"header", "sitemap", "source"}
+
+
+class Place(NamedTuple):
+    """Where a page stands in its site."""
+
+    click_depth: int | None
+    """The fewest links from a start page, or None if no links lead to it. A redirect is no further link."""
+    inlinks: int
+    """How many other pages link to it, directly or through redirects."""
+    orphan: bool
+    """It works, and no links lead to it from a start page. Never true in a crawl that stopped early."""
+
+
+class Pages:
+    """Reads the records once. It holds four bytes for each link between pages."""
+
+    def __init__(self, records: RecordStore) -> None:
+        self._records = records
+        self._numbers: dict[str, int] = {}
+        self._targets: dict[int, array[int]] = {}
+        self._inlinks: Counter[int] = Counter()
+        self._followed: set[int] = set()
+        self._passed_by: set[int] = set()
+        starts, homes = [], []
+        for record in records:
+            self._read(record)
+            if is_start(record):
+                starts.append(record["url"])
+                if record["content_type"] not in PAGE_TYPES and not records.outcome(record["url"]).location:
+                    homes.append(f"{origin(record['url'])}/")  # a sitemap stands for its site's front page
+        self._followed.update(map(self._number, starts))
+        self._depths = self._walk([*starts, *homes])
+        self._has_root = not self._depths.keys().isdisjoint(self._inlinks)
+
+    def is_page(self, record: Record) -> bool:
+        """One of the crawled pages, working or not: no file, dead guess or page that was only checked."""
+        url = record["url"]
+        number, outcome = self._number(url), self._records.outcome(url)
+        if outcome.answer is Answer.OK:
+            is_crawled = number in self._followed or number not in self._passed_by
+            return is_crawled and record["content_type"] in PAGE_TYPES
+        is_dead = (
+            self._records.follow(url)[1].broken and self._records.ruling_on(url).result is not Result.BROKEN
+        )
+        return number in self._followed and not is_dead
+
+    def place(self, url: str) -> Place:
+        number = self._number(url)
+        depth, inlinks = self._depths.get(number), self._inlinks[number]
+        is_cut_off = depth is None and (self._has_root or not inlinks)
+        works = self._records.outcome(url).answer is Answer.OK
+        return Place(depth, inlinks, is_cut_off and works and not self._records.stopped)
+
+    def __iter__(self) -> Iterator[tuple[Record, Place]]:
+        return ((record, self.place(record["url"])) for record in self._records if self.is_page(record))
+
+    def _number(self, url: str) -> int:
+        return self._numbers.setdefault(url, len(self._numbers))
+
+    def _read(self, record: Record) -> None:
+        records, own = self._records, self._number(record["url"])
+        outcome = records.outcome(record["url"])
+        shows_links = record["content_type"] in PAGE_TYPES and not outcome.location
+        targets: set[int] = set()
+        for link in record["links"]:
+            url = link["url"]
+            if link["method"] != "GET" or url not in records:
+                continue
+            is_followed = link["kind"] == "page" and not link["skipped"]
+            (self._followed if is_followed else self._passed_by).add(self._number(url))
+            if shows_links and is_clickable(link):
+                targets.update(map(self._number, records.hops(url)))
+        targets.discard(own)
+        self._inlinks.update(targets)
+        self._targets[own] = array("I", targets)
+
+    def _walk(self, starts: list[str]) -> dict[int, int]:
+        depths = {self._number(hop): 0 for url in starts for hop in self._records.hops(url)}
+        waiting = deque(depths)
+        while waiting:
+            page = waiting.popleft()
+            for target in self._targets.get(page, ()):
+                if target not in depths:
+                    depths[target] = depths[page] + 1
+                    waiting.append(target)
+        return depths
+
+
+def is_clickable(link: Link) -> bool:
+    """Whether a visitor can follow it from its page, if need be after some gestures."""
+    return (
+        link["kind"] == "page"
+        and not link["guessed"]
+        and link["element"] not in _UNSEEN_ELEMENTS
+        and not _UNSEEN_EVIDENCE.issuperset(link["found_by"])
+    )
