@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 from jslinks.exporters import ExportError
 from jslinks.exporters.base import is_record
-from jslinks.exporters.outcome import UNCHECKED, Answer, outcome_of
+from jslinks.exporters.outcome import UNCHECKED, outcome_of
 from jslinks.exporters.scratch import Scratch
 from jslinks.exporters.store import RecordStore
 from jslinks.model.urls import origin
@@ -110,7 +110,7 @@ class Comparison(Scratch):
             end = records.follow(url)[1] if method == "GET" else UNCHECKED
             if is_followed and url not in records:
                 self.partial.add(name)
-            if not (guessed and end.answer is Answer.MISSING):
+            if not ((guessed or is_redirects_target) and end.broken and not records.is_broken(url)):
                 # What a redirect leads to is reported once, at the link to the redirect.
                 problem = end.problem if end.broken and not is_redirects_target else None
                 yield Change(moved(url, moves), method, links[occurrence][0], len(links[occurrence]), problem)

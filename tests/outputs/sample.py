@@ -47,6 +47,7 @@ def record(url, *links, **fields):
         "depth": 0 if url == "/" else 1,
         "referrer": None if url == "/" else f"{SITE}/",
         "title": None,
+        "forwards_to": None,
         "noindex": False,
         "not_found": False,
         "rendered": False,

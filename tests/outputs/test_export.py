@@ -81,13 +81,16 @@ def test_appending_keeps_each_file_valid(tmp_path):
     assert list(feed_items(str(tmp_path / "a.jsonl"))) == PAGES + later
     assert (tmp_path / "a.txt").read_text().split() == [f"{SITE}/", f"{SITE}/é", f"{SITE}/new"]
     rows = (tmp_path / "a.csv").read_text("utf-8-sig").splitlines()
-    assert [row.split(",")[1] for row in rows] == ["url", f"{SITE}/é", f"{SITE}/é", f"{SITE}/new"]
+    assert [row.split(",")[1] for row in rows] == [
+        "url",
+        *(SITE + path for path in ("/", "/é", "/", "/é", "/new")),
+    ]
 
 
 def test_appending_follows_the_columns_that_a_csv_has(tmp_path):
     (tmp_path / "a.csv").write_text("notes,url\nmine,x")
     jslinks("export", write_feed(tmp_path / "feed.json", PAGES), "-o", tmp_path / "a.csv")
-    assert (tmp_path / "a.csv").read_text().splitlines() == ["notes,url", "mine,x", f",{SITE}/é"]
+    assert (tmp_path / "a.csv").read_text().splitlines() == ["notes,url", "mine,x", f",{SITE}/", f",{SITE}/é"]
 
 
 @settings(derandomize=True, max_examples=60, deadline=None)

@@ -64,13 +64,14 @@ def test_half_a_surrogate_pair_does_not_lose_the_record():
 
 
 def test_csv_has_a_row_for_each_link_with_its_evidence(out):
-    rows = rows_of(out / "a.csv")
+    start, *rows = rows_of(out / "a.csv")
+    assert (start["source"], start["url"], start["result"]) == ("", f"{SITE}/", "ok")
     assert (out / "a.csv").read_bytes().startswith(b"\xef\xbb\xbfsource,url,")
     assert len(rows) == sum(len(page["links"]) for page in shop())
     assert rows[0]["text"] == 'Über "uns", 日本'
     saws = next(row for row in rows if row["url"] == f"{SITE}/saws")
     assert (saws["source"], saws["source_title"], saws["hidden"]) == (f"{SITE}/", "Shop", "true")
-    assert saws["steps"] == 'hover "Products" (nav > li), then click "Saws" (#saws)'
+    assert saws["steps"] == 'hover "Products", then click "Saws"'
 
 
 @pytest.mark.parametrize(
@@ -104,7 +105,7 @@ def test_csv_gives_the_targets_status(out, request_line, status, result, problem
 @given(st.text("=+-@;,\"'\t\r\n a1\uff1d", max_size=8))
 def test_no_cell_is_a_formula_whichever_separator_a_spreadsheet_expects(text):
     steps = [{"do": text, "on": text, "text": text, "value": text}]
-    page = record("/", link(f"/{text}", text=text, method=text, steps=steps), title=text)
+    page = record("/a", link(f"/{text}", text=text, method=text, steps=steps), title=text)
     for items in ([page], [{"name": text, text: [text]}]):
         content = exported(CsvExporter, items).decode()
         for separator in ",;\t":
@@ -200,4 +201,4 @@ def test_items_that_are_not_records_get_a_row_each(tmp_path):
 
 def test_csv_columns_can_be_chosen(out):
     result = jslinks("export", out / "feed.json", "-O", "-:csv", "-s", "FEED_EXPORT_FIELDS=url,status")
-    assert result.stdout.splitlines()[:2] == ["url,status", f"{SITE}/about,200"]
+    assert result.stdout.splitlines()[:2] == ["url,status", f"{SITE}/,200"]

@@ -63,9 +63,9 @@ def test_a_guess_that_redirects_to_nothing_is_dead_and_not_broken(tmp_path):
     )
 
 
-def test_the_summary_counts_one_broken_link_whenever_the_real_link_comes():
+def test_the_summary_counts_a_broken_redirect_whenever_the_real_link_comes():
     for chains in permutations([GUESSES[1:4], GUESSES[4:6], GUESSES[6:]]):
         tally = Tally()
         for page in (GUESSES[0], *(page for chain in chains for page in chain)):
             tally.add(page)
-        assert (tally.errors, tally.guessed) == (1, 0)
+        assert (tally.broken, tally.guessed) == (2, 0)
