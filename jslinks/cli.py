@@ -14,7 +14,7 @@ _USAGE = """\
 jslinks finds the links of a site: those in its HTML, and those that appear
 only when scripts run or someone clicks, hovers or scrolls.
 
-usage: jslinks URL [-O FILE] [-a NAME=VALUE] [-s NAME=VALUE]
+usage: jslinks URL... [-O FILE] [-a NAME=VALUE] [-s NAME=VALUE]
        jslinks COMMAND [options]
 
 examples:
@@ -22,9 +22,13 @@ examples:
   jslinks https://example.com/docs/ -a scope=prefix -a depth=3 -O links.csv
   jslinks example.com -a check=all -O report.html
   jslinks -a url_file=urls.txt -a scope=page -s JOBDIR=job -O links.jsonl
+  cat urls.txt | jslinks - -O - | jq .title
+  jslinks audit example.com
 """
 _TAKES_VALUE = re.compile(r"-[asoOL]|--(?:set|output|overwrite-output|loglevel|logfile|pidfile|profile)")
 _COMMAND_NAME = re.compile(r"(?!localhost$)[a-z]+")
+# `depth=1` without -a, or `links.json` without -O, is no further host to crawl.
+_LACKS_ITS_OPTION = re.compile(r"(?!localhost$)\w+(=.*)?|[^/]*\.(jsonl?|csv|graphml|txt|html|xml)")
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -42,14 +46,22 @@ def main(arguments: list[str] | None = None) -> None:
 
 
 def expand(arguments: list[str]) -> list[str]:
-    """`URL [options]` is short for `crawl links -a url=URL [options]`."""
-    for index, argument in enumerate(arguments):
-        if argument.startswith("-") or (index and _TAKES_VALUE.fullmatch(arguments[index - 1])):
-            continue
-        if _COMMAND_NAME.fullmatch(argument):
+    """`URL... [options]` is short for `crawl links -a url=URL [options]`, and `-` for `-a url_file=-`."""
+    urls: list[str] = []
+    rest: list[str] = []
+    for before, argument in zip(["", *arguments], arguments, strict=False):
+        if _TAKES_VALUE.fullmatch(before):
+            rest.append(argument)
+        elif argument == "-":
+            rest += ["-a", "url_file=-"]
+        elif not urls and _COMMAND_NAME.fullmatch(argument):
             return arguments
-        return ["crawl", "links", *arguments[:index], "-a", f"url={argument}", *arguments[index + 1 :]]
-    return ["crawl", "links", *arguments]
+        elif argument.startswith("-") or (urls and _LACKS_ITS_OPTION.fullmatch(argument)):
+            rest.append(argument)
+        else:
+            urls.append(argument)
+    starts = ["-a", "url=" + "\n".join(urls)] if urls else []
+    return ["crawl", "links", *starts, *rest]
 
 
 def _help() -> Iterator[str]:

@@ -16,6 +16,7 @@ from jslinks.exporters import ExportError
 FAILED = 1
 BAD_INPUT = 2
 INTERRUPTED = 128 + signal.SIGINT
+READER_LEFT = 128 + signal.SIGPIPE
 
 
 class BaseCommand(ScrapyCommand):
@@ -47,7 +48,7 @@ class ReadingCommand(BaseCommand):
         except BrokenPipeError:
             # The reader has had enough, as `head` does. Python would complain when it flushes at exit.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            self.exitcode = 128 + signal.SIGPIPE
+            self.exitcode = READER_LEFT
         except KeyboardInterrupt:
             self.exitcode = INTERRUPTED
         except sqlite3.OperationalError as error:

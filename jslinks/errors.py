@@ -9,6 +9,10 @@ class InputError(ValueError):
     """An argument, a setting or a file that a crawl cannot start with."""
 
 
+class CrawlError(RuntimeError):
+    """A crawl that started has failed. The records that it gave until then are good."""
+
+
 def choice(name: str, value: str, allowed: Collection[str]) -> str:
     """`value`, in lower case, if it is one of `allowed`."""
     chosen = str(value).strip().lower()

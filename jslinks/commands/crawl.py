@@ -9,15 +9,17 @@ from scrapy.commands import crawl
 from scrapy.exceptions import UsageError
 from twisted.logger import globalLogBeginner
 
-from jslinks.command import BAD_INPUT, FAILED, INTERRUPTED, BaseCommand
+from jslinks.command import BAD_INPUT, FAILED, INTERRUPTED, READER_LEFT, BaseCommand
 from jslinks.commands import OBJECTS_BETWEEN_COLLECTIONS
 from jslinks.errors import InputError
+from jslinks.extensions.pipe import PIPE_CLOSED
 
-_HOW_TO_GIVE = "give arguments as -a NAME=VALUE, and several URLs as -a url_file=FILE"
+_HOW_TO_GIVE = "give arguments as -a NAME=VALUE, a feed as -O FILE, and a file of URLs as -a url_file=FILE"
 
 HELP = """\
 arguments of the links spider (-a NAME=VALUE):
-  url, url_file   where to start: one URL, or a text or CSV file of them
+  url, url_file   where to start: a URL, or a text or CSV file of them (- is
+                  standard input)
   scope           page, prefix, host (default) or domain
   allow, deny     regular expressions on the URLs to follow
   depth, order    most hops from a start URL; bfs (default) or dfs
@@ -25,6 +27,7 @@ arguments of the links spider (-a NAME=VALUE):
   login           a file saved by jslinks login; it goes only there too
   check           none (default), internal or all: also fetch the status of
                   assets, and of other hosts' links
+  content         html, text or markdown: keep each page in its record
 
 settings (-s NAME=VALUE), besides Scrapy's own:
   JOBDIR                keep the crawl in this folder; the same command resumes it
@@ -37,7 +40,7 @@ settings (-s NAME=VALUE), besides Scrapy's own:
   JSLINKS_REDIS_URL, JSLINKS_CRAWL  share the crawl of that name among workers
 
 formats, by the extension of -O FILE: .json .jsonl .csv .txt .graphml .html,
-and FILE:sitemap
+FILE:sitemap and FILE.csv:pages. -O - writes JSON Lines to standard output
 """
 
 
@@ -53,6 +56,8 @@ class Command(BaseCommand, crawl.Command):
         parser.epilog = HELP
 
     def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
+        for feeds in filter(None, (opts.output, opts.overwrite_output)):
+            feeds[:] = ["-:jsonl" if feed == "-" else feed for feed in feeds]
         try:
             super().process_options(args, opts)
         except UsageError as error:
@@ -82,6 +87,8 @@ class Command(BaseCommand, crawl.Command):
             raise error
         if crawler.stats.get_value("finish_reason_error"):
             self.exitcode = FAILED
+        elif crawler.stats.get_value("finish_reason") == PIPE_CLOSED:
+            self.exitcode = READER_LEFT
         elif crawler.stats.get_value("finish_reason") in ("shutdown", None):
             self.exitcode = INTERRUPTED
 

@@ -51,7 +51,7 @@ def listed_urls(path: str) -> Iterator[tuple[int, str]]:
 
 def _read_lines(path: str) -> list[str]:
     """A comment comes back as an empty line."""
-    content = read_file(path, "url_file", MAX_FILE_BYTES)
+    content = read_file("/dev/stdin" if path == "-" else path, "url_file", MAX_FILE_BYTES)
     text = html_to_unicode("text/plain; charset=utf-8", content)[1]
     if "\0" in text:
         raise InputError(f"{path} is not a text file; save it as UTF-8 text or CSV")

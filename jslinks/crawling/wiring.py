@@ -93,6 +93,7 @@ def wire(settings: BaseSettings) -> None:
     extensions = {path: order for path, order in settings["EXTENSIONS_BASE"].items() if path not in unwanted}
     settings.set("EXTENSIONS_BASE", extensions, priority="addon")
     add_components(settings, "FEED_EXPORTERS", FEED_EXPORTERS)
+    add_components(settings, "FEED_STORAGES", {"stdout": "jslinks.extensions.pipe.PipeStorage"})
     add_components(settings, "DOWNLOAD_HANDLERS", dict.fromkeys(("file", "ftp", "s3", "data")))
     priority = settings.getpriority("LOG_LEVEL") or 0
     if not priority or (settings["LOG_LEVEL"] == "WARNING" and priority == SETTINGS_PRIORITIES["project"]):

@@ -14,6 +14,7 @@ from scrapy.crawler import Crawler
 from scrapy.extensions.feedexport import FeedSlot
 from scrapy.utils.asyncio import create_looping_call
 
+from jslinks.extensions.pipe import PIPE_CLOSED
 from jslinks.extensions.tally import Tally
 from jslinks.frontier.worker import STOP_REASON, is_record
 
@@ -61,7 +62,9 @@ class Progress:
             self._tally.add(item)
 
     def _note_feed(self, slot: FeedSlot) -> None:
-        self._feeds.append("standard output" if slot.uri == "stdout:" else _USERINFO.sub("", slot.uri))
+        self._feeds.append(
+            "standard output" if slot.uri.startswith("stdout:") else _USERINFO.sub("", slot.uri)
+        )
 
     def _show(self) -> None:
         tally = self._tally
@@ -93,6 +96,8 @@ class Progress:
     def _summarise(self) -> None:
         """Runs after the feeds are closed."""
         self._erase()
+        if self._reason == PIPE_CLOSED:
+            return
         if self._crawler.stats.get_value("finish_reason_error") and not self._failed:
             self._reason, self._failed = STOP_REASON, True
         if not self._failed or self._tally.pages > self._tally.errors:

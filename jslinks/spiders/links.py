@@ -12,7 +12,7 @@ from scrapy.settings import BaseSettings
 from twisted.python.failure import Failure
 
 from jslinks.config import Config, pattern
-from jslinks.crawling import failures
+from jslinks.crawling import content, failures
 from jslinks.crawling.cache import prepare_cache
 from jslinks.crawling.credentials import basic_authorization, parse_cookies, parse_headers
 from jslinks.crawling.feeds import prepare_feeds
@@ -33,7 +33,19 @@ from jslinks.policy.addresses import is_private
 from jslinks.policy.follow import CHECKS, FollowPolicy
 from jslinks.policy.scope import SCOPES, Scope, host, site
 
-ARGUMENTS = ("url", "url_file", "scope", "allow", "deny", "depth", "order", "headers", "login", "check")
+ARGUMENTS = (
+    "url",
+    "url_file",
+    "scope",
+    "allow",
+    "deny",
+    "depth",
+    "order",
+    "headers",
+    "login",
+    "check",
+    "content",
+)
 
 
 class LinksSpider(Spider):
@@ -58,6 +70,7 @@ class LinksSpider(Spider):
     headers: str | Mapping[str, str] = ""
     login = ""
     check = "none"
+    content = ""
 
     def __init__(self, name: str | None = None, **arguments: Any) -> None:
         for key in arguments:
@@ -84,6 +97,7 @@ class LinksSpider(Spider):
         check_types(settings)
         fit(settings, Config.from_settings(settings))
         self.order = choice("order", self.order, ("bfs", "dfs"))
+        self.content = self.content and choice("content", self.content, content.FORMATS)
         self.max_depth = _max_depth(str(self.depth).strip() or settings.getint("DEPTH_LIMIT") or "")
         self.starts = list({start.url: start for start in self.read_starts()}.values())
         urls = [start.url for start in self.starts]
@@ -112,7 +126,7 @@ class LinksSpider(Spider):
 
     def read_starts(self) -> list[Start]:
         """Where the crawl starts. These URLs set its scope, and get its credentials."""
-        typed = [self.url] if self.url.strip() else self.start_urls
+        typed = [line for line in self.url.split("\n") if line.strip()] or self.start_urls
         starts = [*map(parse_start, typed), *(read_starts(self.url_file) if self.url_file else ())]
         if not starts:
             raise InputError("no start URL; give -a url=https://example.com or -a url_file=FILE")
@@ -143,6 +157,8 @@ class LinksSpider(Spider):
             BODY: "none" if Hint.CHECK in hints and Hint.EMBEDDED not in hints else "document",
             EXPECTED: hints.get(Hint.READ),
             LOADED_BY: hints.get(Hint.PAGE),
+            # A subclass may ask for `rendered(visit.response)`.
+            "jslinks_html": bool(self.content) or type(self) is not LinksSpider,
         }
         if Hint.ROOT in hints:
             self.policy.scope.add(hints[Hint.ROOT])
@@ -172,6 +188,8 @@ class LinksSpider(Spider):
                 visit.tasks += await self.probes.site_files(visit.task)
         elif await self.probes.is_not_found(visit):
             visit.record["not_found"] = True
+        if self.content:
+            visit.record["content"] = content.content_of(visit, self.content)
         await self.inspect(visit)
         yield visit.item()
 
@@ -181,6 +199,8 @@ class LinksSpider(Spider):
             raise failure.value
         task: Task = failure.request.meta[TASK]  # type: ignore[attr-defined]
         visit = Visit.failed(task, error := failures.describe(failure.value))
+        if self.content:
+            visit.record["content"] = None
         if error == failures.TOO_LARGE:
             visit.limit("size")
         if Hint.FALLBACK in task.hints and error in failures.NO_HTTPS:

@@ -6,6 +6,7 @@ from twisted.internet.address import IPv4Address
 from twisted.internet.interfaces import IHostnameResolver
 from zope.interface import implementer
 
+from jslinks.callbacks import rendered
 from jslinks.middlewares.robots import RobotsMiddleware
 from jslinks.policy import addresses
 from jslinks.spiders.links import LinksSpider
@@ -19,6 +20,9 @@ class HeadingsSpider(LinksSpider):
 
     async def inspect(self, visit):
         visit.record["heading"] = visit.response and visit.response.css(self.selector).get()
+        visit.record["rendered_heading"] = (
+            visit.response and rendered(visit.response).css(self.selector).get()
+        )
 
 
 class Forgetful(RobotsMiddleware):

@@ -25,7 +25,7 @@ from tests.support import Reply, anchors, redirect, run, start
     ("typed", "meant"),
     [
         ("a.test -O x.json", "crawl links -a url=a.test -O x.json"),
-        ("-O x.json -a depth=1 localhost", "crawl links -O x.json -a depth=1 -a url=localhost"),
+        ("-O x.json -a depth=1 localhost", "crawl links -a url=localhost -O x.json -a depth=1"),
         ("-a url_file=urls.txt", "crawl links -a url_file=urls.txt"),
         ("export job -O x.csv", "export job -O x.csv"),
     ],

@@ -216,6 +216,12 @@ def test_a_subclass_adds_arguments_and_fields(serve):
     assert {url: page["heading"] for url, page in result.pages.items()} == {"/": "Hello", "/a": "Again"}
 
 
+def test_a_subclass_can_read_the_rendered_page(serve):
+    site = serve({"/": "<title>Served</title><script>document.title = 'Rendered'</script>"})
+    page = crawl(site.url(), spider="headings", settings={"SPIDER_MODULES": "tests.crawl.spiders"}).pages["/"]
+    assert (page["heading"], page["rendered_heading"]) == ("Served", "Rendered")
+
+
 @pytest.mark.parametrize("absent", [Reply(status=404), "<!doctype html><title>App</title>"])
 def test_a_source_map_is_a_link_only_if_it_is_published(serve, absent):
     site = serve(

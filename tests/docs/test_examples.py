@@ -143,7 +143,7 @@ def test_python(code, site, serve, tmp_path):
         code = imports + _SPIDER + re.sub("(?m)^", " ", f"def {method}")
     if "class " not in code:
         names = {"crawl": crawl}
-        exec(code, names)
+        exec(code.replace("https://example.com", site.origin), names)
         for test in (value for name, value in names.items() if name.startswith("test_")):
             test(serve)
         return
@@ -160,7 +160,7 @@ def test_python(code, site, serve, tmp_path):
 def test_the_sample_record_has_every_field():
     record = json.loads(re.search(r"```json\n(.*?)```", PAGES["feed.md"], re.DOTALL)[1])
     link = json.loads(re.search(r"```json\n(.*?)```", PAGES["README.md"], re.DOTALL)[1])
-    assert list(record) == list(Record.__annotations__)
+    assert [*record, "content"] == list(Record.__annotations__)
     assert list(record["links"][0]) == list(link) == list(Link.__annotations__)
 
 
