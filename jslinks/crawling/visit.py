@@ -7,16 +7,14 @@ from enum import StrEnum
 from functools import cached_property
 from typing import Any
 
-from scrapy.http import Response, TextResponse
+from scrapy.http import Response
 
 from jslinks.browser.rendering import META_KEY, Rendering
 from jslinks.crawling.amendments import amend_links
-from jslinks.crawling.canonical import canonical_of
 from jslinks.crawling.referers import RefererPolicy
 from jslinks.crawling.refusals import CHALLENGE, turns_robots_away
 from jslinks.crawling.responses import SECONDS, extraction_of, media_type, size_of
 from jslinks.extract import Extraction
-from jslinks.extract.headers import REDIRECTS
 from jslinks.extract.limits import MAX_LINKS, TOO_MANY_LINKS
 from jslinks.frontier.contract import TASK, Task, blank_record
 from jslinks.model.merge import Merged, merge
@@ -111,7 +109,7 @@ class Visit:
             record["anchors"] = sorted(rendering.anchors.union(extraction.anchors))
         # A script that rewrites the title most often rewrites the rest of the head too.
         if extraction.is_html and record["title"] == extraction.title:
-            record["canonical"] = canonical_of(response, task.url)
+            record["canonical"] = extraction.canonical
         visit = cls(task, record, response, extraction, rendering, extraction.sightings + rendering.sightings)
         is_routed = rendering.has_router and not says_not_found(rendering.title or "")
         record["not_found"] = response.status == 410 or (response.status == 404 and not is_routed)
@@ -130,9 +128,7 @@ class Visit:
     @property
     def redirect(self) -> str | None:
         """Where an HTTP redirect leads."""
-        if self.response and self.response.status in REDIRECTS and b"Location" in self.response.headers:
-            return next((sighting.url for sighting in self.extraction.sightings), None)
-        return None
+        return self.extraction.redirect
 
     @property
     def via(self) -> list[str]:
@@ -172,10 +168,8 @@ class Visit:
 
     def moved_to(self, seconds: float = math.inf) -> str | None:
         """Where the page sends its visitor by script, or by a meta refresh within this time."""
-        if self.rendering.moved_to or not isinstance(self.response, TextResponse):
-            return self.rendering.moved_to
-        refresh = self.response.meta_refresh if self.extraction.is_html else None
-        return normalise(refresh.url, keep_fragment=True) if refresh and refresh.delay <= seconds else None
+        refresh = self.extraction.refresh
+        return self.rendering.moved_to or (refresh.url if refresh and refresh.seconds <= seconds else None)
 
     def text(self) -> str:
         """What the page says, in its HTML and once it has run."""

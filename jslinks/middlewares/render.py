@@ -211,7 +211,7 @@ def _document(url: str, response: Response, extraction: Extraction) -> Document:
         for value in values
     ]
     declared = media_type(response) or ""
-    content_type = declared if declared.endswith("+xml") else "text/html"
+    content_type = declared if declared.endswith(("+xml", "/xml")) else "text/html"
     return Document(
         url, response.status, headers, response.body, f"{content_type}; charset={extraction.encoding}"
     )
