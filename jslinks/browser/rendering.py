@@ -25,6 +25,8 @@ class Rendering:
     """The URLs of links that a script rewrote or replaced as the page loaded."""
     controls: Controls = field(default_factory=no_controls)
     limits: list[str] = field(default_factory=list)
+    limit_urls: dict[str, list[str]] = field(default_factory=dict)
+    """For each limit that scripts or requests caused, their URLs."""
     error: str | None = None
     text: str = ""
     """The start and end of the page's text once loaded, for telling look-alike pages apart."""

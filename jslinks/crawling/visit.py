@@ -115,6 +115,7 @@ class Visit:
         record["not_found"] = response.status == 410 or (response.status == 404 and not is_routed)
         for reason in (*extraction.limits, *rendering.limits, *["cut_off"] * ("dataloss" in response.flags)):
             visit.limit(reason)
+        visit.record["limit_urls"] = rendering.limit_urls
         if turns_robots_away(response):
             visit.limit(CHALLENGE)
         if Hint.CHECK in task.hints:

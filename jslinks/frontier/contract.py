@@ -178,6 +178,7 @@ def blank_record(task: Task, error: str | None = None) -> Record:
         "rendered": False,
         "complete": error is None,
         "limits": [],
+        "limit_urls": {},
         "error": error,
         "controls": no_controls(),
         "anchors": None,

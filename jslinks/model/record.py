@@ -61,6 +61,7 @@ class Record(TypedDict):
     rendered: bool
     complete: bool
     limits: list[str]
+    limit_urls: dict[str, list[str]]
     error: str | None
     controls: Controls
     anchors: list[str] | None

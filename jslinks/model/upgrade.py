@@ -12,6 +12,7 @@ def upgrade(item: dict[str, Any]) -> dict[str, Any]:
     for name in ("bytes", "seconds", "description", "h1", "forwards_to", "anchors"):
         item.setdefault(name, None)
     item.setdefault("malformed", [])
+    item.setdefault("limit_urls", {})
     if counted := item.get("controls"):
         untried = counted.get("found", 0) - counted.get("tried", 0)
         item["controls"] = no_controls() | {"skipped": untried} | counted

@@ -53,6 +53,7 @@ def record(url, *links, **fields):
         "rendered": False,
         "complete": True,
         "limits": [],
+        "limit_urls": {},
         "error": None,
         "controls": no_controls(),
         "bytes": None,
