@@ -2,14 +2,13 @@
 
 import asyncio
 import json
-import re
 import secrets
 from collections.abc import Awaitable, Callable
 from functools import cache
-from importlib.resources import files
 from typing import Any, TypeVar
 
 from jslinks.browser.cdp import BrowserError, Message, Session
+from jslinks.browser.linker import link
 from jslinks.policy.unsafe import ACTING_LABEL
 
 T = TypeVar("T")
@@ -18,12 +17,8 @@ IMPORT_POLICY = "script-src-elem 'unsafe-inline'"
 """Reported, not enforced: js/resources.js says why."""
 
 _KEY = f"_{secrets.token_hex(8)}"
-# In the order in which they run. They share one scope.
-_FILES = """base clock settle requests resources layout capture fragments navigation listeners styles
-    candidates naming actions traits controls gestures scrolling choices trails moves main"""
 # Passed in as parameters, so that a page which replaces one does not replace the agent's.
 _BUILT_INS = "Map,Set,WeakMap,WeakSet,Promise,Proxy,URL,URLSearchParams,Object,String,Number,Event,CSS"
-_COMMENT_LINE = re.compile(r"^\s*(?://.*|/\*\*.*\*/|/\*\*|\* .*|\*/)?$\n|^ +", re.MULTILINE)
 _PEEK_SECONDS = 1.0
 
 WORKER_SOURCE = f"""WebSocket.prototype.send = new Proxy(WebSocket.prototype.send, {{
@@ -34,10 +29,8 @@ MUTE_WORKER_SOURCE = f"Object.defineProperty(self, '{_KEY}', {{value: true}});"
 
 @cache
 def agent_source(avoid: str) -> str:
-    folder = files(__package__) / "js"
-    code = "\n".join((folder / f"{name}.js").read_text(encoding="utf-8") for name in _FILES.split())
     settings = {"key": _KEY, "actingLabel": ACTING_LABEL, "avoid": avoid, "importPolicy": IMPORT_POLICY}
-    body = _COMMENT_LINE.sub("", code)
+    body = link("main.js")
     start = f"((AGENT_SETTINGS,{_BUILT_INS}) => {{'use strict';\n{body}\n}})"
     # The blank page between two others needs none.
     return (

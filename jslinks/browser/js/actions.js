@@ -1,5 +1,17 @@
 // Which gestures are worth trying on a candidate, and on the page as a whole.
 
+import { fits, native, nearest, news } from "./base.js";
+import { CLICKS, FIELDS, HOVERS, KEYS } from "./candidates.js";
+import { roots } from "./capture.js";
+import { layout } from "./layout.js";
+import { handlersOf, sourceOf } from "./listeners.js";
+import { buildOf } from "./naming.js";
+import { scrollerOf } from "./scrolling.js";
+import { state } from "./state.js";
+
+/** @import { Candidate } from "./candidates.js" */
+/** @import { Handlers } from "./listeners.js" */
+
 /**
  * @typedef {object} Action
  * @property {string} do
@@ -10,10 +22,8 @@
  */
 
 const MOST_OPTIONS = 500;
-const TEXT_FIELD = "textarea,input:is(:not([type]),[type=text],[type=search])";
+export const TEXT_FIELD = "textarea,input:is(:not([type]),[type=text],[type=search])";
 const SEARCH_WORDS = /search|query|find|filter|lookup|suggest|complete|combobox|\bq\b|such|busca|recherch|搜索|検索/i;
-/** What is typed into search boxes. @type {string[]} */
-let searchWords = [];
 const FILLER = "test";
 
 /** @param {Handlers} handlers @param {string[]} types */
@@ -50,12 +60,12 @@ function fieldActions(field, handlers) {
       .map((/** @type {string} */ name) => (name === "autocomplete" ? "" : field.getAttribute(name)))
       .join(" "),
   );
-  if (searches) return searchWords.map((value) => ({ do: "type", value, source: listens, searches }));
+  if (searches) return state.searchWords.map((value) => ({ do: "type", value, source: listens, searches }));
   return [{ do: "type", value: FILLER, source: listens, minor: nearest(field, "form") !== null }];
 }
 
 /** @param {Element} element @param {Candidate} candidate @returns {Action[]} */
-function actionsFor(element, { handlers }) {
+export function actionsFor(element, { handlers }) {
   if (fits(element, "html,body,script,option,[type=file],[type=hidden]")) return [];
   const isField = fits(element, FIELDS) && !fits(element, "[type=button],[type=submit],[type=image]");
   const actions = isField ? fieldActions(element, handlers) : [];
@@ -97,7 +107,7 @@ function scrollActions(scroller, source) {
 }
 
 /** Gestures on a whole document, and the scrolling that brings observed elements into view. @returns {[Element, Action][]} */
-function pageActions() {
+export function pageActions() {
   /** @type {[Element, Action][]} */
   const found = [];
   /** @type {Map<Element, Set<string>>} */

@@ -1,14 +1,14 @@
-// What every part of the agent uses. The files of this folder share one scope: see agent.py.
+// What every part of the agent uses.
 
 /** @typedef {Window & typeof globalThis} Win */
 /** @typedef {(original: any, self: any, args: any[]) => any} Around */
 
 /** @type {{key: string, actingLabel: string, avoid: string, importPolicy: string}} */
-// @ts-expect-error agent.py passes it to the function that holds these files
-const settings = AGENT_SETTINGS;
+// @ts-expect-error agent.py passes it to the function that holds the modules
+export const settings = AGENT_SETTINGS;
 
-const { apply, construct, defineProperty, getOwnPropertyDescriptor, ownKeys } = Reflect;
-const native = {
+export const { apply, construct, defineProperty, getOwnPropertyDescriptor, ownKeys } = Reflect;
+export const native = {
   setTimeout: window.setTimeout.bind(window),
   clearTimeout: window.clearTimeout.bind(window),
   requestAnimationFrame: window.requestAnimationFrame.bind(window),
@@ -30,38 +30,35 @@ const native = {
 };
 
 /** Patches to make once in each window, and what to start in each document. */
-const installers = {
+export const installers = {
   /** @type {((win: Win) => void)[]} */ window: [],
   /** @type {((doc: Document, win: Win) => void)[]} */ document: [],
 };
 
 /** What the host hears at its next call. */
-const news = {
+export const news = {
   /** @type {Set<string>} */ limits: new Set(),
   /** @type {string[]} URLs that never answered */ stalled: [],
   /** The parameter by which hash routes name a heading. */ anchorParameter: "",
 };
 
-/** False while the page loads; true from just before the first gesture. */
-let armed = false;
-
 /**
  * Replaces a method with one that still looks native.
  * @param {any} owner @param {string} name @param {Around} around
  */
-function wrap(owner, name, around) {
+export function wrap(owner, name, around) {
   if (typeof owner?.[name] === "function") owner[name] = new Proxy(owner[name], { apply: around });
 }
 
 /** @param {any} win @param {string} name @param {(original: any, args: any[], subclass: any) => any} around */
-function wrapConstructor(win, name, around) {
+export function wrapConstructor(win, name, around) {
   if (!win[name]) return;
   win[name] = new Proxy(win[name], { construct: around });
   win[name].prototype.constructor = win[name];
 }
 
 /** @param {any} owner @param {string} name @param {"get" | "set"} half @param {Around} around */
-function wrapAccessor(owner, name, half, around) {
+export function wrapAccessor(owner, name, half, around) {
   const accessor = getOwnPropertyDescriptor(owner, name)?.[half];
   if (accessor) defineProperty(owner, name, { [half]: new Proxy(accessor, { apply: around }) });
 }
@@ -70,27 +67,27 @@ function wrapAccessor(owner, name, half, around) {
  * Listens without counting as one of the page's listeners.
  * @param {EventTarget} target @param {string} types @param {(event: any) => void} listener
  */
-function listen(target, types, listener, capture = false) {
+export function listen(target, types, listener, capture = false) {
   for (const type of types.split(" ")) apply(native.addEventListener, target, [type, listener, capture]);
 }
 
 /** @param {EventTarget} target @param {Event} event @returns {boolean} false if it was cancelled */
-function emit(target, event) {
+export function emit(target, event) {
   return apply(native.dispatchEvent, target, [event]);
 }
 
 /** @param {Node} node @returns {Win} */
-function windowOf(node) {
+export function windowOf(node) {
   return /** @type {Win} */ ((node.ownerDocument ?? /** @type {Document} */ (node)).defaultView ?? window);
 }
 
 /** @param {any} target @returns {target is Element} */
-function isElement(target) {
+export function isElement(target) {
   return target?.nodeType === 1;
 }
 
 /** The element that shows this one, through shadow roots and frames. @param {Element} element */
-function parentOf(element) {
+export function parentOf(element) {
   const parent = /** @type {any} */ (element.parentNode);
   if (!parent || isElement(parent)) return /** @type {Element | null} */ (parent);
   if (parent === document) return null;
@@ -98,33 +95,33 @@ function parentOf(element) {
 }
 
 /** @param {Element} element */
-function isAttached(element) {
+export function isAttached(element) {
   return element.isConnected && element.ownerDocument.defaultView !== null;
 }
 
 /** @param {Element} element @param {string} selector */
-function fits(element, selector) {
+export function fits(element, selector) {
   return /** @type {boolean} */ (apply(native.matches, element, [selector]));
 }
 
 /** @param {Element} element @param {string} selector @returns {Element | null} */
-function nearest(element, selector) {
+export function nearest(element, selector) {
   return apply(native.closest, element, [selector]);
 }
 
 /** The root and its descendants that fit. @param {ParentNode} root @param {string} selector */
-function within(root, selector) {
+export function within(root, selector) {
   const found = [...root.querySelectorAll(selector)];
   return isElement(root) && fits(root, selector) ? [root, ...found] : found;
 }
 
 /** @param {Node} node a text node */
-function isShownText(node) {
+export function isShownText(node) {
   return /\S/.test(node.nodeValue ?? "") && !/^(script|style|noscript)$/.test(node.parentElement?.localName ?? "");
 }
 
 /** The start of a node's text, at a cost that does not grow with the node. @param {Node} root */
-function textOf(root, length = 80) {
+export function textOf(root, length = 80) {
   if (!root.firstChild) return root.nodeType === 3 ? (root.nodeValue ?? "").trim().slice(0, length) : "";
   const walker = document.createTreeWalker(root, 4);
   let text = "";
@@ -135,7 +132,7 @@ function textOf(root, length = 80) {
 }
 
 /** A short name for a text, the same on every page. @param {string} text */
-function digest(text) {
+export function digest(text) {
   let low = 0x811c9dc5;
   let high = 0x2f0b4a87;
   for (let index = 0; index < text.length; index++) {
@@ -147,7 +144,7 @@ function digest(text) {
 }
 
 /** JSON that a page's own `toJSON` methods cannot spoil. @param {any} value @returns {string} */
-function encode(value) {
+export function encode(value) {
   if (value === null || typeof value !== "object") return native.stringify(value ?? null);
   if (native.isArray(value)) return `[${value.map((entry) => encode(entry)).join()}]`;
   return `{${ownKeys(value)
@@ -156,7 +153,7 @@ function encode(value) {
 }
 
 /** @param {unknown} reference @param {string} base @returns {string} empty if it is no URL */
-function absolute(reference, base) {
+export function absolute(reference, base) {
   try {
     return new URL(String(reference), base).href;
   } catch {

@@ -1,5 +1,23 @@
 // Finds the elements that may react to a person, with those that only an ancestor listens for.
 
+import { apply, fits, installers, isElement, ownKeys, windowOf, within, wrap } from "./base.js";
+import { changes } from "./capture.js";
+import {
+  INLINE_HANDLERS,
+  INPUT_EVENTS,
+  addHandler,
+  handlersOf,
+  isReactRoot,
+  jqueryEvents,
+  listening,
+  sourceOf,
+} from "./listeners.js";
+import { ROUTE_FRAGMENT, routing } from "./navigation.js";
+import { state } from "./state.js";
+import { pointerSelector } from "./styles.js";
+
+/** @import { Handlers } from "./listeners.js" */
+
 /**
  * @typedef {object} Candidate
  * @property {Handlers} own
@@ -7,12 +25,12 @@
  * @property {boolean} doubtful nothing marks it out as a control
  */
 
-const CLICKS = ["click", "mousedown", "mouseup", "pointerdown", "pointerup", "touchstart", "touchend"];
-const HOVERS = ["mouseover", "mouseenter", "pointerover", "pointerenter", "mousemove", "pointermove"];
-const KEYS = ["keydown", "keyup", "keypress"];
+export const CLICKS = ["click", "mousedown", "mouseup", "pointerdown", "pointerup", "touchstart", "touchend"];
+export const HOVERS = ["mouseover", "mouseenter", "pointerover", "pointerenter", "mousemove", "pointermove"];
+export const KEYS = ["keydown", "keyup", "keypress"];
 
-const FIELDS = "select,input,textarea";
-const BUTTON_LIKE = `button,summary,input[type=button],input[type=image],a:not([href],[name],[id]:empty),a[href=''],a[href='#'],a[href='#!'],
+export const FIELDS = "select,input,textarea";
+export const BUTTON_LIKE = `button,summary,input[type=button],input[type=image],a:not([href],[name],[id]:empty),a[href=''],a[href='#'],a[href='#!'],
   [role=button],[role=tab],[role^=menuitem],[role=option],[role=treeitem],[role=link]:not(a),[role=switch],[aria-haspopup],
   [aria-expanded],[aria-controls],[tabindex='0']:not(a,pre,input,select,textarea),[jsaction],[style*=pointer],
   :is([data-action],[data-toggle],[data-bs-toggle],[data-target],[data-href],[data-url],[data-link],[data-route],
@@ -56,7 +74,7 @@ function selectorsIn(source) {
 }
 
 /** Finds the candidates of one part of the page. */
-class Search {
+export class Search {
   /** @type {Map<Element, Candidate>} */
   found = new Map();
 
@@ -197,7 +215,7 @@ function leadsToUnknownFragment(link) {
 let anchors = { at: -1, byName: new Map() };
 
 /** The element that a fragment names. @param {string} hash @returns {Element | null} */
-function fragmentTarget(hash) {
+export function fragmentTarget(hash) {
   const decoded = new URLSearchParams("=" + hash.slice(1).replaceAll("+", "%2B")).get("") ?? "";
   if (anchors.at !== changes.count) {
     const all = [...document.querySelectorAll("a[name]")];
@@ -211,24 +229,19 @@ function fragmentTarget(hash) {
   return named(hash.slice(1)) ?? named(decoded) ?? (decoded === "top" ? document.body : null);
 }
 
-/** @type {EventTarget | null} */
-let gestureTarget = null;
-/** Set when a handler has named targets that the last search did not know of. */
-let searchAgain = false;
-
 installers.window.push((win) => {
   for (const name of ["closest", "matches"]) {
     wrap(win.Element.prototype, name, (original, self, args) => {
       const result = apply(original, self, args);
       const selector = String(args[0]);
       if (
-        self === gestureTarget &&
+        self === state.gestureTarget &&
         /[.#[]|^t[rd]$|^li$/.test(selector) &&
         !testedSelectors.has(selector) &&
         isSelector(selector)
       ) {
         testedSelectors.add(selector);
-        searchAgain = true;
+        state.searchAgain = true;
       }
       return result;
     });

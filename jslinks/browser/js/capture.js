@@ -1,6 +1,13 @@
 // Watches every document and shadow root, and notes each URL that shows up, if only for a moment.
 // Elements go to the host as markup, where the reader of static pages finds their links.
 
+import { apply, fits, installers, isElement, listen, news, textOf, within, wrap } from "./base.js";
+import { fragmentTarget } from "./candidates.js";
+import { noteFragment, noteIds } from "./fragments.js";
+import { layout, showLayout } from "./layout.js";
+import { answerImage, awaitResource } from "./resources.js";
+import { state } from "./state.js";
+
 /**
  * What the page did since it was last asked.
  * @typedef {object} Effect
@@ -16,11 +23,11 @@ const RESOURCES = "script[src],link[href],iframe,frame,img[onload],img[onerror]"
 const LABELLED = /^(a|button)$/;
 
 /** @returns {Effect} */
-const noEffect = () => ({ markup: new Map(), urls: new Map(), replies: [] });
-let effect = noEffect();
+export const noEffect = () => ({ markup: new Map(), urls: new Map(), replies: [] });
+export const effect = noEffect();
 
 /** How the DOM changed since controls were last looked for. */
-const changes = {
+export const changes = {
   /** @type {Set<ParentNode>} */ added: new Set(),
   /** @type {Set<Element>} */ reworded: new Set(),
   /** @type {Set<Element>} */ restyled: new Set(),
@@ -32,21 +39,19 @@ const changes = {
 };
 
 /** @type {Set<Document | ShadowRoot>} */
-const roots = new Set();
+export const roots = new Set();
 /** Closed ones too. @type {WeakMap<Element, ShadowRoot>} */
 const shadowRoots = new WeakMap();
 /** @type {WeakSet<Node>} */
-const ownElements = new WeakSet();
+export const ownElements = new WeakSet();
 /** URLs that the page shows without a gesture: a gesture that shows them again adds nothing. @type {Set<string>} */
-const knownUrls = new Set();
+export const knownUrls = new Set();
 /** Elements whose URLs wait until the host has said which it knows. @type {Element[] | null} */
-let heldBack = [];
-/** Set while the page draws a route that it was not allowed to enter: its URLs would resolve wrongly. */
-let blind = false;
+export let heldBack = [];
 
 /** @param {string} url @param {string} role a link's kind, or `script` or `route` */
-function sight(url, role, method = "GET") {
-  if (url && !blind) effect.urls.set(`${method} ${url}`, [url, role, method]);
+export function sight(url, role, method = "GET") {
+  if (url && !state.blind) effect.urls.set(`${method} ${url}`, [url, role, method]);
 }
 
 /** @param {string} text */
@@ -79,16 +84,17 @@ function markupOf(element) {
 }
 
 /** @param {any} element */
-function captureElement(element) {
+export function captureElement(element) {
   if (heldBack) return void heldBack.push(element);
-  if (blind || ownElements.has(element) || element.localName === "base") return;
+  if (state.blind || ownElements.has(element) || element.localName === "base") return;
   noteFragment(element);
   const address = element.srcset || element.poster ? null : (element.href ?? element.src);
   if (typeof address === "string" && !element.hasAttribute("data-href")) {
     const hash = address.indexOf("#");
     const url = hash < 0 || /[/!]/.test(address[hash + 1] ?? "") ? address : address.slice(0, hash);
     if (knownUrls.has(url) || url.startsWith("javascript:") || pointsAtHeading(url)) return;
-    if (!armed && element.localName === "a" && element.firstChild && element.attributes.length < 2) knownUrls.add(url);
+    if (!state.armed && element.localName === "a" && element.firstChild && element.attributes.length < 2)
+      knownUrls.add(url);
   }
   const base = element.baseURI.split("#")[0];
   const tags = effect.markup.get(base) ?? new Set();
@@ -105,14 +111,14 @@ function pointsAtHeading(url) {
 }
 
 /** @param {ParentNode} root */
-function captureTree(root) {
+export function captureTree(root) {
   for (const element of within(root, URL_BEARING)) captureElement(element);
 }
 
 /** @param {Element} element one that a script has added */
 function noteAdded(element) {
   captureTree(element);
-  if (armed) noteIds(element);
+  if (state.armed) noteIds(element);
   for (const resource of element.isConnected ? within(element, RESOURCES) : []) {
     if (resource.localName === "img") answerImage(/** @type {HTMLImageElement} */ (resource));
     else awaitResource(resource);
@@ -134,7 +140,7 @@ function noteAttribute({ target, attributeName, oldValue }) {
   const value = element.getAttribute(name);
   if (value === oldValue) return;
   changes.count++;
-  if (armed && name === "id") noteIds(element);
+  if (state.armed && name === "id") noteIds(element);
   if (URL_ATTRIBUTES.includes(name) || name.startsWith("data-") || (name === "style" && value?.includes("url("))) {
     if (fits(element, URL_BEARING)) captureElement(element);
     if (name === "src" && fits(element, RESOURCES)) noteAdded(element);
@@ -163,12 +169,12 @@ function noteMutations(records) {
     for (const node of record.removedNodes) {
       if (!isElement(node)) continue;
       changes.removals++;
-      if (!armed) captureTree(node);
+      if (!state.armed) captureTree(node);
     }
     for (const node of added) {
       if (isElement(node)) noteAdded(node);
       else if (node.nodeType === 3 && node.parentElement) changes.reworded.add(node.parentElement);
-      if (armed && changes.text.length < 2000) changes.text += textOf(node, 200);
+      if (state.armed && changes.text.length < 2000) changes.text += textOf(node, 200);
     }
   }
   layout.stale ||= records.length > 0;
@@ -177,17 +183,15 @@ function noteMutations(records) {
 const observer = new MutationObserver(noteMutations);
 
 /** @param {Document | ShadowRoot} root */
-function watchRoot(root) {
+export function watchRoot(root) {
   roots.add(root);
   observer.observe(root, { subtree: true, childList: true, characterData: true, attributeOldValue: true });
   for (const child of root.children) noteAdded(child);
   // Shadow roots written in the markup are made without a call that could be seen.
-  if (root.nodeType === 9 && hasDeclarativeShadows) {
+  if (root.nodeType === 9 && state.hasDeclarativeShadows) {
     for (const element of root.querySelectorAll("*")) if (element.shadowRoot) adoptShadow(element.shadowRoot);
   }
 }
-
-let hasDeclarativeShadows = false;
 
 /** @param {ShadowRoot} root */
 function adoptShadow(root) {
@@ -197,7 +201,7 @@ function adoptShadow(root) {
 }
 
 /** @param {string[]} urls those that the host found in the markup */
-function releaseCaptures(urls) {
+export function releaseCaptures(urls) {
   for (const url of urls) knownUrls.add(url);
   const elements = heldBack ?? [];
   heldBack = null;

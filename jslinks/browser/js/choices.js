@@ -1,10 +1,23 @@
 // What goes with typing, selecting and ticking: the button that confirms a choice, and taking it back.
 
+import { emit, fits, isAttached, settings } from "./base.js";
+import { TEXT_FIELD } from "./actions.js";
+import { FIELDS } from "./candidates.js";
+import { changes, effect } from "./capture.js";
+import { isAvoided } from "./controls.js";
+import { BUBBLING, GESTURES, click, press } from "./gestures.js";
+import { SHORT_HORIZON } from "./moves.js";
+import { Selectors, labelOf, plainlyActs } from "./naming.js";
+import { settle } from "./settle.js";
+import { tidyUp } from "./trails.js";
+
+/** @import { Control } from "./controls.js" */
+
 /** How to take back each field's change, and the key of the control that made it. @type {Map<Element, {key: string, undo: () => void}>} */
 const choicesMade = new Map();
 
 /** @param {Control} control */
-function rememberChoice({ element, action, key }) {
+export function rememberChoice({ element, action, key }) {
   const field = /** @type {HTMLInputElement} */ (element);
   const { value, checked } = field;
   const undo =
@@ -21,7 +34,7 @@ function rememberChoice({ element, action, key }) {
  * A choice that is left standing would get into later links, whose steps do not mention it.
  * @param {string[]} keys of the choices to leave @param {Element | undefined} next the field that is about to be set anyway
  */
-async function undoChoices(keys, next) {
+export async function undoChoices(keys, next) {
   for (const [field, { key, undo }] of choicesMade) {
     if (keys.includes(key) || (field === next && !fits(field, "[type=checkbox]"))) continue;
     choicesMade.delete(field);
@@ -47,7 +60,7 @@ function confirmerOf({ element, action }) {
 }
 
 /** Second gestures that complete the first. @param {Control} control @returns {Promise<string[][]>} their steps */
-async function followUp(control) {
+export async function followUp(control) {
   const { element, action } = control;
   const selectors = new Selectors(new Set());
   if (effect.urls.size || effect.markup.size || changes.added.size || !element.isConnected) return [];
@@ -64,7 +77,7 @@ async function followUp(control) {
 }
 
 /** A page that is about to leave may disable or rename its fields. It has been kept here, so it needs them again. */
-function restoreFields() {
+export function restoreFields() {
   for (const [element, name, value] of changes.fields.splice(0).reverse()) {
     if (value === null) element.removeAttribute(name);
     else element.setAttribute(name, value);

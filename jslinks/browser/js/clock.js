@@ -1,5 +1,10 @@
 // The page's timers, on a clock that jumps ahead whenever nothing else is going on.
 
+import { apply, construct, installers, wrap, wrapConstructor } from "./base.js";
+import { wakeUp } from "./settle.js";
+
+/** @import { Win, Around } from "./base.js" */
+
 /**
  * Timers that set one another belong to one line, so that endless loops and polls can be told.
  * @typedef {{era: number, requests: Map<string, {depth: number, count: number}>, polls: boolean}} Line
@@ -14,7 +19,7 @@ const DEEPEST_FRAME = 70;
 const SAME_POLLS = 4;
 const NUMBERED_POLLS = 15;
 
-const clock = {
+export const clock = {
   /** Milliseconds jumped so far. */ now: 0,
   /** Milliseconds by which the date has run ahead of the timers. */ lead: 0,
   /** Counts gestures: only the timers of the latest are run ahead. */ era: 0,
@@ -24,7 +29,7 @@ const clock = {
 };
 
 /** @param {Win} win @param {() => void} run @param {number} delay */
-function addTimer(win, run, delay, { repeats = false, frame = false } = {}) {
+export function addTimer(win, run, delay, { repeats = false, frame = false } = {}) {
   const line = clock.cause?.line ?? { era: clock.era, requests: new Map(), polls: false };
   const depth = (clock.cause?.depth ?? 0) + 1;
   delay = Math.max(frame ? FRAME : delay, repeats || depth > 12 ? 4 : 0);
@@ -35,7 +40,7 @@ function addTimer(win, run, delay, { repeats = false, frame = false } = {}) {
 }
 
 /** The earliest timer that the load or the latest gesture has set, if it is due by `until`. @param {number} until */
-function nextTimer(until) {
+export function nextTimer(until) {
   /** @type {Timer | undefined} */
   let first;
   for (const timer of clock.timers.values()) {
@@ -49,14 +54,14 @@ function nextTimer(until) {
 }
 
 /** Quick loops from before the latest gesture, which may be watching for what it did. */
-function standingLoops() {
+export function standingLoops() {
   return [...clock.timers.values()].filter(
     ({ line, delay, depth }) => line.era !== clock.era && delay <= 500 && depth > 1 && !line.requests.size,
   );
 }
 
 /** @param {Timer} timer */
-function runTimer(timer) {
+export function runTimer(timer) {
   if (!clock.timers.has(timer.id)) return;
   clock.now = Math.max(clock.now, timer.due);
   // Animations go by the date, so long frames end them in a few runs. Loops that count their runs lose nothing.
@@ -77,7 +82,7 @@ function runTimer(timer) {
 }
 
 /** Stops the running line of timers once it keeps asking for the same thing. @param {string} url */
-function countPoll(url) {
+export function countPoll(url) {
   if (!clock.cause) return;
   const { line, depth } = clock.cause;
   /** @type {[string, number][]} */

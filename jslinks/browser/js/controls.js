@@ -1,5 +1,18 @@
 // Keeps the page's controls by key, and tells the host of each as it becomes reachable.
 
+import { digest, fits, isAttached, isElement, nearest, parentOf, settings } from "./base.js";
+import { actionsFor, pageActions } from "./actions.js";
+import { Search } from "./candidates.js";
+import { changes, roots } from "./capture.js";
+import { listening } from "./listeners.js";
+import { Selectors, WORDS, buildOf, gestureOf, groupOf, isSameRow, nameOf, onlyCountsOn, stableId } from "./naming.js";
+import { state } from "./state.js";
+import { Visibility } from "./styles.js";
+import { closes, describe, handleOf, linkOf } from "./traits.js";
+
+/** @import { Action } from "./actions.js" */
+/** @import { Handlers } from "./listeners.js" */
+
 /**
  * One gesture on one element.
  * @typedef {object} Control
@@ -24,9 +37,9 @@ const MOST_ECHOES = 8;
 const BARREN_SAMPLE = 10;
 
 /** A toggle changes its looks when it is worked, and is the same control still. @type {WeakSet<Element>} */
-const worked = new WeakSet();
+export const worked = new WeakSet();
 
-const board = {
+export const board = {
   /** @type {Map<string, Control>} */ byKey: new Map(),
   /** @type {Map<string, Control[]>} */ byLook: new Map(),
   /** @type {WeakMap<Element, Map<string, Control>>} by gesture */ byElement: new WeakMap(),
@@ -75,7 +88,7 @@ class Survey {
       if (before && this.isStill(before, { label, meaning, row })) continue;
       if (before) board.dormant.delete(before);
       this.lookCounts.set(look, (this.lookCounts.get(look) ?? 0) + 1);
-      const revealer = this.cause ? `${this.cause.key}*${repeat}` : "";
+      const revealer = this.cause ? `${this.cause.key}*${state.repeat}` : "";
       const delegated = own?.size === 0;
       const control = {
         key: "",
@@ -155,13 +168,13 @@ class Survey {
 }
 
 /** @param {Control} control */
-function isCurrent(control) {
+export function isCurrent(control) {
   const { element, action } = control;
   return isAttached(element) && board.byElement.get(element)?.get(gestureOf(action)) === control;
 }
 
 /** @param {Element | null} element */
-function isAvoided(element) {
+export function isAvoided(element) {
   for (; element; element = parentOf(element)) if (fits(element, settings.avoid)) return true;
   return false;
 }
@@ -200,8 +213,8 @@ function hasAncestorIn(element, set, above = parentOf) {
  * Describes the controls that have become reachable, and new ones that are hidden.
  * @param {Control | null} cause the control just worked
  */
-function newControls(cause, { everywhere = false, echoes = true } = {}) {
-  everywhere ||= searchAgain;
+export function newControls(cause, { everywhere = false, echoes = true } = {}) {
+  everywhere ||= state.searchAgain;
   const survey = new Survey(cause);
   const search = new Search();
   const parts = everywhere ? [...roots].filter((root) => root.isConnected) : changedParts();
@@ -232,6 +245,6 @@ function newControls(cause, { everywhere = false, echoes = true } = {}) {
   }
   for (const set of [changes.added, changes.reworded, changes.restyled, listening.fresh]) set.clear();
   changes.removals = 0;
-  searchAgain = false;
+  state.searchAgain = false;
   return described;
 }

@@ -1,6 +1,12 @@
 // What a link check needs besides URLs: the ids that a fragment can point to, the fragments that links use,
 // and the served links that a script replaces before a visitor can follow them.
 
+import { absolute, apply, installers, within, wrap, wrapAccessor } from "./base.js";
+import { currentRoute } from "./navigation.js";
+import { state } from "./state.js";
+
+/** @import { Around } from "./base.js" */
+
 const NAMED = "[id],a[name]";
 /** Links that are marked as buttons. Their fragment is a script's business, and needs no element. */
 const CONTROL_LINKS =
@@ -12,10 +18,11 @@ const unreported = { /** @type {Set<string>} */ ids: new Set(), /** @type {Set<s
 const formerLinks = new Set();
 
 /** Whether what is drawn now belongs to this page, and not to a route that a gesture led to. */
-const showsOwnView = () => window === top && !blind && (!armed || !homeRoute || currentRoute() === homeRoute);
+const showsOwnView = () =>
+  window === top && !state.blind && (!state.armed || !state.homeRoute || currentRoute() === state.homeRoute);
 
 /** A fragment cannot point into a frame or a shadow root. @param {Document | Element} root */
-function noteIds(root) {
+export function noteIds(root) {
   if (!showsOwnView() || root.getRootNode() !== document) return;
   for (const element of within(root, NAMED)) {
     unreported.ids.add(element.getAttribute("id") ?? "");
@@ -25,12 +32,12 @@ function noteIds(root) {
 }
 
 /** @param {any} element one that holds a URL */
-function noteFragment(element) {
+export function noteFragment(element) {
   if (element.getAttribute("href")?.includes("#") && typeof element.href === "string" && showsOwnView())
     unreported.hrefs.add(element.href);
 }
 
-function takeFragments() {
+export function takeFragments() {
   const taken = { ids: [...unreported.ids], fragmentLinks: [...unreported.hrefs] };
   unreported.ids.clear();
   unreported.hrefs.clear();
@@ -39,13 +46,13 @@ function takeFragments() {
 
 /** @param {any} link @param {string | null} href */
 function noteFormerLink(link, href = null) {
-  if (armed || link?.localName !== "a") return;
+  if (state.armed || link?.localName !== "a") return;
   href ??= link.getAttribute("href");
   if (href) formerLinks.add(absolute(href, link.baseURI));
 }
 
 /** The former links whose path no link has now. A script that only adds a query leaves a link standing. */
-function replacedLinks() {
+export function replacedLinks() {
   if (!formerLinks.size) return [];
   const pathOf = (/** @type {string} */ url) => url.split(/[?#]/)[0];
   const present = new Set([...document.links].map((link) => pathOf(link.href)));
@@ -53,7 +60,7 @@ function replacedLinks() {
 }
 
 const rewrites = new MutationObserver((records) => {
-  if (armed) rewrites.disconnect();
+  if (state.armed) rewrites.disconnect();
   for (const { target, oldValue } of records) noteFormerLink(target, oldValue ?? "");
 });
 

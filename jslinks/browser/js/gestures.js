@@ -1,5 +1,11 @@
 // Sends the events that a person's mouse and keyboard would.
 
+import { apply, defineProperty, emit, fits, getOwnPropertyDescriptor, parentOf, windowOf } from "./base.js";
+import { layout } from "./layout.js";
+import { handlersOf, listening } from "./listeners.js";
+import { sightForm } from "./navigation.js";
+import { state } from "./state.js";
+
 const KEY_CODES = new Map(
   Object.entries({
     Enter: 13,
@@ -16,7 +22,7 @@ const KEY_CODES = new Map(
     "?": 191,
   }),
 );
-const BUBBLING = { bubbles: true, cancelable: true, composed: true };
+export const BUBBLING = { bubbles: true, cancelable: true, composed: true };
 
 /** The element under the pointer, and its ancestors. @type {Element[]} */
 let hovered = [];
@@ -34,17 +40,19 @@ function sendMouse(element, type, details = {}) {
 }
 
 const COORDINATES = ["clientX", "clientY", "pageX", "pageY", "screenX", "screenY"];
-/** Where the pointer is. It stays there while a gesture moves things under it. @type {{on: Element, x: number, y: number} | null} */
-let pointerPlace = null;
 
 /** @param {Element} element @param {string} name */
 function coordinate(element, name) {
-  if (pointerPlace?.on !== element) {
+  if (state.pointerPlace?.on !== element) {
     const box = layout.shown ? element.getBoundingClientRect() : new DOMRect(0, 0, 10, 10);
-    pointerPlace = { on: element, x: Math.round(box.left + box.width / 2), y: Math.round(box.top + box.height / 2) };
+    state.pointerPlace = {
+      on: element,
+      x: Math.round(box.left + box.width / 2),
+      y: Math.round(box.top + box.height / 2),
+    };
   }
   const { scrollX, scrollY } = name.startsWith("page") && layout.shown ? windowOf(element) : { scrollX: 0, scrollY: 0 };
-  return name.endsWith("X") ? pointerPlace.x + scrollX : pointerPlace.y + scrollY;
+  return name.endsWith("X") ? state.pointerPlace.x + scrollX : state.pointerPlace.y + scrollY;
 }
 
 /** @param {Element} element @param {string} suffix @param {PointerEventInit} details */
@@ -77,7 +85,7 @@ function isHeard(element) {
 }
 
 /** @param {any} element */
-function giveFocus(element) {
+export function giveFocus(element) {
   if (layout.shown) element.focus?.({ preventScroll: true });
   if (element.getRootNode().activeElement === element) return;
   emit(element, new FocusEvent("focus", { composed: true }));
@@ -85,7 +93,7 @@ function giveFocus(element) {
 }
 
 /** @param {Element} element */
-function click(element, detail = 1, button = 0) {
+export function click(element, detail = 1, button = 0) {
   hover(element);
   const mayFocus = sendBoth(element, "down", { button, buttons: button ? 2 : 1, detail, pressure: 0.5 });
   if (mayFocus && /focus/.test([...handlersOf(element).keys()].join())) giveFocus(element);
@@ -99,7 +107,7 @@ function click(element, detail = 1, button = 0) {
 }
 
 /** @param {Element} element @param {string} chord @param {() => void} [between] what the key itself does */
-function press(element, chord, between) {
+export function press(element, chord, between) {
   const key = chord.replace("Control+", "");
   const keyCode = KEY_CODES.get(key) ?? key.toUpperCase().charCodeAt(0);
   const code = /^[a-z]$/.test(key) ? "Key" + key.toUpperCase() : key;
@@ -118,12 +126,12 @@ function enter(field, value) {
 }
 
 /** @param {Element} form @returns {any} */
-function submitterOf(form) {
+export function submitterOf(form) {
   return form.querySelector("button:not([type=button],[type=reset]),input[type=submit],input[type=image]");
 }
 
 /** @type {Record<string, (element: any, value: string) => void>} */
-const GESTURES = {
+export const GESTURES = {
   hover,
   click: (element) => click(element),
   contextmenu: (element) => click(element, 1, 2),

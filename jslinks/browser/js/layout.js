@@ -1,6 +1,11 @@
 // Layout and paint are most of a page's cost. The page stays undisplayed until a script asks where
 // something is, and is never painted.
 
+import { apply, construct, installers, wrap, wrapAccessor, wrapConstructor } from "./base.js";
+import { waiting, wakeUp } from "./settle.js";
+
+/** @import { Win, Around } from "./base.js" */
+
 const GEOMETRY = {
   Element: {
     getters: "clientWidth clientHeight scrollWidth scrollHeight",
@@ -19,7 +24,7 @@ const LONG_PAGE_ELEMENTS = 600;
 const LAZY_PROSE = `:where(pre, dl, blockquote, :is(p, section, ul, ol):nth-child(n + 4), div:nth-child(n + 12):not(body > *)) {
   content-visibility: auto; contain-intrinsic-size: auto 80px }`;
 
-const layout = {
+export const layout = {
   shown: window !== top,
   veil: new CSSStyleSheet(),
   /** Elements whose coming into view the page observes, with the observer's callback. @type {Map<Element, Function>} */
@@ -32,11 +37,11 @@ const layout = {
   /** Something has asked for geometry since the latest gesture began. */ asked: false,
 };
 
-function isLongPage() {
+export function isLongPage() {
   return document.getElementsByTagName("*")[LONG_PAGE_ELEMENTS] !== undefined;
 }
 
-function showLayout() {
+export function showLayout() {
   layout.asked = true;
   if (layout.shown) return;
   layout.shown = true;
@@ -44,7 +49,7 @@ function showLayout() {
 }
 
 /** Ends running animations at once and asks for a frame if the page may react to one. @returns {boolean} */
-function finishRendering() {
+export function finishRendering() {
   if (!layout.stale) return false;
   layout.stale = false;
   for (const animation of layout.awaitsAnimations ? document.getAnimations() : []) {

@@ -1,17 +1,24 @@
 // Learns what each element reacts to: from its real listeners, and from the frameworks that hide them.
 
+import { apply, installers, isElement, native, ownKeys, windowOf, wrap, wrapAccessor } from "./base.js";
+import { layout, showLayout } from "./layout.js";
+import { keepNavigateListenerLast, routing } from "./navigation.js";
+import { answerImage } from "./resources.js";
+
+/** @import { Win } from "./base.js" */
+
 /** @typedef {Map<string, string>} Handlers the source of the handlers, by event type */
 
-const INPUT_EVENTS = new Set(
+export const INPUT_EVENTS = new Set(
   `click dblclick contextmenu auxclick mousedown mouseup pointerdown pointerup touchstart touchend mouseover mouseenter
    mousemove pointerover pointerenter pointermove focus focusin keydown keyup keypress change input submit toggle scroll
    wheel`.split(/\s+/),
 );
 const IMAGE_EVENTS = ["load", "error"];
-const INLINE_HANDLERS = [...INPUT_EVENTS].map((type) => `[on${type}]`).join();
+export const INLINE_HANDLERS = [...INPUT_EVENTS].map((type) => `[on${type}]`).join();
 const LONGEST_SOURCE = 2000;
 
-const listening = {
+export const listening = {
   /** @type {Map<EventTarget, Map<string, any[]>>} */ byTarget: new Map(),
   /** @type {Set<Element>} elements that got a listener since controls were last looked for */ fresh: new Set(),
   /** The page could run code as it is left. */ onLeaving: false,
@@ -21,7 +28,7 @@ const listening = {
 const sources = new WeakMap();
 
 /** @param {any} handler @returns {string} */
-function sourceOf(handler) {
+export function sourceOf(handler) {
   // Vue and others register a stable function that calls the real one.
   const real = handler?.value ?? handler?.handleEvent ?? handler?._wrapper ?? handler;
   const callable = native.isArray(real) ? real[0] : real;
@@ -59,7 +66,7 @@ function noteListener(win, target, type, handler) {
 }
 
 /** jQuery's handlers by event type, whether or not it is a global. @param {any} target @returns {Record<string, any[]>} */
-function jqueryEvents(target) {
+export function jqueryEvents(target) {
   if (target.window === target) return target.jQuery?._data?.(target, "events") ?? {};
   const name = Object.keys(target).find((key) => key.startsWith("jQuery") && (target[key]?.events || target[key] > 0));
   if (!name) return {};
@@ -67,7 +74,7 @@ function jqueryEvents(target) {
 }
 
 /** @param {Handlers} handlers @param {string} type @param {string} source */
-function addHandler(handlers, type, source) {
+export function addHandler(handlers, type, source) {
   handlers.set(type, (handlers.get(type) ?? "") + source + ";");
 }
 
@@ -92,7 +99,7 @@ function addFrameworkHandlers(element, handlers) {
 }
 
 /** React's root listens to everything, on behalf of the elements within. @param {EventTarget} target */
-function isReactRoot(target) {
+export function isReactRoot(target) {
   return (
     (listening.byTarget.get(target)?.size ?? 0) > 15 &&
     Object.keys(target).some((key) => key.startsWith("_reactListening"))
@@ -100,7 +107,7 @@ function isReactRoot(target) {
 }
 
 /** What the target itself reacts to. @param {any} target @returns {Handlers} */
-function handlersOf(target) {
+export function handlersOf(target) {
   /** @type {Handlers} */
   const handlers = new Map();
   const registered = listening.byTarget.get(target);

@@ -1,5 +1,36 @@
 // The calls that the host makes, and the agent's start in each document.
 
+import {
+  apply,
+  defineProperty,
+  digest,
+  encode,
+  installers,
+  isShownText,
+  native,
+  news,
+  settings,
+  textOf,
+  within,
+  wrap,
+} from "./base.js";
+import { captureTree, effect, heldBack, knownUrls, noEffect, releaseCaptures, roots, watchRoot } from "./capture.js";
+import { clock } from "./clock.js";
+import { board, newControls } from "./controls.js";
+import { noteIds, replacedLinks, takeFragments } from "./fragments.js";
+import { isLongPage, layout } from "./layout.js";
+import { listening } from "./listeners.js";
+import { SHORT_HORIZON, aimAt, current, endMove, outcomes, performAll, takeEffect } from "./moves.js";
+import { currentRoute, routing, showRoute } from "./navigation.js";
+import { databaseOrigins, timestamped } from "./requests.js";
+import { settle, waiting } from "./settle.js";
+import { state } from "./state.js";
+import { Visibility } from "./styles.js";
+import { POPUPS } from "./trails.js";
+
+/** @import { Win } from "./base.js" */
+/** @import { Order } from "./moves.js" */
+
 /** A visitor may stay this long without doing anything: POSTs up to then belong to the load. */
 const LOAD_HORIZON = 3000;
 const IDLE_HORIZON = 60000;
@@ -92,15 +123,15 @@ const calls = {
     waiting.call++;
     for (const work of waiting.work) work.giveUpAt = Math.min(work.giveUpAt, native.now() + patience);
     Object.assign(waiting, { patience, hopeless: new Set(hopeless) });
-    hasDeclarativeShadows = shadows;
-    imagesAreReal = images;
+    state.hasDeclarativeShadows = shadows;
+    state.imagesAreReal = images;
     releaseCaptures(known.split("\n"));
     await settle(Math.max(LOAD_HORIZON, wait));
     for (const root of roots)
       if (root.nodeType === 9 && (shadows || /** @type {Document} */ (root).readyState === "loading")) watchRoot(root);
     const before = route && pageText();
     if (route) {
-      effect = noEffect();
+      Object.assign(effect, noEffect());
       knownUrls.clear();
       showRoute(route);
       await settle(LOAD_HORIZON);
@@ -125,19 +156,19 @@ const calls = {
   /** From here on nothing counts as loading. Runs the slow timers, then lists the controls. */
   async arm({ explore, barren, words, isFragmentRoute }) {
     waiting.call++;
-    armed = true;
+    state.armed = true;
     routing.byFragment ||= isFragmentRoute;
-    searchWords = words;
+    state.searchWords = words;
     board.barren = new Set(barren);
     routing.stay = true;
     await settle(IDLE_HORIZON);
-    blind = false;
-    homeRoute = currentRoute();
+    state.blind = false;
+    state.homeRoute = currentRoute();
     const visibility = new Visibility();
-    shownAtFirst = new Set(within(document, POPUPS).filter((element) => visibility.reaches(element)));
+    state.shownAtFirst = new Set(within(document, POPUPS).filter((element) => visibility.reaches(element)));
     const controls = explore ? newControls(null, { everywhere: true }) : [];
     const page = { responsive: layout.responsive, foreign: hasForeignFrame(window), heavy: explore && isHeavyPage() };
-    return answer({ effect: takeEffect(), controls, at: homeRoute, ...page });
+    return answer({ effect: takeEffect(), controls, at: state.homeRoute, ...page });
   },
 
   /** @param {Order[]} orders */
@@ -180,8 +211,8 @@ const calls = {
 
   /** What has been seen so far, while another call is still at work. */
   peek() {
-    if (!armed && !heldBack) for (const root of roots) captureTree(root);
-    return answer({ effect: armed && clock.era ? null : takeEffect() });
+    if (!state.armed && !heldBack) for (const root of roots) captureTree(root);
+    return answer({ effect: state.armed && clock.era ? null : takeEffect() });
   },
 };
 

@@ -1,5 +1,24 @@
 // Carries out the host's moves, and reports what each one did.
 
+import { digest, fits, native, nearest, settings, textOf, windowOf } from "./base.js";
+import { BUTTON_LIKE, fragmentTarget } from "./candidates.js";
+import { changes, effect, noEffect, sight } from "./capture.js";
+import { followUp, rememberChoice, restoreFields } from "./choices.js";
+import { clock, nextTimer, runTimer, standingLoops } from "./clock.js";
+import { board, isAvoided, isCurrent, newControls, worked } from "./controls.js";
+import { GESTURES, giveFocus } from "./gestures.js";
+import { isLongPage, layout, showLayout } from "./layout.js";
+import { Selectors, labelOf, plainlyActs } from "./naming.js";
+import { currentRoute, routing, showRoute } from "./navigation.js";
+import { scrollOn } from "./scrolling.js";
+import { settle, waiting } from "./settle.js";
+import { state } from "./state.js";
+import { Visibility, hoversThatShow } from "./styles.js";
+import { reach, restyledBy } from "./trails.js";
+import { closes, handleOf } from "./traits.js";
+
+/** @import { Control } from "./controls.js" */
+
 /**
  * @typedef {{key: string, look: string, at: string, repeat: number}} Target a control, and the route on which it was found
  * @typedef {object} Order
@@ -15,20 +34,16 @@
  */
 
 /** Most of what a gesture starts comes this soon; later timers often take it away again. */
-const SHORT_HORIZON = 1200;
+export const SHORT_HORIZON = 1200;
 const LONG_HORIZON = 10000;
 const BATCH_MILLISECONDS = 500;
 const FEW_MUTATIONS = 30;
-const RESIZE_KEY = "resize";
+export const RESIZE_KEY = "resize";
 
-/** The host lets no request out, as the moves plainly act. They must not be repeated otherwise. */
-let held = false;
-/** How often in a row the control at hand has been worked before. */
-let repeat = 0;
 /** Outcomes that the host has not fetched yet. @type {object[]} */
-const outcomes = [];
+export const outcomes = [];
 /** @type {{control: Control | null, started: number, route: string, mutations: number, removals: number}} */
-let current = { control: null, started: 0, route: "", mutations: 0, removals: 0 };
+export let current = { control: null, started: 0, route: "", mutations: 0, removals: 0 };
 
 /** @type {WeakMap<Node, number>} */
 const nodeNumbers = new WeakMap();
@@ -40,9 +55,9 @@ function numberOf(node) {
   return (node && nodeNumbers.get(node)) ?? 0;
 }
 
-function takeEffect() {
+export function takeEffect() {
   const { markup, urls, replies } = effect;
-  effect = noEffect();
+  Object.assign(effect, noEffect());
   return {
     markup: [...markup].map(([base, tags]) => [base, [...tags]]),
     urls: [...urls.values()],
@@ -51,9 +66,9 @@ function takeEffect() {
 }
 
 /** @param {Control | null} control @param {boolean} stay */
-function beginMove(control, stay) {
+export function beginMove(control, stay) {
   if (control) worked.add(control.element);
-  pointerPlace = null;
+  state.pointerPlace = null;
   layout.asked = false;
   clock.era++;
   clock.cause = null;
@@ -71,20 +86,20 @@ function beginMove(control, stay) {
 }
 
 /** @param {Control} control @returns {Promise<{position?: string, moved?: boolean}>} */
-async function work(control) {
+export async function work(control) {
   const { element, action } = control;
   control.uses++;
   if (action.do === "scroll") return scrollOn(element, action.value ?? "");
   rememberChoice(control);
-  gestureTarget = element;
+  state.gestureTarget = element;
   GESTURES[action.do](element, action.value ?? "");
-  gestureTarget = null;
+  state.gestureTarget = null;
   await settle(SHORT_HORIZON);
   return {};
 }
 
 /** Runs what the gesture has left to do, and describes all that it did. @param {object} extras */
-async function endMove(extras) {
+export async function endMove(extras) {
   const { control } = current;
   let changed = changes.count > current.mutations;
   for (let round = 0; round < (changed ? 3 : 1); round++) {
@@ -105,18 +120,19 @@ async function endMove(extras) {
   const refused = routing.taken === "refused";
   const drewAnyway = refused && changes.removals > current.removals;
   if (drewAnyway) {
-    blind = true;
+    state.blind = true;
     showRoute(location.href);
     await settle(SHORT_HORIZON);
   }
-  if (control?.action.do === "click" && !held) for (const element of changes.restyled) restyledBy.set(element, control);
+  if (control?.action.do === "click" && !state.held)
+    for (const element of changes.restyled) restyledBy.set(element, control);
   let controls = newControls(control, { echoes: routing.taken !== "entered" && !refused, everywhere: !control });
   if (!controls.length && nextTimer(clock.now + LONG_HORIZON)) {
     await settle(LONG_HORIZON);
     changed ||= changes.added.size > 0;
     controls = newControls(control);
   }
-  blind = false;
+  state.blind = false;
   const heir = control && !refused ? board.byKey.get(control.key) : null;
   const remains =
     heir && isCurrent(heir) && !fits(heir.element, "summary,[aria-expanded],input:not([type=button]),select");
@@ -164,7 +180,7 @@ async function perform(order) {
 }
 
 /** Stops at the first move that reveals controls, since those come next. @param {Order[]} orders */
-async function performAll(orders) {
+export async function performAll(orders) {
   const end = native.now() + BATCH_MILLISECONDS;
   for (const order of orders) {
     /** @type {any} */
@@ -178,7 +194,7 @@ async function performAll(orders) {
 }
 
 /** Readies a control for the host's real input. @param {Order} order @returns {Promise<number[] | null>} where to point */
-async function aimAt(order) {
+export async function aimAt(order) {
   const control = await reach(order);
   beginMove(control, order.stay);
   const handle = control && handleOf(control, new Visibility());

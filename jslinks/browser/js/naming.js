@@ -1,12 +1,17 @@
 // Names controls: for a person (label, selector), and for the search, the same on every load and page.
 
+import { absolute, digest, fits, settings, textOf } from "./base.js";
+import { FIELDS } from "./candidates.js";
+
+/** @import { Action } from "./actions.js" */
+
 const STATE_WORDS =
   /active|selected|open|current|focus|hover|expand|collaps|checked|disabled|visible|show|hid|odd|even|first|last|enter|leave|ng-|\d/i;
 const GENERATED_ID =
   /\d{3}|[:«_]r|^[^a-z]|[^\w-]|^(ember|mat-|cdk-|mui-|radix-|rc[-_]|headlessui-|el-id|react-|v-\d|ui-id|ext-|yui)/i;
 
 /** @param {any} element */
-function labelOf(element) {
+export function labelOf(element) {
   const written = element.localName === "input" && /^(button|submit)$/.test(element.type) ? element.value : "";
   const isField = fits(element, FIELDS);
   return String(
@@ -24,7 +29,7 @@ const actingLabel = new RegExp(settings.actingLabel, "i");
 const ACTING_ICON = /(^|[\s_-])(trash|delete|logout|log-out|sign-?out)(icon)?([\s_-]|$)/i;
 
 /** Whether its words, its icon or its markup say that the control changes something. @param {Element} element @param {string} label */
-function plainlyActs(element, label) {
+export function plainlyActs(element, label) {
   if (element.childElementCount > 4) return false;
   if (
     [label, element.getAttribute("aria-label"), element.getAttribute("title")].some(
@@ -41,13 +46,13 @@ function plainlyActs(element, label) {
 }
 
 /** @param {Element} element */
-function stableId(element) {
+export function stableId(element) {
   const id = element.getAttribute("id") ?? "";
   return GENERATED_ID.test(id) ? "" : id;
 }
 
 /** What controls that come from the same code have in common. @param {Element} element */
-function buildOf(element) {
+export function buildOf(element) {
   const classes = [...element.classList].filter((name) => !STATE_WORDS.test(name));
   return `${element.parentElement?.localName}>${element.localName}.${classes.join(".")}[${element.getAttribute("role") ?? element.getAttribute("type")}]`;
 }
@@ -83,7 +88,7 @@ function rowOf(element, label) {
 }
 
 /** A row stays itself when its arrow turns, or its branch unfolds. @param {string[]} rows as `rowOf` gives them */
-function isSameRow(...rows) {
+export function isSameRow(...rows) {
   const [one, other] = rows.map(
     (row) =>
       `${
@@ -100,7 +105,7 @@ function isSameRow(...rows) {
  * Whether all that changed about a control is a counter in or beside it. In a list, numbers tell the rows apart.
  * @param {Element} element @param {string} before @param {string} now
  */
-function onlyCountsOn(element, before, now) {
+export function onlyCountsOn(element, before, now) {
   if (before.replace(/\d+/g, "") !== now.replace(/\d+/g, "")) return false;
   const label = labelOf(element).replace(/\d+/g, "");
   const alike = element.ownerDocument.getElementsByTagName(element.localName);
@@ -114,7 +119,7 @@ function onlyCountsOn(element, before, now) {
 }
 
 /** Writes CSS selectors for one state of the page, counting the children of each parent once. */
-class Selectors {
+export class Selectors {
   /** @type {Map<Element, string>} */
   written = new Map();
   /** @type {Map<Element, number>} */
@@ -160,10 +165,10 @@ class Selectors {
   }
 }
 
-const WORDS = /[\p{L}\d]/u;
+export const WORDS = /[\p{L}\d]/u;
 
 /** @param {Element} element */
-function nameOf(element) {
+export function nameOf(element) {
   const label = labelOf(element);
   return {
     label,
@@ -173,7 +178,7 @@ function nameOf(element) {
 }
 
 /** @param {Action} action */
-function gestureOf(action) {
+export function gestureOf(action) {
   return action.do + (action.value ?? "");
 }
 
@@ -181,7 +186,7 @@ function gestureOf(action) {
 const codeDigests = new Map();
 
 /** The same for controls that come from the same code. @param {string} build @param {Action} action */
-function groupOf(build, action) {
+export function groupOf(build, action) {
   const { source, minor } = action;
   if (!codeDigests.has(source)) codeDigests.set(source, digest(source.replace(/\d+|(["'`]).*?\1/g, "")));
   const isSideDoor = minor && action.do !== "hover";

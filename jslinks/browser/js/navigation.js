@@ -1,8 +1,15 @@
 // Records where the page tries to go, and keeps it where it is. Only a route may be entered.
 
-const ROUTE_FRAGMENT = /^#[/!]/;
+import { absolute, apply, defineProperty, emit, fits, installers, isElement, listen, native, wrap } from "./base.js";
+import { fragmentTarget } from "./candidates.js";
+import { captureElement, sight } from "./capture.js";
+import { state } from "./state.js";
 
-const routing = {
+/** @import { Win, Around } from "./base.js" */
+
+export const ROUTE_FRAGMENT = /^#[/!]/;
+
+export const routing = {
   /** The source of the page's history listeners; empty if it has none. */ router: "",
   /** It takes fragments that name no element for routes, though they do not look like any. */ byFragment: false,
   /** A route is only recorded, as it will be explored as a page of its own. */ stay: false,
@@ -20,7 +27,7 @@ const routing = {
 };
 
 /** The page's URL, with a fragment only if that is a route. */
-function currentRoute() {
+export function currentRoute() {
   return hasRouteFragment(location.href) ? withoutAnchor(location.href) : location.href.split("#")[0];
 }
 
@@ -43,9 +50,9 @@ function onNavigate(event) {
   if (!sameDocument && !routing.intercepted.has(event)) {
     if (event.navigationType !== "reload")
       sight(url, event.formData ? "form" : "page", event.formData ? "POST" : "GET");
-    if (from && !armed && !event.formData && event.navigationType !== "reload") routing.movedTo = url;
+    if (from && !state.armed && !event.formData && event.navigationType !== "reload") routing.movedTo = url;
     routing.left ||= from !== "";
-    if (url.startsWith("http") && (from || armed)) event.preventDefault();
+    if (url.startsWith("http") && (from || state.armed)) event.preventDefault();
     return;
   }
   const samePath = url.split("#")[0] === from.split("#")[0];
@@ -55,7 +62,7 @@ function onNavigate(event) {
   }
   if (withoutAnchor(url) === withoutAnchor(from)) return;
   sight(url, samePath ? "fragment" : "route");
-  if (!from || !armed) return;
+  if (!from || !state.armed) return;
   routing.states.set(currentRoute(), history.state);
   const isPage = routing.router !== "" && event.navigationType === "push";
   const refused = routing.stay && isPage;
@@ -63,23 +70,23 @@ function onNavigate(event) {
   if (!refused) return;
   event.preventDefault();
   routing.refusals++;
-  blind = !samePath;
+  state.blind = !samePath;
 }
 
 /** Shows another route, as the back button would. @param {string} url */
-function showRoute(url) {
+export function showRoute(url) {
   const oldURL = location.href;
-  const state = routing.states.get(url) ?? (url === currentRoute() ? history.state : null);
+  const saved = routing.states.get(url) ?? (url === currentRoute() ? history.state : null);
   routing.returning = true;
-  apply(native.replaceState, history, [state, "", url]);
+  apply(native.replaceState, history, [saved, "", url]);
   routing.returning = false;
-  emit(window, new PopStateEvent("popstate", { state }));
+  emit(window, new PopStateEvent("popstate", { state: saved }));
   if (url.includes("#") || oldURL.includes("#"))
     emit(window, new HashChangeEvent("hashchange", { oldURL, newURL: url }));
 }
 
 /** Records where a form would go. @param {HTMLFormElement} form @param {any} submitter */
-function sightForm(form, submitter = null) {
+export function sightForm(form, submitter = null) {
   /** @param {string} name */
   const setting = (name) => submitter?.getAttribute("form" + name) ?? form.getAttribute(name) ?? "";
   const method = setting("method").toUpperCase();
@@ -154,7 +161,7 @@ function onLinkClick(event) {
 }
 
 /** @param {Win} win */
-function keepNavigateListenerLast(win) {
+export function keepNavigateListenerLast(win) {
   const { navigation } = /** @type {any} */ (win);
   if (!navigation) return;
   apply(native.removeEventListener, navigation, ["navigate", onNavigate]);

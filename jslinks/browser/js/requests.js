@@ -1,12 +1,21 @@
 // Sees the page's requests, as links and as work to wait for. The host's guard decides which are sent.
 
+import { absolute, apply, construct, digest, installers, listen, native, news, wrap, wrapConstructor } from "./base.js";
+import { effect, sight } from "./capture.js";
+import { countPoll } from "./clock.js";
+import { routing } from "./navigation.js";
+import { SHORT_PATIENCE, beginWork, until, waiting } from "./settle.js";
+import { state } from "./state.js";
+
+/** @import { Win, Around } from "./base.js" */
+
 const HOUR = 3_600_000;
 const LONGEST_REPLY = 2_000_000;
 
 /** Origins whose databases the page has opened: the host clears them after it. @type {Set<string>} */
-const databaseOrigins = new Set();
+export const databaseOrigins = new Set();
 /** Requests that are reported without their timestamp, though the guard sees it. @type {string[]} */
-const timestamped = [];
+export const timestamped = [];
 /** @type {Set<string>} */
 const repliesRead = new Set();
 
@@ -124,7 +133,7 @@ function watchChannels(win) {
       if (name === "Worker") sight(url, "script");
       else sight(name === "WebSocket" ? url.replace(/^http/, "ws") : url, "api");
       // The guard never sees a socket.
-      if (held && name === "WebSocket") throw new win.DOMException("The socket was refused", "SecurityError");
+      if (state.held && name === "WebSocket") throw new win.DOMException("The socket was refused", "SecurityError");
       const peer = construct(original, args, subclass);
       awaitAnswer(peer, name === "Worker" ? 2 * SHORT_PATIENCE : SHORT_PATIENCE);
       return peer;
@@ -137,7 +146,7 @@ function watchChannels(win) {
   });
   // The network guard never sees a socket's messages.
   wrap(win.WebSocket.prototype, "send", (original, self, args) => {
-    if (armed) return;
+    if (state.armed) return;
     awaitAnswer(self);
     apply(original, self, args);
   });

@@ -1,5 +1,12 @@
 // Waits for the scripts, style sheets and frames that a page adds, and stands in for its images.
 
+import { apply, emit, installers, listen, native, news, settings, windowOf, wrap, wrapAccessor } from "./base.js";
+import { ownElements, sight } from "./capture.js";
+import { addTimer } from "./clock.js";
+import { handlersOf } from "./listeners.js";
+import { beginWork, until, waiting } from "./settle.js";
+import { state } from "./state.js";
+
 const JAVASCRIPT_TYPE = /^(|module|(text|application)\/(x-)?(java|ecma)script)$/i;
 
 /** URLs of scripts and style sheets that have loaded or are being waited for. @type {Set<string>} */
@@ -10,17 +17,16 @@ const resourcesDone = new WeakSet();
 const imagesAnswered = new WeakMap();
 
 const decodeImage = HTMLImageElement.prototype.decode;
-let imagesAreReal = false;
 
 /** @param {any} element a script, link or frame that a script has added */
-function awaitResource(element) {
+export function awaitResource(element) {
   const { localName } = element;
   const loads =
     localName === "script"
       ? element.src && JAVASCRIPT_TYPE.test(element.type) && !element.noModule && !resourcesSeen.has(element.src)
       : localName === "link"
         ? element.href && element.rel === "stylesheet" && !element.sheet && !element.disabled
-        : element.srcdoc || (!armed && /^http/.test(element.src) && element.loading !== "lazy");
+        : element.srcdoc || (!state.armed && /^http/.test(element.src) && element.loading !== "lazy");
   if (!loads || resourcesDone.has(element)) return;
   resourcesDone.add(element);
   const url = element.src || element.href || "";
@@ -64,7 +70,7 @@ function awaitModule(doc, url) {
 
 /** @param {string} url */
 function noteFailedScript(url) {
-  if (!held && url.startsWith(location.origin + "/")) news.limits.add("script_failed");
+  if (!state.held && url.startsWith(location.origin + "/")) news.limits.add("script_failed");
 }
 
 /**
@@ -72,7 +78,7 @@ function noteFailedScript(url) {
  * Only for one that waits for a failure alone is the server asked.
  * @param {HTMLImageElement} image
  */
-function answerImage(image) {
+export function answerImage(image) {
   addTimer(
     windowOf(image),
     async () => {
@@ -80,7 +86,7 @@ function answerImage(image) {
       const source = image.src;
       if (!source || imagesAnswered.get(image) === source || !(types.has("load") || types.has("error"))) return;
       imagesAnswered.set(image, source);
-      if (imagesAreReal) return void until(apply(decodeImage, image, []), beginWork(source));
+      if (state.imagesAreReal) return void until(apply(decodeImage, image, []), beginWork(source));
       let loads = true;
       if (!types.has("load") && source.startsWith(location.origin + "/")) {
         const answer = until(native.fetch(source, { method: "HEAD" }), beginWork(source));
@@ -102,7 +108,7 @@ installers.window.push((win) => {
     if (!self.isConnected) sight(self.src, "asset");
     answerImage(self);
   });
-  wrapAccessor(image, "complete", "get", (original, self) => !imagesAreReal || apply(original, self, []));
+  wrapAccessor(image, "complete", "get", (original, self) => !state.imagesAreReal || apply(original, self, []));
   for (const side of ["naturalWidth", "naturalHeight"]) {
     wrapAccessor(image, side, "get", (original, self) => apply(original, self, []) || (self.src ? 100 : 0));
   }

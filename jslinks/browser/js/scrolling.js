@@ -1,10 +1,17 @@
 // Scrolls a window or a list a screen at a time, until the page answers with something new.
 
+import { emit, fits, native, parentOf } from "./base.js";
+import { changes, effect } from "./capture.js";
+import { BUBBLING } from "./gestures.js";
+import { layout, showLayout } from "./layout.js";
+import { SHORT_HORIZON } from "./moves.js";
+import { settle, waiting } from "./settle.js";
+
 /** How many screens a page may scroll past, unchanged, before the rest is crossed in a few jumps. */
 const PATIENT_SCREENS = 12;
 
 /** The element that scrolls to bring this one into view. @param {Element} element @returns {Element} */
-function scrollerOf(element) {
+export function scrollerOf(element) {
   const { documentElement, body } = element.ownerDocument;
   for (let box = parentOf(element); box && box !== body && box !== documentElement; box = parentOf(box)) {
     const { overflowX, overflowY } = native.getComputedStyle(box);
@@ -21,7 +28,7 @@ function scrollerOf(element) {
  * @param {Element} element @param {string} direction `down` stands for rightwards where only that is possible
  * @returns {Promise<{position: string, moved: boolean}>} where it stopped, as `left,top`
  */
-async function scrollOn(element, direction) {
+export async function scrollOn(element, direction) {
   showLayout();
   const doc = element.ownerDocument;
   const isWindow = fits(element, "html");

@@ -1,12 +1,16 @@
 // Waits until the page has nothing left to do: on its work, never on the clock.
 
+import { apply, installers, native, news, wrap } from "./base.js";
+import { clock, nextTimer, runTimer } from "./clock.js";
+import { finishRendering } from "./layout.js";
+
 /** @typedef {{giveUpAt: number, url: string}} Work */
 
 const MOST_TIMER_RUNS = 5000;
 /** For work that need not ever end, such as a stream or a worker's answer. */
-const SHORT_PATIENCE = 1000;
+export const SHORT_PATIENCE = 1000;
 
-const waiting = {
+export const waiting = {
   /** @type {Set<Work>} */ work: new Set(),
   /** @type {(() => void) | null} */ wake: null,
   /** Milliseconds to wait for a response. */ patience: 10000,
@@ -18,7 +22,7 @@ const waiting = {
   /** Counts the host's calls: a call that a hang cut off must not go on beside the next. */ call: 0,
 };
 
-function wakeUp() {
+export function wakeUp() {
   waiting.wake?.();
 }
 
@@ -27,7 +31,7 @@ function wakeUp() {
  * @param {string} url set for a request, whose loss makes the page incomplete
  * @returns {() => void} to call when it has ended
  */
-function beginWork(url = "", patience = url ? waiting.patience : SHORT_PATIENCE) {
+export function beginWork(url = "", patience = url ? waiting.patience : SHORT_PATIENCE) {
   if (waiting.hopeless.has(url.split("?")[0])) patience = SHORT_PATIENCE / 4;
   const work = { giveUpAt: native.now() + patience, url };
   const cause = clock.cause;
@@ -39,7 +43,7 @@ function beginWork(url = "", patience = url ? waiting.patience : SHORT_PATIENCE)
 }
 
 /** @template T @param {Promise<T>} promise @param {() => void} done @returns {Promise<T>} */
-function until(promise, done) {
+export function until(promise, done) {
   apply(native.then, promise, [done, done]);
   return promise;
 }
@@ -93,7 +97,7 @@ function awaitFrame() {
  * Timers are never run ahead of a request, so the page sees an instant network.
  * @param {number} horizon
  */
-async function settle(horizon) {
+export async function settle(horizon) {
   const end = clock.now + horizon;
   let runs = 0;
   let chatter = native.now() + waiting.patience / 2;

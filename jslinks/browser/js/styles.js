@@ -1,5 +1,8 @@
 // What a person can see and reach, told from styles alone, so that it needs no layout.
 
+import { fits, native, nearest, parentOf } from "./base.js";
+import { roots } from "./capture.js";
+
 /** @type {{pointer: string, shownByHover: string, hovers: string[], unreadable: boolean} | null} */
 let styleClues = null;
 
@@ -39,7 +42,7 @@ function readStyleClues() {
   return (styleClues = clues);
 }
 
-function pointerSelector() {
+export function pointerSelector() {
   return readStyleClues().pointer;
 }
 
@@ -57,7 +60,7 @@ function hidesContent(element) {
 }
 
 /** Answers for one state of the page, and asks about each ancestor once. */
-class Visibility {
+export class Visibility {
   /** @type {Map<Element, boolean>} */
   open = new Map();
   modal = [...document.getElementsByTagName("dialog")].findLast((dialog) => fits(dialog, ":modal"));
@@ -82,7 +85,7 @@ class Visibility {
 }
 
 /** @param {Element} element a hidden one */
-function showsOnHover(element) {
+export function showsOnHover(element) {
   const { shownByHover } = readStyleClues();
   return shownByHover !== "" && nearest(element, shownByHover) !== null && hoversThatShow(element) !== null;
 }
@@ -91,7 +94,7 @@ function showsOnHover(element) {
  * What to hover, outermost first, for style sheets to show a hidden element.
  * @param {Element} element @returns {Element[] | null} null if no hover shows it
  */
-function hoversThatShow(element) {
+export function hoversThatShow(element) {
   const { hovers, unreadable } = readStyleClues();
   /** @type {Element[]} */
   const targets = [];

@@ -1,5 +1,19 @@
 // Brings a control back within reach, after other moves have taken it away.
 
+import { parentOf, within } from "./base.js";
+import { followUp, undoChoices } from "./choices.js";
+import { board, isCurrent, newControls } from "./controls.js";
+import { press } from "./gestures.js";
+import { RESIZE_KEY, SHORT_HORIZON, beginMove, endMove, takeEffect, work } from "./moves.js";
+import { currentRoute, showRoute } from "./navigation.js";
+import { settle } from "./settle.js";
+import { state } from "./state.js";
+import { Visibility } from "./styles.js";
+import { handleOf } from "./traits.js";
+
+/** @import { Control } from "./controls.js" */
+/** @import { Target, Order } from "./moves.js" */
+
 /** @param {Target} target @param {boolean} justRevealed its only look-alike will do then */
 function findControl({ key, look, at }, justRevealed, force = false) {
   if (at !== currentRoute()) return null;
@@ -14,8 +28,8 @@ function findControl({ key, look, at }, justRevealed, force = false) {
 }
 
 /** Repeats as much of the trail as it takes to bring the target within reach. @param {Order} order */
-async function reach({ target, trail, replay, force, acts, keeps, revealed }) {
-  held = acts;
+export async function reach({ target, trail, replay, force, acts, keeps, revealed }) {
+  state.held = acts;
   await undoChoices(keeps, board.byKey.get(target.key)?.element);
   const path = [...trail.filter((step) => step.key !== RESIZE_KEY), target];
   const start = () => (replay ? 0 : path.findLastIndex((step) => findControl(step, false, force && step === target)));
@@ -29,18 +43,18 @@ async function reach({ target, trail, replay, force, acts, keeps, revealed }) {
     await redo(toggle);
     index = start();
   }
-  if (index < 0 && path[0].at !== currentRoute() && (trail.length || target.at === homeRoute)) {
+  if (index < 0 && path[0].at !== currentRoute() && (trail.length || target.at === state.homeRoute)) {
     await tidyUp(() => showRoute(path[0].at));
     index = start();
   }
   for (let justRevealed = replay; index >= 0; justRevealed = true) {
     let control = findControl(path[index], justRevealed, force);
     // A view that was drawn anew has forgotten the earlier presses of its pager.
-    for (repeat = control?.uses ?? 0; control && repeat < path[index].repeat; repeat++) {
+    for (state.repeat = control?.uses ?? 0; control && state.repeat < path[index].repeat; state.repeat++) {
       await redo(control);
       control = findControl(path[index], true, force);
     }
-    repeat = path[index].repeat;
+    state.repeat = path[index].repeat;
     if (!control || ++index === path.length) {
       if (way) deadEnds.set(way, control ? 0 : (deadEnds.get(way) ?? 0) + 1);
       return control;
@@ -55,15 +69,13 @@ const deadEnds = new Map();
 /** The last move was on a control that another had revealed. */
 let wentDeeper = false;
 
-const POPUPS = "[role=menu],[role=listbox],[role=dialog],dialog[open]";
-/** @type {Set<Element>} */
-let shownAtFirst = new Set();
+export const POPUPS = "[role=menu],[role=listbox],[role=dialog],dialog[open]";
 
 /** A menu or dialog that is left open swallows the next click. */
 async function closePopups() {
   const visibility = new Visibility();
   const popup = within(document, POPUPS).findLast(
-    (element) => !shownAtFirst.has(element) && visibility.reaches(element),
+    (element) => !state.shownAtFirst.has(element) && visibility.reaches(element),
   );
   if (!popup) return;
   await tidyUp(() =>
@@ -79,7 +91,7 @@ async function redo(control) {
 }
 
 /** For each element, the click that last changed its attributes. @type {WeakMap<Element, Control>} */
-const restyledBy = new WeakMap();
+export const restyledBy = new WeakMap();
 
 /** The click that folded an element away, which a second click may undo. @param {Element | null | undefined} element */
 function hiderOf(element) {
@@ -91,16 +103,13 @@ function hiderOf(element) {
   return null;
 }
 
-/** The route on which exploring began. */
-let homeRoute = "";
-
 /** Puts something back as it was. What the page does then belongs to no move. @param {() => void} change */
-async function tidyUp(change) {
+export async function tidyUp(change) {
   beginMove(null, true);
-  blind = true;
+  state.blind = true;
   change();
   await settle(SHORT_HORIZON);
-  blind = false;
+  state.blind = false;
   newControls(null, { echoes: false });
   takeEffect();
 }

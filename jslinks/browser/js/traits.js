@@ -1,10 +1,20 @@
 // Describes a control to the host: how a person finds it, and what kind of control it seems to be.
 
+import { fits, nearest, textOf } from "./base.js";
+import { BUTTON_LIKE, FIELDS, fragmentTarget } from "./candidates.js";
+import { submitterOf } from "./gestures.js";
+import { WORDS, plainlyActs } from "./naming.js";
+import { showsOnHover } from "./styles.js";
+
+/** @import { Control } from "./controls.js" */
+/** @import { Visibility } from "./styles.js" */
+/** @import { Selectors } from "./naming.js" */
+
 const CHOOSERS = `select,textarea,input:not([type=button],[type=submit],[type=image]),[role=combobox],[role=checkbox],[role=radio],[role=switch]`;
 const CONSENT_BOX = `dialog,[role*=dialog],${["cookie", "consent", "gdpr", "onetrust", "cmp"].map((word) => `[id*=${word} i],[class*=${word} i]`).join()}`;
 
 /** What a person points at to work the control: a hidden check box has its label. @param {Control} control @param {Visibility} visibility */
-function handleOf({ element }, visibility) {
+export function handleOf({ element }, visibility) {
   if (fits(element, ":disabled,[aria-disabled=true]")) return null;
   if (fits(element, "html,body") || visibility.reaches(element)) return element;
   const labels = fits(element, "[type=checkbox],[type=radio]")
@@ -14,7 +24,7 @@ function handleOf({ element }, visibility) {
 }
 
 /** @param {Control} control @param {Element | null} handle @param {Selectors} selectors */
-function describe(control, handle, selectors) {
+export function describe(control, handle, selectors) {
   const { key, look, group, element, action, label } = control;
   // Whoever listens around several controls is, as a rule, listening for them.
   const isFrame =
@@ -70,7 +80,7 @@ function describe(control, handle, selectors) {
 }
 
 /** Whether it folds away what is already shown. @param {Element} element */
-function closes(element) {
+export function closes(element) {
   return (
     fits(element, "[aria-expanded=true]:not([aria-haspopup]),details[open] > summary") ||
     /^[▼▾]$/.test(textOf(element, 2))
@@ -78,7 +88,7 @@ function closes(element) {
 }
 
 /** The ordinary link that the element is, is in, or only wraps. @param {Element} element */
-function linkOf(element) {
+export function linkOf(element) {
   const inner = element.childElementCount < 4 && !fits(element, "html,body") ? element.querySelector("a[href]") : null;
   const link = /** @type {any} */ (
     nearest(element, "a[href]") ?? (inner && textOf(inner) === textOf(element) ? inner : null)

@@ -1,0 +1,26 @@
+// Where the page stands, as several parts of the agent need to know.
+
+export const state = {
+  /** False while the page loads; true from just before the first gesture. */
+  armed: false,
+  /** Set while the page draws a route that it was not allowed to enter: its URLs would resolve wrongly. */
+  blind: false,
+  /** The host lets no request out, as the moves plainly act. They must not be repeated otherwise. */
+  held: false,
+  /** How often in a row the control at hand has been worked before. */
+  repeat: 0,
+  /** The route on which exploring began. */
+  homeRoute: "",
+  /** @type {Set<Element>} */
+  shownAtFirst: new Set(),
+  /** What is typed into search boxes. @type {string[]} */
+  searchWords: [],
+  imagesAreReal: false,
+  hasDeclarativeShadows: false,
+  /** @type {EventTarget | null} */
+  gestureTarget: null,
+  /** Set when a handler has named targets that the last search did not know of. */
+  searchAgain: false,
+  /** Where the pointer is. It stays there while a gesture moves things under it. @type {{on: Element, x: number, y: number} | null} */
+  pointerPlace: null,
+};
