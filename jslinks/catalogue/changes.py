@@ -1,9 +1,31 @@
 """What changed between two versions of a description."""
 
 from collections import defaultdict
-from typing import TypedDict
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, TypedDict
 
-from jslinks.catalogue.model import Description, Operation, Parameter, parameters_of, prose_of, protocols_of
+from jslinks.catalogue.model import (
+    DataType,
+    Description,
+    Operation,
+    Parameter,
+    actions_of,
+    parameters_of,
+    prose_of,
+    protocols_of,
+    types_held,
+    types_in,
+)
+
+MAX_DETAILS = 30
+_MAX_NAMED = 10
+_LISTS = {
+    "values": "value",
+    "one_of": "choice",
+    "media_types": "media type",
+    "endpoints": "endpoint",
+    "callbacks": "callback",
+}
 
 
 class Altered(TypedDict):
@@ -21,9 +43,10 @@ class Changes(TypedDict):
 
 def compare(old: Description, new: Description) -> Changes:
     changes = Changes(added=[], removed=[], altered=[], other=_other_changes(old, new))
-    altered_types = _altered_types(old, new)
+    ordered = new["format"].startswith("wsdl")  # XML has its fields in order, and JSON does not.
+    type_details = _type_details(old, new, ordered)
     before, after = _by_name(old), _by_name(new)
-    actions_before, actions_after = _actions(old), _actions(new)
+    actions_before, actions_after = actions_of(old), actions_of(new)
     for name in {**before, **after}:
         # An overload that stayed as it was is paired with itself, whatever its position.
         kept = after[name].keys() & before[name].keys()
@@ -35,12 +58,16 @@ def compare(old: Description, new: Description) -> Changes:
             changes["added"].append(name)
         pairs = [(before[name][key], after[name][key]) for key in sorted(kept)]
         pairs += zip(gone, come, strict=False)
-        details = [detail for pair in pairs for detail in _details(*pair, altered_types)]
-        actions = actions_before.get(name), actions_after.get(name)
-        if pairs and actions[0] and actions[1] and not (actions[0] <= actions[1] or actions[1] <= actions[0]):
-            details.append("the action changed")
-        if details:
-            changes["altered"].append(Altered(name=name, details=list(dict.fromkeys(details))))
+        details: list[str] = []
+        for was, now in pairs:
+            details += _operation_details(was, now, ordered)
+            details += [each for used in types_in(parameters_of(now)) for each in type_details.get(used, ())]
+        if pairs:
+            details += _action_details(actions_before.get(name, []), actions_after.get(name, []))
+        if details := list(dict.fromkeys(details)):
+            if len(details) > MAX_DETAILS:
+                details[MAX_DETAILS:] = ["and more"]
+            changes["altered"].append(Altered(name=name, details=details))
     return changes
 
 
@@ -49,80 +76,137 @@ def _by_name(description: Description) -> defaultdict[str, dict[str, Operation]]
     operations: defaultdict[str, dict[str, Operation]] = defaultdict(dict)
     for port_type in description["port_types"]:
         for operation in port_type["operations"]:
-            operations[operation["name"]][repr((operation["input"], operation["output"]))] = operation
+            key = operation.get("http") or repr((operation["input"], operation["output"]))
+            operations[operation["name"]][key] = operation
     return operations
 
 
-def _actions(description: Description) -> dict[str, set[str]]:
-    actions = defaultdict(set)
-    for binding in description["bindings"]:
-        for operation in binding["operations"]:
-            actions[operation["name"]].add(operation["action"])
-    return actions
+def _action_details(old: list[str], new: list[str]) -> list[str]:
+    """A binding that came or went, with its action, is a change of protocol."""
+    gone, come = [each for each in old if each not in new], [each for each in new if each not in old]
+    if not (gone and come):
+        return []
+    return [f"the action changed from {_listed(gone) or 'none'} to {_listed(come) or 'none'}"]
 
 
-def _altered_types(old: Description, new: Description) -> dict[str, str]:
-    """Each type that changed or holds one that did, with the name of the one that changed."""
-    holders = defaultdict(list)
+def _type_details(old: Description, new: Description, ordered: bool) -> dict[str, dict[str, None]]:
+    """For each type, what changed in it and in the types that it holds."""
+    holders = defaultdict(set)
     for name, data_type in new["types"].items():
-        for held in [data_type.get("base"), *(field["type"] for field in data_type["fields"])]:
-            holders[held].append(name)
-    queue = [
-        name for name, data_type in new["types"].items() if old["types"].get(name, data_type) != data_type
-    ]
-    causes = {name: name for name in queue}
-    for name in queue:
-        for holder in holders[name]:
-            if holder not in causes:
-                causes[holder] = causes[name]
-                queue.append(holder)
-    return causes
+        for held in types_held(data_type):
+            holders[held].add(name)
+    reached: defaultdict[str, dict[str, None]] = defaultdict(dict)
+    for name, data_type in new["types"].items():
+        for detail in _data_type_details(old["types"].get(name, data_type), data_type, ordered):
+            sentence, queue = f"type {name}: {detail}", [name]
+            for each in queue:
+                if sentence not in reached[each] and len(reached[each]) <= MAX_DETAILS:
+                    reached[each][sentence] = None
+                    queue += holders[each]
+    return reached
 
 
-def _details(old: Operation, new: Operation, altered_types: dict[str, str]) -> list[str]:
-    details = _message_details("input", old["input"], new["input"])
-    details += _message_details("output", old["output"], new["output"])
-    old_faults, new_faults = ({f["name"]: f["parameters"] for f in each["faults"]} for each in (old, new))
-    for name in {**old_faults, **new_faults}:
-        details += _message_details(f"fault {name}", old_faults.get(name), new_faults.get(name))
-    used = (parameter["type"] for parameter in parameters_of(new))
-    details += [f"the type {altered_types[name]} changed" for name in used if name in altered_types]
-    if old.get("http") != new.get("http"):
-        details.append(f"moved from {old.get('http')} to {new.get('http')}")
-    if old["documentation"] != new["documentation"]:
-        details.append("the documentation changed")
-    return details
-
-
-def _message_details(role: str, old: list[Parameter] | None, new: list[Parameter] | None) -> list[str]:
+def _data_type_details(old: DataType, new: DataType, ordered: bool) -> list[str]:
     if old == new:
         return []
-    if old is None or new is None:
-        return [f"{role} {'added' if old is None else 'removed'}"]
-    before, after = ({each["name"]: _signature(each) for each in side} for side in (old, new))
-    details = [f"{role}: {name} removed" for name in before if name not in after]
-    for name, signature in after.items():
-        if name not in before:
-            details.append(f"{role}: {name} added")
-        elif before[name] != signature:
-            details.append(f"{role}: {name} changed from {before[name]} to {signature}")
-    return details or [f"{role}: the order changed"]
+    return [*_field_details(old["fields"], new["fields"], ordered), *_attribute_details(old, new)]
+
+
+def _operation_details(old: Operation, new: Operation, ordered: bool) -> Iterator[str]:
+    before, after = _messages(old), _messages(new)
+    for role in {**before, **after}:
+        if role in before and role in after:
+            yield from (f"{role}: {detail}" for detail in _field_details(before[role], after[role], ordered))
+        else:
+            yield f"{role} {'added' if role in after else 'removed'}"
+    faults = {fault["name"]: fault for fault in old["faults"]}
+    for fault in new["faults"]:
+        details = _attribute_details(faults.get(fault["name"], fault), fault)
+        yield from (f"fault {fault['name']}: {detail}" for detail in details)
+    if old.get("http") != new.get("http"):
+        yield f"moved from {old.get('http')} to {new.get('http')}"
+    yield from _attribute_details(old, new)
+
+
+def _messages(operation: Operation) -> dict[str, list[Parameter]]:
+    messages = {"input": operation["input"], "output": operation["output"]}
+    messages.update((f"fault {fault['name']}", fault["parameters"]) for fault in operation["faults"])
+    return {role: message for role, message in messages.items() if message is not None}
+
+
+def _field_details(old: list[Parameter], new: list[Parameter], ordered: bool) -> list[str]:
+    if old == new:
+        return []
+    before, after = ({(each["name"], each.get("place")): each for each in side} for side in (old, new))
+    gone = {key[0]: key for key in before if key not in after}
+    details = []
+    for key, field in after.items():
+        name, place = key
+        if (old_key := key if key in before else gone.pop(name, None)) is None:
+            details.append(f"{name} added")
+            continue
+        was = before.pop(old_key)
+        if old_key != key:
+            details.append(f"{name} moved from {old_key[1] or 'unknown'} to {place or 'unknown'}")
+        if _signature(was) != _signature(field):
+            details.append(f"{name} changed from {_signature(was)} to {_signature(field)}")
+        details += [f"{name}: {each}" for each in _attribute_details(was, field, but="one_of")]
+    details[:0] = [f"{name} removed" for name, _ in before]
+    is_reordered = ordered and [each["name"] for each in old] != [each["name"] for each in new]
+    return details or (["the order changed"] if is_reordered else [])
 
 
 def _signature(parameter: Parameter) -> str:
-    optional, repeated = parameter.get("optional", False), parameter.get("repeated", False)
-    return "optional " * optional + (parameter["type"] or "unknown") + "[]" * repeated
+    kind = " or ".join(sorted(parameter.get("one_of", ()))) or parameter["type"] or "unknown"
+    if parameter.get("repeated"):
+        kind = f"({kind})[]" if " or " in kind else f"{kind}[]"
+    return f"optional {kind}" if parameter.get("optional") else kind
+
+
+def _attribute_details(old: Mapping[str, Any], new: Mapping[str, Any], but: str = "") -> Iterator[str]:
+    """What operations, parameters, faults and types have in common."""
+    for key, noun in _LISTS.items():
+        if key != but and old.get(key) != new.get(key):
+            before, after = dict.fromkeys(old.get(key, ())), dict.fromkeys(new.get(key, ()))
+            for verb, side, other in (("removed", before, after), ("added", after, before)):
+                if items := [each or '""' for each in side if each not in other]:
+                    yield f"{noun}{'s' if len(items) > 1 else ''} {_listed(items)} {verb}"
+    for key in ("base", "format", "default"):
+        if old.get(key) != new.get(key):
+            yield f"the {key} changed from {old.get(key, 'none')} to {new.get(key, 'none')}"
+    if old.get("deprecated") != new.get("deprecated"):
+        yield "now deprecated" if new.get("deprecated") else "no longer deprecated"
+    if old.get("documentation", "").split() != new.get("documentation", "").split():
+        yield "the documentation changed"
+
+
+def _listed(items: list[str]) -> str:
+    more = f" and {len(items) - _MAX_NAMED:,} more" if len(items) > _MAX_NAMED else ""
+    return ", ".join(items[:_MAX_NAMED]) + more
 
 
 def _other_changes(old: Description, new: Description) -> list[str]:
     before, after = _facts(old), _facts(new)
     changes = [f"{fact} removed" for fact in before if fact not in after]
     changes += [f"{fact} added" for fact in after if fact not in before]
+    variables = dict(_variables(old))
+    for template, now in _variables(new):
+        details = _field_details(variables.get(template, now), now, ordered=False)
+        changes += [f"Endpoint {template}: {detail}" for detail in details]
+    styles = {binding["name"]: binding["style"] for binding in old["bindings"]}
+    for binding in new["bindings"]:
+        if (style := styles.get(binding["name"], binding["style"])) != binding["style"]:
+            changes.append(f"Binding {binding['name']}: the style changed from {style} to {binding['style']}")
     if old["namespace"] != new["namespace"]:
         changes.append(f"The namespace changed from {old['namespace']} to {new['namespace']}")
-    if prose_of(old) != prose_of(new):
+    if " ".join(prose_of(old)).split() != " ".join(prose_of(new)).split():
         changes.append("The documentation changed")
     return changes
+
+
+def _variables(description: Description) -> Iterable[tuple[str, list[Parameter]]]:
+    ports = (port for service in description["services"] for port in service["ports"])
+    return {port["template"]: port["variables"] for port in ports if "template" in port}.items()
 
 
 def _facts(description: Description) -> dict[str, None]:

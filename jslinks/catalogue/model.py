@@ -1,6 +1,6 @@
 """What a document says about its services, in the shape that the feed, the store and the API share."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal, NotRequired, TypedDict
 
@@ -11,25 +11,43 @@ FORMAT_NAMES: dict[Format, str] = {
     "openapi-3": "OpenAPI 3",
     "swagger-2": "Swagger 2",
 }
+MAP_OF = "map of "
+NO_BODY = "none"
+"""The type of a response that carries nothing."""
 
 
 class Parameter(TypedDict):
     name: str
     type: str
-    """A built-in type, or a key of the description's `types`."""
+    """A built-in type, or a key of the description's `types`; also `Pet[]`, `map of Pet`, `Cat or Dog`."""
     optional: NotRequired[bool]
     repeated: NotRequired[bool]
+    one_of: NotRequired[list[str]]
+    """The alternatives that `type` names."""
+    place: NotRequired[str]
+    """Where an OpenAPI input goes: `path`, `query`, `header`, `cookie`, `formData` or `body`."""
+    format: NotRequired[str]
+    values: NotRequired[list[str]]
+    default: NotRequired[str]
+    media_types: NotRequired[list[str]]
+    deprecated: NotRequired[bool]
+    documentation: NotRequired[str]
 
 
 class DataType(TypedDict):
     fields: list[Parameter]
     base: NotRequired[str]
     values: NotRequired[list[str]]
+    one_of: NotRequired[list[str]]
+    unknown_bases: NotRequired[list[str]]
+    """Types and groups that it takes further fields from, and whose definitions are missing."""
+    documentation: NotRequired[str]
 
 
 class Fault(TypedDict):
     name: str
     parameters: list[Parameter]
+    documentation: NotRequired[str]
 
 
 class Operation(TypedDict):
@@ -41,6 +59,14 @@ class Operation(TypedDict):
     faults: list[Fault]
     http: NotRequired[str]
     """OpenAPI's method and path: `GET /pets/{id}`."""
+    endpoints: NotRequired[list[str]]
+    """Its own, which stand in place of the service's."""
+    webhook: NotRequired[bool]
+    """The service makes this call, and the client answers it."""
+    callbacks: NotRequired[list[str]]
+    deprecated: NotRequired[bool]
+    unknown_bases: NotRequired[dict[str, list[str]]]
+    """As in a type, for each message that has some: `input`, `output` or `fault NAME`."""
 
 
 class PortType(TypedDict):
@@ -67,6 +93,9 @@ class Port(TypedDict):
     address: str
     binding: str
     protocol: str
+    template: NotRequired[str]
+    """The address as written, before its variables got their defaults."""
+    variables: NotRequired[list[Parameter]]
 
 
 class Service(TypedDict):
@@ -119,6 +148,34 @@ def parameters_of(operation: Operation) -> Iterator[Parameter]:
     yield from operation["output"] or ()
     for fault in operation["faults"]:
         yield from fault["parameters"]
+
+
+def element_type(expression: str) -> str:
+    """`Pet`, for `Pet[]` or `map of Pet`."""
+    while (inner := expression.removeprefix(MAP_OF).removesuffix("[]")) != expression:
+        expression = inner
+    return expression
+
+
+def types_in(parameters: Iterable[Parameter]) -> list[str]:
+    return [element_type(name) for each in parameters for name in each.get("one_of", [each["type"]])]
+
+
+def types_held(data_type: DataType) -> list[str]:
+    """The types that this one is made of."""
+    others = [data_type.get("base", ""), *data_type.get("one_of", ())]
+    return [*types_in(data_type["fields"]), *map(element_type, filter(None, others))]
+
+
+def actions_of(description: Description) -> dict[str, list[str]]:
+    """Each operation's SOAP actions, and its locations in HTTP bindings."""
+    actions: dict[str, list[str]] = {}
+    for binding in description["bindings"]:
+        for operation in binding["operations"]:
+            known = actions.setdefault(operation["name"], [])
+            if operation["action"] not in known:
+                known.append(operation["action"])
+    return actions
 
 
 def protocols_of(description: Description) -> list[str]:

@@ -3,12 +3,33 @@
 from xml.sax.saxutils import escape, quoteattr
 
 from jslinks.catalogue.model import File
-from jslinks.catalogue.reading.document import WsdlDocument, recognise
+from jslinks.catalogue.reading.document import recognise
 from jslinks.catalogue.store import queries, writer
 
 URL = "http://127.0.0.1/weather?wsdl"
 NAMESPACES = """xmlns="http://schemas.xmlsoap.org/wsdl/" xmlns:soap="http://schemas.xmlsoap.org/wsdl/soap/"
   xmlns:xs="http://www.w3.org/2001/XMLSchema" xmlns:tns="urn:test" targetNamespace="urn:test\""""
+
+PET = {"$ref": "#/components/schemas/Pet"}
+PETS = {
+    "openapi": "3.1.0",
+    "info": {"title": "Pets", "description": "Cats and dogs"},
+    "servers": [{"url": "/{version}", "variables": {"version": {"default": "v2"}}}],
+    "paths": {
+        "/pets/{id}": {
+            "parameters": [{"name": "id", "in": "path", "required": True, "schema": {"type": "integer"}}],
+            "get": {
+                "operationId": "getPet",
+                "summary": "One pet",
+                "responses": {"200": {"content": {"application/json": {"schema": PET}}}, "404": {}},
+            },
+            "put": {"requestBody": {"content": {"application/json": {"schema": PET}}}},
+        }
+    },
+    "components": {
+        "schemas": {"Pet": {"required": ["kin"], "properties": {"kin": {"type": "array", "items": PET}}}}
+    },
+}
 
 
 def definitions(content):
@@ -47,7 +68,7 @@ def wsdl(
 def read(content, url=URL, imports=None):
     """`imports` maps URLs to texts; any other import fails."""
     document = recognise(File(url, content.encode() if isinstance(content, str) else content))
-    while isinstance(document, WsdlDocument) and (wanted := document.take_imports()):
+    while document and (wanted := document.take_imports()):
         for each in wanted:
             text = (imports or {}).get(each)
             if reason := document.add_import(File(each, text.encode())) if text else "HTTP 404":

@@ -10,7 +10,7 @@ from jslinks.catalogue.changes import compare
 from jslinks.catalogue.model import File, operation_names, operations_of
 from jslinks.catalogue.reading import notes
 from jslinks.catalogue.reading.document import recognise
-from tests.catalogue.documents import URL, definitions, describe, read, schema, wsdl
+from tests.catalogue.documents import PETS, URL, definitions, describe, read, schema, wsdl
 
 PUBLIC = Path(__file__).parents[3] / "shared/wsdl"
 EXPECTED = json.loads((PUBLIC / "expected.json").read_text()) if PUBLIC.exists() else {}
@@ -62,27 +62,6 @@ ROOMS = f"""<description xmlns="http://www.w3.org/ns/wsdl" xmlns:tns="urn:test" 
     <operation ref="tns:Book" ws:action="urn:book"/></binding>
   <service name="Hotel"><endpoint name="E" binding="tns:B" address="http://127.0.0.1/rooms"/></service>
 </description>"""
-
-PET = {"$ref": "#/components/schemas/Pet"}
-PETS = {
-    "openapi": "3.1.0",
-    "info": {"title": "Pets", "description": "Cats and dogs"},
-    "servers": [{"url": "/{version}", "variables": {"version": {"default": "v2"}}}],
-    "paths": {
-        "/pets/{id}": {
-            "parameters": [{"name": "id", "in": "path", "required": True, "schema": {"type": "integer"}}],
-            "get": {
-                "operationId": "getPet",
-                "summary": "One pet",
-                "responses": {"200": {"content": {"application/json": {"schema": PET}}}, "404": {}},
-            },
-            "put": {"requestBody": {"content": {"application/json": {"schema": PET}}}},
-        }
-    },
-    "components": {
-        "schemas": {"Pet": {"required": ["kin"], "properties": {"kin": {"type": "array", "items": PET}}}}
-    },
-}
 
 
 @pytest.mark.parametrize("name", EXPECTED)
@@ -139,31 +118,28 @@ def test_wsdl_2():
     assert (description["format"], description["problems"]) == ("wsdl-2.0", [])
 
 
-@pytest.mark.parametrize("write", [json.dumps, yaml.safe_dump])
-def test_openapi(write):
-    description = describe(write(PETS))
-    get, put = operations_of(description)
-    assert (get["name"], get["http"], put["name"]) == ("getPet", "GET /pets/{id}", "PUT /pets/{id}")
-    assert put["input"] == [
-        {"name": "id", "type": "integer"},
-        {"name": "body", "type": "Pet", "optional": True},
-    ]
-    assert (get["output"], get["faults"]) == (
-        [{"name": "200", "type": "Pet"}],
-        [{"name": "404", "parameters": []}],
+@pytest.mark.parametrize(
+    ("content", "names", "unknown"),
+    [
+        (
+            '<xs:complexContent><xs:extension base="tns:Call">{own}</xs:extension></xs:complexContent>',
+            ["own"],
+            True,
+        ),
+        ('<xs:sequence><xs:group ref="tns:Call"/>{own}</xs:sequence>', ["own"], True),
+        ('<xs:simpleContent><xs:extension base="tns:Call"/></xs:simpleContent>', ["value"], False),
+    ],
+)
+def test_a_missing_base_adds_no_field(content, names, unknown):
+    own = '<xs:sequence><xs:element name="own" type="xs:int"/></xs:sequence>'
+    types = schema(f'<xs:complexType name="T">{content.format(own=own)}</xs:complexType>')
+    description = describe(
+        definitions(f"""<types>{types}</types><message name="M"><part name="p" type="tns:T"/></message>
+          <portType name="P"><operation name="Op"><input message="tns:M"/></operation></portType>""")
     )
-    assert description["types"] == {"Pet": {"fields": [{"name": "kin", "type": "Pet", "repeated": True}]}}
-    assert description["services"][0]["endpoints"] == ["http://127.0.0.1/v2"]
-
-
-def test_swagger():
-    description = describe("""swagger: 2.0
-info: {title: Old, version: 1.10}
-host: 127.0.0.1:81
-basePath: /api
-paths: {/on: {get: {parameters: [{name: n, in: query, type: integer}], responses: {200: {}}}}}""")
-    assert (description["format"], operation_names(description)) == ("swagger-2", ["GET /on"])
-    assert description["services"][0]["endpoints"] == ["http://127.0.0.1:81/api"]
+    described = description["types"]["T"]
+    assert [field["name"] for field in described["fields"]] == names
+    assert described.get("unknown_bases") == (["Call"] if unknown else None)
 
 
 SAVED = {
@@ -322,7 +298,13 @@ def test_changes_name_exactly_what_came_and_went(old, new):
 @pytest.mark.parametrize(
     ("old", "new", "name", "detail"),
     [
-        ('value="L"', 'value="XL"', "Place", "the type Size changed"),
+        ('value="L"', 'value="XL"', "Place", "type Size: value L removed; type Size: value XL added"),
+        (
+            'name="size" type="tns:Size"',
+            'name="size" type="xs:int"',
+            "Place",
+            "type Line: size changed from Size to int",
+        ),
         (
             'name="name" type="xs:string"',
             'name="name" type="xs:token"',
@@ -330,7 +312,7 @@ def test_changes_name_exactly_what_came_and_went(old, new):
             "input: name changed from string to token",
         ),
         ('<fault name="No" message="tns:Refused"/>', "", "Place", "fault No removed"),
-        ("urn:place", "urn:put", "Place", "the action changed"),
+        ("urn:place", "urn:put", "Place", "the action changed from urn:place to urn:put"),
         ("<b>one</b>", "two", "Place", "the documentation changed"),
     ],
 )
@@ -339,6 +321,6 @@ def test_an_altered_operation_says_how(old, new, name, detail):
     assert changes == {
         "added": [],
         "removed": [],
-        "altered": [{"name": name, "details": [detail]}],
+        "altered": [{"name": name, "details": detail.split("; ")}],
         "other": [],
     }

@@ -10,7 +10,7 @@ from jslinks.catalogue import discovery
 from jslinks.catalogue.crawl.feed import Finding
 from jslinks.catalogue.crawl.fetcher import Fetcher, Unavailable
 from jslinks.catalogue.model import File
-from jslinks.catalogue.reading.document import Reading, WsdlDocument, recognise
+from jslinks.catalogue.reading.document import Reading, recognise
 from jslinks.catalogue.reading.xml import decode
 from jslinks.catalogue.store import writer
 from jslinks.catalogue.store.database import Database
@@ -61,9 +61,13 @@ class Collector:
             result = await self._read(visit, fetcher)
         except Unavailable as error:
             result = str(error)
-        if self._refreshing or isinstance(result, Reading):
-            visit.sightings = []  # A description's URLs are endpoints and namespaces.
-        else:
+        if isinstance(result, Reading):
+            # A description's URLs are endpoints and namespaces. A page that holds one has its own links too.
+            is_page = result.embedded and visit.extraction.is_html
+            visit.sightings = [each for each in visit.sightings if is_page and each.found_by != "source"]
+        if self._refreshing:
+            visit.sightings = []
+        elif visit.sightings or not isinstance(result, Reading):
             await self._look_further(visit, fetcher)
         if (worker := worker_of(self._crawler)) and worker.is_stopping and _has_trouble(result):
             visit.limit("stopped")  # Stopping may be what made a download fail.
@@ -76,8 +80,7 @@ class Collector:
         document = recognise(*await fetcher.settle(visit.task.url, visit.response))
         if document is None:
             raise Unavailable("it no longer holds a service description")
-        if isinstance(document, WsdlDocument):
-            await fetcher.add_imports(document)
+        await fetcher.add_imports(document)
         return document.read()
 
     async def _look_further(self, visit: Visit, fetcher: Fetcher) -> None:

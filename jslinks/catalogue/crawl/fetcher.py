@@ -10,7 +10,7 @@ from scrapy.core.engine import ExecutionEngine
 from scrapy.http import Response
 
 from jslinks.catalogue.model import File
-from jslinks.catalogue.reading.document import WsdlDocument
+from jslinks.catalogue.reading.document import Document
 from jslinks.crawling import failures
 from jslinks.crawling.responses import KEEP
 from jslinks.extract.headers import REDIRECTS
@@ -66,7 +66,7 @@ class Fetcher:
             File(url, response.body, _header(response, "ETag"), _header(response, "Last-Modified")), url
         )
 
-    async def add_imports(self, document: WsdlDocument) -> None:
+    async def add_imports(self, document: Document) -> None:
         while urls := document.take_imports():
             for url, result in zip(urls, await asyncio.gather(*map(self._try, urls)), strict=True):
                 reason = result if isinstance(result, str) else document.add_import(*result)

@@ -1,8 +1,11 @@
-"""What goes wrong while one document is read."""
+"""What is kept track of while one document is read: its problems, its size and its types' names."""
+
+from collections import Counter
 
 MAX_PROBLEMS = 50
 MAX_PARTS = 1_000_000
 MAX_TEXT = 64 * 1024 * 1024
+MAX_TYPE_NAME = 200
 
 
 class Notes:
@@ -12,6 +15,19 @@ class Notes:
         self._problems: dict[str, None] = {}
         self._parts = 0
         self._text = 0
+        self._labels: Counter[str] = Counter()
+
+    def copy(self) -> "Notes":
+        """The problems so far, for a new try at describing the document."""
+        notes = Notes()
+        notes._problems = dict(self._problems)
+        return notes
+
+    def type_label(self, name: str) -> str:
+        """A name for a type that no other type of this description has."""
+        name = name[-MAX_TYPE_NAME:]
+        self._labels[name] += 1
+        return name if self._labels[name] == 1 else f"{name} ({self._labels[name]})"
 
     def problem(self, text: str) -> None:
         self._problems[text[:1000]] = None

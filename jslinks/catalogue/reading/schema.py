@@ -1,6 +1,6 @@
 """Turns XML Schema declarations into parameters and types."""
 
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Iterable
 
 from jslinks.catalogue.model import DataType, Parameter
@@ -10,7 +10,8 @@ from jslinks.catalogue.reading.xml import Element, Index, attribute, children, l
 _TYPES = ("complexType", "simpleType")
 _CONTAINERS = {"sequence", "all", "choice", "complexContent", "simpleContent", "restriction", "extension"}
 _BUILT_IN = ("http://www.w3.org/", "http://schemas.xmlsoap.org/soap/encoding/")
-_MAX_TYPE_NAME = 200
+_USUAL_PREFIXES = ("xs:", "xsd:", "s:", "xml:")
+_BORROWERS = ("extension", "group", "attributeGroup")
 
 
 class Schemas:
@@ -18,7 +19,6 @@ class Schemas:
         self._notes = notes
         self._index = Index()
         self._labels: dict[Element, str] = {}
-        self._label_counts: Counter[str] = Counter()
         self._undescribed: deque[Element] = deque()
         for schema in schemas:
             namespace = schema.get("targetNamespace", "")
@@ -26,15 +26,15 @@ class Schemas:
                 kind = split_tag(declaration)[1]
                 self._index.add("type" if kind in _TYPES else kind, namespace, declaration)
 
-    def parameters(self, at: Element, reference: str, unwrap: bool = True) -> list[Parameter]:
+    def message(self, at: Element, reference: str, unwrap: bool = True) -> DataType:
         """What a message made of this element carries: the fields inside it, or else the element itself."""
         element = self._find("element", at, reference)
         if element is None:
-            return [Parameter(name=local_name(reference), type="")]
+            return DataType(fields=[Parameter(name=local_name(reference), type="")])
         definition = self._definition(element)
         if unwrap and definition is not None and _has_element_content(definition):
-            return self._fields(definition, element.get("name", ""))
-        return [self._parameter(element, "element", owner="")]
+            return self._complex_type(definition, element.get("name", ""))
+        return DataType(fields=[self._parameter(element, "element", owner="")])
 
     def type_name(self, at: Element, reference: str) -> str:
         definition = self._find("type", at, reference)
@@ -48,15 +48,13 @@ class Schemas:
             label = self._labels[definition]
             is_simple = split_tag(definition)[1] == "simpleType"
             types[label] = (
-                self._simple_type(definition)
-                if is_simple
-                else DataType(fields=self._fields(definition, label))
+                self._simple_type(definition) if is_simple else self._complex_type(definition, label)
             )
         return dict(sorted(types.items()))
 
     def _find(self, kind: str, at: Element, reference: str) -> Element | None:
         found = self._index.find(kind, at, reference)
-        is_plainly_built_in = found is None and reference.startswith(("xs:", "xsd:", "s:", "xml:"))
+        is_plainly_built_in = found is None and reference.startswith(_USUAL_PREFIXES)
         if is_plainly_built_in and kind == "type":
             return None
         namespace, name = resolve(at, reference)
@@ -73,12 +71,8 @@ class Schemas:
         return next(element.iterchildren("{*}complexType", "{*}simpleType"), None)
 
     def _label(self, definition: Element, name: str) -> str:
-        """A name for the type that no other type of this description has."""
         if definition not in self._labels:
-            name = name[-_MAX_TYPE_NAME:]
-            self._label_counts[name] += 1
-            count = self._label_counts[name]
-            self._labels[definition] = name if count == 1 else f"{name} ({count})"
+            self._labels[definition] = self._notes.type_label(name)
             self._undescribed.append(definition)
         return self._labels[definition]
 
@@ -100,9 +94,10 @@ class Schemas:
             parameter["repeated"] = True
         return parameter
 
-    def _fields(self, definition: Element, owner: str) -> list[Parameter]:
-        """In document order, with inherited fields first and groups spelled out."""
+    def _complex_type(self, definition: Element, owner: str) -> DataType:
+        """Its fields in document order, with inherited ones first and groups spelled out."""
         fields: list[Parameter] = []
+        data_type = DataType(fields=fields)
         entered = {definition}
         stack = [(node, False, False) for node in definition.iterchildren("*", reversed=True)]
         while stack and self._notes.spend():
@@ -117,20 +112,29 @@ class Schemas:
                 fields.append(field)
                 continue
             inside = list(node.iterchildren("*")) if kind in _CONTAINERS else []
-            borrowed = None
-            if kind == "extension" and (base := node.get("base")):
-                borrowed = self._find("type", node, base)
-                if borrowed is None or split_tag(borrowed)[1] == "simpleType":
-                    fields.append(Parameter(name="value", type=self.type_name(node, base)))
-                    borrowed = None
-            elif kind in ("group", "attributeGroup"):
-                borrowed = self._find(kind, node, node.get("ref", ""))
+            borrowed = self._borrowed(node, kind, data_type) if kind in _BORROWERS else None
             if borrowed is not None and borrowed not in entered:
                 entered.add(borrowed)
                 inside[:0] = borrowed.iterchildren("*")
             optional = optional or node.get("minOccurs") == "0" or (kind == "choice" and len(inside) > 1)
             stack += [(inner, optional, repeated or _repeats(node)) for inner in reversed(inside)]
-        return fields
+        return data_type
+
+    def _borrowed(self, node: Element, kind: str, into: DataType) -> Element | None:
+        """The base type or group whose fields this node brings in. Without one, notes what is known of it."""
+        reference = node.get("base" if kind == "extension" else "ref")
+        if not reference:
+            return None
+        found = self._find("type" if kind == "extension" else kind, node, reference)
+        if found is not None and split_tag(found)[1] != "simpleType":
+            return found
+        parent = node.getparent()
+        if found is not None or (parent is not None and split_tag(parent)[1] == "simpleContent"):
+            into["fields"].append(Parameter(name="value", type=self.type_name(node, reference)))
+        elif not (reference.startswith(_USUAL_PREFIXES) or resolve(node, reference)[0].startswith(_BUILT_IN)):
+            into.setdefault("unknown_bases", []).append(local_name(reference))
+            self._notes.problem(f"The fields inherited from {local_name(reference)} are unknown.")
+        return None
 
     def _field(self, node: Element, kind: str, owner: str) -> Parameter | None:
         if kind == "attribute" and (item_type := attribute(node, "arrayType")):  # A SOAP-encoded array.

@@ -9,6 +9,7 @@ from typing import ClassVar
 from jslinks.catalogue.model import (
     Binding,
     BoundOperation,
+    DataType,
     Description,
     Fault,
     Format,
@@ -168,14 +169,22 @@ class _Wsdl(ABC):
         )
 
     def _operation(self, operation: Element) -> Operation:
-        request, response = child(operation, "input"), child(operation, "output")
-        return Operation(
+        uses = {role: child(operation, role) for role in ("input", "output")}
+        messages = {role: self._message(use) for role, use in uses.items() if use is not None}
+        faults = self._faults(operation)
+        described = Operation(
             name=_name(operation),
             documentation=documentation(operation),
-            input=None if request is None else self._parameters(request),
-            output=None if response is None else self._parameters(response),
-            faults=self._faults(operation),
+            input=messages["input"]["fields"] if "input" in messages else None,
+            output=messages["output"]["fields"] if "output" in messages else None,
+            faults=[Fault(name=name, parameters=message["fields"]) for name, message in faults],
         )
+        messages.update((f"fault {name}", message) for name, message in faults)
+        if unknown := {
+            role: bases for role, each in messages.items() if (bases := each.get("unknown_bases"))
+        }:
+            described["unknown_bases"] = unknown
+        return described
 
     @abstractmethod
     def _protocol_and_style(self, binding: Element) -> tuple[str, str]: ...
@@ -184,10 +193,10 @@ class _Wsdl(ABC):
     def _bound_operation(self, operation: Element) -> BoundOperation: ...
 
     @abstractmethod
-    def _parameters(self, use: Element) -> list[Parameter]: ...
+    def _message(self, use: Element) -> DataType: ...
 
     @abstractmethod
-    def _faults(self, operation: Element) -> list[Fault]: ...
+    def _faults(self, operation: Element) -> list[tuple[str, DataType]]: ...
 
 
 def _protocol_of(extension: Element) -> str:
@@ -213,25 +222,28 @@ class _Wsdl1(_Wsdl):
         action = "" if extension is None else extension.get("soapAction") or extension.get("location", "")
         return BoundOperation(name=_name(operation), action=action)
 
-    def _parameters(self, use: Element) -> list[Parameter]:
+    def _message(self, use: Element) -> DataType:
         message = self._find("message", use, use.get("message"))
         if message is None or not self._notes.spend(len(message)):
-            return []
+            return DataType(fields=[])
         parts = list(children(message, "part"))
-        parameters = []
+        parameters: list[Parameter] = []
+        unknown_bases: list[str] = []
         for part in parts:
             if element := part.get("element"):
                 is_wrapper = len(parts) == 1 or _name(part) in ("parameters", "body")
-                parameters += self.schemas.parameters(part, element, unwrap=is_wrapper)
+                carried = self.schemas.message(part, element, unwrap=is_wrapper)
+                parameters += carried["fields"]
+                unknown_bases += carried.get("unknown_bases", ())
             else:
                 type_name = self.schemas.type_name(part, part.get("type", "xs:anyType"))
                 parameters.append(Parameter(name=_name(part), type=type_name))
         self._notes.spend(0, sum(len(each["name"]) + len(each["type"]) for each in parameters))
-        return parameters
+        return DataType(fields=parameters, unknown_bases=unknown_bases)
 
-    def _faults(self, operation: Element) -> list[Fault]:
+    def _faults(self, operation: Element) -> list[tuple[str, DataType]]:
         return [
-            Fault(name=_name(fault) or local_name(fault.get("message")), parameters=self._parameters(fault))
+            (_name(fault) or local_name(fault.get("message")), self._message(fault))
             for fault in children(operation, "fault")
         ]
 
@@ -260,13 +272,13 @@ class _Wsdl2(_Wsdl):
         action = attribute(operation, "action") or attribute(operation, "location")
         return BoundOperation(name=local_name(operation.get("ref")), action=action)
 
-    def _parameters(self, use: Element) -> list[Parameter]:
+    def _message(self, use: Element) -> DataType:
         element = use.get("element", "#none")
         if element.startswith("#"):
-            return [] if element == "#none" else [Parameter(name="any", type="anyType")]
-        return self.schemas.parameters(use, element)
+            return DataType(fields=[] if element == "#none" else [Parameter(name="any", type="anyType")])
+        return self.schemas.message(use, element)
 
-    def _faults(self, operation: Element) -> list[Fault]:
+    def _faults(self, operation: Element) -> list[tuple[str, DataType]]:
         faults = []
         for use in operation.iterchildren("{*}infault", "{*}outfault"):
             name = local_name(use.get("ref"))
@@ -274,5 +286,5 @@ class _Wsdl2(_Wsdl):
             fault = self._declared_faults.get((operation.getparent(), name), inherited)
             if fault is None:
                 self._notes.problem(f"The fault {name} is not defined.")
-            faults.append(Fault(name=name, parameters=[] if fault is None else self._parameters(fault)))
+            faults.append((name, DataType(fields=[]) if fault is None else self._message(fault)))
         return faults

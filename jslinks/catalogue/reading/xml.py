@@ -13,6 +13,7 @@ QName: TypeAlias = tuple[str, str]
 
 _prolog = r"(?:\s+|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*+(?:\[.*?\]\s*)?>)*+"
 _root_name = re.compile(rf"{_prolog}<(?:[\w.-]+:)?([\w.-]+)", re.DOTALL | re.IGNORECASE)
+_BLOCKS = ("{*}br", "{*}p", "{*}li", "{*}div", "{*}td")  # HTML that parts words, inside documentation.
 
 
 class Tree(NamedTuple):
@@ -94,8 +95,25 @@ def attribute(element: Element, name: str) -> str:
 
 
 def documentation(element: Element) -> str:
-    texts = ("".join(part.itertext()) for part in children(element, "documentation"))
-    return " ".join(" ".join(texts).split())
+    parts = list(children(element, "documentation"))
+    for part in parts:
+        for block in part.iter(*_BLOCKS) if len(part) else ():
+            block.text, block.tail = f" {block.text or ''}", f" {block.tail or ''}"
+    return " ".join(" ".join("".join(part.itertext()) for part in parts).split())
+
+
+def canonical(root: Element) -> list[tuple[str, dict[str, str], dict[str | None, str], list[str], int]]:
+    """Equal for trees that differ only in comments, white space and the order of attributes."""
+    return [
+        (
+            str(each.tag),
+            dict(each.items()),
+            each.nsmap,
+            f"{each.text or ''} {each.tail or ''}".split(),
+            len(each),
+        )
+        for each in root.iter("*")
+    ]
 
 
 class Index:

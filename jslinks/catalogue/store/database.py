@@ -28,10 +28,9 @@ _DRIVERS = {
     "postgres": "postgresql+psycopg",
     "postgresql": "postgresql+psycopg",
 }
-_MYSQL_LOCK = "CONCAT('jslinks.', MD5(DATABASE()))"
 _LOCKS = {
     "sqlite": "BEGIN IMMEDIATE",
-    "mysql": f"SELECT GET_LOCK({_MYSQL_LOCK}, {_WAIT})",
+    "mysql": f"SELECT GET_LOCK('{{name}}', {_WAIT})",
     "postgresql": "SELECT pg_advisory_xact_lock(hashtext('jslinks.catalogue'))",
 }
 
@@ -41,6 +40,9 @@ class Database:
         location = _parse_url(url)
         self.name = location.set(drivername=location.get_backend_name(), query={}).render_as_string()
         """Its URL with no password."""
+        # MySQL's locks are the whole server's, and their names are short.
+        digest = hashlib.md5(str(location.database).encode(), usedforsecurity=False).hexdigest()
+        self._lock_name = f"jslinks.{digest}"
         try:
             if location.get_backend_name() == "sqlite":
                 self._engine = create_engine(location, connect_args={"timeout": _WAIT})
@@ -64,7 +66,7 @@ class Database:
         dialect = self._engine.dialect.name
         try:
             with self._engine.connect() as connection:
-                lock = connection.exec_driver_sql(_LOCKS[dialect])
+                lock = connection.exec_driver_sql(_LOCKS[dialect].format(name=self._lock_name))
                 if dialect == "mysql" and not lock.scalar():
                     raise CatalogueError(f"{self.name} stayed locked by another writer for {_WAIT} s")
                 try:
@@ -73,7 +75,7 @@ class Database:
                 finally:
                     if dialect == "mysql" and not connection.invalidated:
                         connection.rollback()
-                        connection.exec_driver_sql(f"DO RELEASE_LOCK({_MYSQL_LOCK})")
+                        connection.exec_driver_sql(f"DO RELEASE_LOCK('{self._lock_name}')")
         except DBAPIError as error:
             raise CatalogueError(f"cannot write to the catalogue {self.name}: {_reason(error)}") from error
 
