@@ -14,6 +14,7 @@ _SENTENCES = {
     "request_failed": "A request failed",
     "rate_limited": "The site kept asking the crawl to slow down",
     "held": "A request that may only read was held back",
+    "gate": "It stands behind a question or consent page that could not be passed",
     "crash": "The page crashed the browser",
     "browser_error": "The browser refused the page",
     "interrupted": "The crawl was stopped during this page",

@@ -1,9 +1,11 @@
+import csv
+
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from jslinks.browser.locate import find_chromium
 from jslinks.exporters.report import ReportExporter, data
-from tests.outputs.sample import MARKUP, SITE, jslinks, link, record, shop, write_feed
+from tests.outputs.sample import MARKUP, SITE, jslinks, link, record, redirect, shop, write_feed
 
 expect.set_options(timeout=60_000)
 
@@ -24,6 +26,48 @@ def shop_report(tmp_path_factory):
     return export(tmp_path_factory.mktemp("report"), shop())
 
 
+@pytest.fixture(scope="module")
+def blog_report(tmp_path_factory):
+    stories = [f"/story/{n}" for n in range(1, 13)]
+    folders = [f"/f{n}/x" for n in range(11)]
+    pager = [{"do": "click", "on": "#more", "text": "More", "times": 25}]
+    token = "its URL carries a forgery token (_wpnonce)"
+    pages = [
+        record(
+            "/",
+            *map(link, stories + folders),
+            link("/guide", fragments=["setup", "gone"]),
+            link("/old"),
+            link("/last", "gesture", steps=pager),
+            link("/spam?_wpnonce=1", skipped="unsafe", reason=token),
+            link("/api/prices", "script", kind="api", skipped="api", status=500),
+            *(
+                link("/graphql", "script", kind="api", method="POST", operation=n, skipped="api")
+                for n in "AB"
+            ),
+            malformed=["http://"],
+        ),
+        *(record(url, link(f"/?p={n}", rel=["shortlink"]), title="A story") for n, url in enumerate(stories)),
+        *(redirect(f"/?p={n}", url) for n, url in enumerate(stories)),
+        *(record(url, title="A story", noindex=True) for url in folders),
+        record("/guide", link("/lost", text="=1+1;@x"), anchors=["setup"]),
+        record(
+            "/last",
+            link("/lost"),
+            complete=False,
+            limits=["script_hung"],
+            limit_urls={"script_hung": [f"{SITE}/chart.js"]},
+        ),
+        record("/lost", status=404),
+        redirect("/old", "/guide"),
+        record("/sitemap.xml", link("/alone", "sitemap"), content_type="application/xml"),
+        record("/alone"),
+        record("/robots.txt", link("/private", "source"), content_type="text/plain"),
+        record("/private"),
+    ]
+    return export(tmp_path_factory.mktemp("report"), pages)
+
+
 @pytest.fixture
 def show(browser):
     """Opens a report offline. It must request nothing, and log no error."""
@@ -40,7 +84,7 @@ def show(browser):
 
     yield open_report
     page.close()
-    assert (len(requests), errors) == (1, [])
+    assert (len({url.partition("#")[0] for url in requests}), errors) == (1, [])
 
 
 def urls(page):
@@ -51,12 +95,12 @@ def test_opens_on_hidden_links_and_their_steps(show, shop_report):
     page = show(shop_report)
     expect(page.locator("h1")).to_have_text("shop.test")
     expect(urls(page)).to_have_text(["/saws", "/route", "/#/tab", "/good-guess", "/gone"])
-    expect(page.locator("#findings b")).to_have_text(["5", "5", "4", "3", "2", "2"])
+    expect(page.locator("#findings b")).to_have_text(["5", "5", "5", "0", "3", "1", "0", "2", "2", "0"])
     expect(page.locator("#notice")).to_be_hidden()
     saws = page.locator("#rows > li").first
     expect(saws.locator(".step")).to_have_text(["hover Products", "click Saws"])
     saws.locator("summary").click()
-    expect(saws.locator("ol li")).to_have_text(["Open /", "hover Products nav > li", "click Saws #saws"])
+    expect(saws.locator("ol li")).to_have_text(["Open /", "hover Products", "click Saws"])
 
 
 @pytest.mark.parametrize(
@@ -67,7 +111,7 @@ def test_opens_on_hidden_links_and_their_steps(show, shop_report):
             ["/saws", "/route", "/#/tab", "/good-guess", "/saws/a|b?x=1&y='2'"],
             "hover Products",
         ),
-        ("Broken", ["/gone", "/loop", "/moved-away", "https://down.test/"], "and 1 other page"),
+        ("Broken", ["/gone", "/loop", "/moved-away", "https://down.test/", "/nowhere"], "and 1 other page"),
         ("Redirects", ["/loop", "/old", "/moved-away"], "endless redirects"),
         ("Not fully explored", ["/members", "/saws"], "robots.txt forbids it"),
         ("held back", ["/logout", "/gone"], "In the HTML of"),
@@ -121,7 +165,7 @@ def test_the_structure_leads_to_pages(show, shop_report):
     expect(page.locator("#tip")).to_have_text("/")
     page.locator("canvas").click()
     expect(page.locator("#heading")).to_have_text("All pages")
-    expect(urls(page).first).to_have_text("/")
+    expect(urls(page)).to_have_text(["/"])
 
 
 def test_fits_a_phone(show, tmp_path):
@@ -163,3 +207,98 @@ def test_says_so_when_a_crawl_is_too_large(show, tmp_path, monkeypatch):
 def test_says_so_when_a_crawl_stopped_early(show, tmp_path):
     page = show(export(tmp_path, [record("/", link("/a"), link("/b", skipped="depth"))]))
     expect(page.get_by_role("alert")).to_contain_text("no record of 1 queued URL")
+
+
+def test_says_why_a_crawl_stopped_and_what_the_depth_cut(show, tmp_path):
+    stop = record("/a", status=None, limits=["stopped"], error="refused: the crawl stopped early (Ctrl-C)")
+    page = show(export(tmp_path, [record("/", link("/a"), link("/b", skipped="depth")), stop]))
+    expect(page.get_by_role("alert")).to_contain_text("The crawl stopped early (Ctrl-C).")
+    expect(page.get_by_role("alert")).to_contain_text("The depth limit left 1 linked URL uncrawled.")
+
+
+@pytest.mark.parametrize(
+    ("view", "listed", "first_says"),
+    [
+        ("fragments", ["/guide#gone"], "the home page"),
+        ("orphans", ["/private", "/alone"], "/robots.txt"),
+        ("script-only", ["/last"], "click More 25 times"),
+        ("redirects", ["/old"], "/guide"),
+        ("broken", ["/lost", "/api/prices", "http://"], "HTTP 404"),
+        ("incomplete", ["/last"], "A script never finished, and was stopped: /chart.js"),
+        ("held", ["/spam?_wpnonce=1"], "its URL carries a forgery token (_wpnonce)"),
+        ("titles", sorted(f"/story/{n}" for n in range(1, 13)), "and 8 other pages"),
+        ("links?search=graphql", ["/graphql", "/graphql"], "A"),
+    ],
+)
+def test_lists_say_what_happened(show, blog_report, view, listed, first_says):
+    page = show(blog_report, view)
+    expect(urls(page)).to_have_text(listed)
+    expect(page.locator("#rows > li").first).to_contain_text(first_says)
+
+
+@pytest.mark.parametrize(
+    ("view", "search", "listed"),
+    [
+        ("pages", f"{SITE}/guide#setup", ["/guide", "/"]),
+        ("fragments", f"{SITE}/guide#gone", ["/guide#gone"]),
+        ("links", "404", ["/lost"]),
+        ("broken", "/last", ["/lost"]),
+        ("pages", "/lost", ["/lost", "/guide", "/last"]),
+    ],
+)
+def test_search_finds_a_pasted_url_a_status_and_holders(show, blog_report, view, search, listed):
+    page = show(blog_report, view)
+    page.get_by_label("Search").fill(search)
+    expect(urls(page)).to_have_text(listed)
+
+
+def test_a_search_without_hits_names_the_lists_that_have_some(show, blog_report):
+    page = show(blog_report, "redirects?search=wpnonce")
+    page.get_by_role("status").get_by_text("Requests held back (1)").click()
+    expect(urls(page)).to_have_text(["/spam?_wpnonce=1"])
+
+
+def test_the_address_keeps_list_search_and_filters(show, blog_report):
+    page = show(blog_report, "broken")
+    page.get_by_label("Search").fill("prices")
+    page.get_by_label("Kind").select_option("api")
+    page.reload()
+    expect(urls(page)).to_have_text(["/api/prices"])
+    page.locator("#everything").get_by_text("All links").click()
+    page.get_by_label("Search").fill("graphql")
+    expect(urls(page)).to_have_count(2)
+    page.go_back()
+    expect(page.get_by_label("Search")).to_have_value("prices")
+    expect(page.locator("#heading")).to_have_text("Broken links")
+    expect(urls(page)).to_have_text(["/api/prices"])
+
+
+def test_downloads_the_filtered_list_with_each_page_to_mend(show, blog_report):
+    page = show(blog_report, "broken?kind=page")
+    with page.expect_download() as saving:
+        page.get_by_text("Download CSV").click()
+    rows = csv.DictReader(saving.value.path().read_text("utf-8-sig").splitlines())
+    assert [(row["url"], row["source"], row["status"], row["text"]) for row in rows] == [
+        (f"{SITE}/lost", f"{SITE}/guide", "404", "'=1+1;'@x"),
+        (f"{SITE}/lost", f"{SITE}/last", "404", ""),
+    ]
+
+
+def test_the_keyboard_reaches_one_dot_and_every_section(show, blog_report):
+    page = show(blog_report)
+    page.locator("canvas").focus()
+    while page.locator("#tip").text_content() != "/story/1":
+        page.keyboard.press("ArrowRight")
+    page.keyboard.press("Enter")
+    expect(urls(page)).to_have_text(["/story/1"])
+    page.get_by_text("More sections").press("Enter")
+    expect(page.locator("#sections button")).to_have_count(12)
+    expect(page.locator("#sections button").nth(8)).to_be_focused()
+    page.locator("#sections").get_by_text("/f1/").click()
+    expect(urls(page)).to_have_text(["/f1/x"])
+
+
+def test_focus_stays_in_the_list_after_the_last_rows(show, blog_report):
+    page = show(blog_report, "links")
+    page.get_by_text("Show more", exact=True).press("Enter")
+    expect(page.locator("summary").nth(25)).to_be_focused()

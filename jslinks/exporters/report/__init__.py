@@ -11,7 +11,7 @@ from jslinks.exporters.base import WholeCrawlExporter
 from jslinks.exporters.report.data import data_lines
 
 # Each comes after those that it imports.
-SCRIPTS = ("dom.js", "crawl.js", "rows.js", "views.js", "structure.js", "main.js")
+SCRIPTS = ("dom", "crawl", "rows", "views", "search", "query", "download", "sections", "tree", "main")
 
 _IMPORT = re.compile(r"^import [^;]*;\n", re.MULTILINE)
 _CHUNK_BYTES = 3 * 2**16  # a multiple of three, so that its base64 has no padding
@@ -22,7 +22,7 @@ class ReportExporter(WholeCrawlExporter):
 
     def write(self) -> None:
         style = _source("report.css")
-        script = "".join(_IMPORT.sub("", _source(name)) for name in SCRIPTS)
+        script = "".join(_IMPORT.sub("", _source(f"{name}.js")) for name in SCRIPTS)
         policy = f"default-src 'none'; img-src data:; style-src {_hash(style)}; script-src {_hash(script)}"
         page = _source("report.html")
         for name, value in (("policy", policy), ("style", style), ("script", script)):

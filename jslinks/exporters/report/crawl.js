@@ -1,6 +1,7 @@
 // Reads what data.py wrote, and works out which links and pages need JavaScript.
 
-/** @typedef {{do: string, on: string, text: string, value?: string}} Step */
+/** @typedef {{do: string, on: string, text: string, value?: string, times?: number}} Step */
+/** @typedef {{pattern: string, why: string, example: string, links: number, option: string}} Cut */
 
 /**
  * @typedef {object} Link One page's evidence for a URL. Pages with the same evidence share it.
@@ -9,25 +10,35 @@
  * @property {boolean} hidden
  * @property {boolean} guessed
  * @property {string | null} skipped
+ * @property {string | null} reason
  * @property {string[]} foundBy
  * @property {Step[]} steps
+ * @property {string[]} deadFragments
  */
 
 /**
- * @typedef {object} Target A distinct method and URL.
+ * @typedef {object} Target A distinct method, URL and operation: a row of a list.
+ * @property {string} key
  * @property {string} url
  * @property {string} method
+ * @property {string | null} operation
  * @property {string} kind
  * @property {boolean} internal
  * @property {boolean} plain Some page links to it without JavaScript.
  * @property {boolean} dead It was only ever a guess, and there is no such page.
  * @property {boolean} held The crawl did not follow it, because it may change something.
  * @property {boolean} queued
+ * @property {boolean} shortlink Pages give it only as a short form of their own address.
+ * @property {boolean} broken
+ * @property {number | null} status
+ * @property {string} problem
  * @property {string[]} foundBy
  * @property {Page[]} sources
  * @property {Link | null} link The most telling evidence,
  * @property {Page | null} source and the page that has it.
  * @property {Page | null} page Its own record, if it was fetched.
+ * @property {Cut} [cut] The family that it is an example of.
+ * @property {Page[]} [namesakes] All the pages with its title.
  * @property {string} [searchText]
  */
 
@@ -40,21 +51,34 @@
  * @property {string | null} referrer
  * @property {string | null} title
  * @property {boolean} complete
- * @property {string[]} limits
- * @property {string | null} error
- * @property {{found: number, tried: number}} controls
+ * @property {string[]} shortfalls Its limits and its error, in words.
+ * @property {{found: number, tried: number, learned: number, skipped: number}} controls
  * @property {Link[]} links
  * @property {string | null} location Where it redirects to,
  * @property {string} finalUrl and where those redirects end.
  * @property {boolean} broken
  * @property {string} problem
+ * @property {boolean} isPage It is one of the crawled pages: no file, dead guess or other site's page.
+ * @property {boolean} isIndexed It has no `noindex`, and names no other page as canonical.
+ * @property {number | null} clickDepth
+ * @property {boolean} orphan
  * @property {Target} target
  * @property {Page} [parent] The page before it on the way from the start,
  * @property {Link} [via] and the link there.
  * @property {boolean} [needsScript]
+ * @property {string} [searchText]
  */
 
-/** @typedef {{origin: string, pages: Page[], targets: Target[], links: number, leftOut: number}} Crawl */
+/**
+ * @typedef {object} Crawl
+ * @property {string} origin
+ * @property {Page[]} pages
+ * @property {Target[]} targets
+ * @property {number} links
+ * @property {number} leftOut
+ * @property {string | null} stopped Why it stopped early.
+ * @property {Cut[]} cuts
+ */
 
 /**
  * @param {string} base64
@@ -66,11 +90,11 @@ export async function readCrawl(base64) {
   /** @type {Link[]} */
   const links = [];
   /** @type {Crawl} */
-  const crawl = { origin: "", pages: [], targets: [], links: 0, leftOut: 0 };
+  const crawl = { origin: "", pages: [], targets: [], links: 0, leftOut: 0, stopped: null, cuts: [] };
   for await (const line of unpackLines(base64)) {
     const page = JSON.parse(line);
     if ("leftOut" in page) {
-      crawl.leftOut = page.leftOut;
+      Object.assign(crawl, page);
       continue;
     }
     for (const fields of page.new) links.push(addLink(targets, fields, page));
@@ -80,26 +104,28 @@ export async function readCrawl(base64) {
     crawl.links += page.links.length;
     crawl.pages.push(page);
   }
-  for (const page of crawl.pages) {
-    const kind = /html/.test(page.content_type ?? "html") ? "page" : "asset";
-    page.target = findTarget(targets, page.url, "GET", kind, true);
-    page.target.page = page;
-    if (!page.referrer || !page.target.link) Object.assign(page.target, { plain: true, dead: false });
-  }
+  for (const page of crawl.pages) addPage(targets, page);
   crawl.targets = [...targets.values()];
   traceWays(crawl.pages);
-  const start = crawl.pages.find(isPage) ?? crawl.pages[0];
+  const start = crawl.pages.find(isDestination) ?? crawl.pages[0];
   crawl.origin = /^https?:\/\/[^/]+/.exec(start?.url ?? "")?.[0] ?? "";
   return crawl;
 }
 
 /**
- * One of the site's pages: no asset, redirect, dead guess or other site's page.
+ * A crawled page that is no redirect.
  * @param {Page} page
  */
-export function isPage({ target, location, broken, status, content_type: type }) {
-  if (!target.internal || target.dead || location) return false;
-  return broken || status === null ? target.kind === "page" : /html/.test(type ?? "");
+export function isDestination({ isPage, location }) {
+  return isPage && !location;
+}
+
+/**
+ * @param {Target} target
+ * @param {Page} page One of its sources.
+ */
+export function linkOn({ key }, page) {
+  return /** @type {Link} */ (page.links.find((link) => link.target.key === key));
 }
 
 /** @param {string} base64 */
@@ -123,25 +149,28 @@ async function* unpackLines(base64) {
 
 /**
  * @param {Map<string, Target>} targets
- * @param {string} url
- * @param {string} method
- * @param {string} kind
- * @param {boolean} internal
+ * @param {Pick<Target, "url" | "method" | "operation" | "kind" | "internal">} identity
  * @returns {Target}
  */
-function findTarget(targets, url, method, kind, internal) {
-  const key = `${method} ${url}`;
+function findTarget(targets, { url, method, operation, kind, internal }) {
+  const key = `${method} ${url} ${operation ?? ""}`;
   let target = targets.get(key);
   if (!target) {
     target = {
+      key,
       url,
       method,
+      operation,
       kind,
       internal,
       plain: false,
       dead: true,
       held: false,
       queued: false,
+      shortlink: true,
+      broken: false,
+      status: null,
+      problem: "",
       foundBy: [],
       sources: [],
       link: null,
@@ -160,18 +189,38 @@ function findTarget(targets, url, method, kind, internal) {
  * @returns {Link}
  */
 function addLink(targets, fields, page) {
-  const [url, method, kind, text, internal, hidden, guessed, dead, skipped, foundBy, steps] = fields;
-  const target = findTarget(targets, url, method, kind, internal);
-  const link = { target, text, hidden, guessed, skipped, foundBy, steps };
+  const [url, method, operation, kind, internal, text, hidden, guessed, shortlink, ...rest] = fields;
+  const [skipped, reason, foundBy, steps, result, status, problem, deadFragments] = rest;
+  const target = findTarget(targets, { url, method, operation, kind, internal });
+  const link = { target, text, hidden, guessed, skipped, reason, foundBy, steps, deadFragments };
   target.plain ||= !hidden;
-  target.dead &&= dead;
+  target.dead &&= result === "dead guess";
   target.held ||= skipped === "unsafe";
   target.queued ||= !skipped;
+  target.shortlink &&= shortlink;
+  if (!target.broken && (status || problem)) {
+    Object.assign(target, { broken: result === "broken", status, problem });
+  }
   for (const way of foundBy) if (!target.foundBy.includes(way)) target.foundBy.push(way);
   if (!target.link || strength(link) > strength(target.link)) {
     Object.assign(target, { link, kind, source: page });
   }
   return link;
+}
+
+/**
+ * @param {Map<string, Target>} targets
+ * @param {Page} page
+ */
+function addPage(targets, page) {
+  const kind = /html/.test(page.content_type ?? "html") ? "page" : "asset";
+  const target = findTarget(targets, { url: page.url, method: "GET", operation: null, kind, internal: true });
+  page.target = target;
+  target.page = page;
+  target.status ??= page.status;
+  target.problem ||= page.problem;
+  target.broken ||= page.broken;
+  if (!page.referrer || !target.link) Object.assign(target, { plain: true, dead: false, shortlink: false });
 }
 
 /** @param {Link} link */

@@ -20,6 +20,36 @@ export function byId(id) {
   return /** @type {HTMLElement} */ (document.getElementById(id));
 }
 
+/**
+ * Fills a list a part at a time. When the button goes, its focus passes to the first new item.
+ * @template T
+ * @param {HTMLElement} list
+ * @param {HTMLElement} button
+ * @param {T[]} items
+ * @param {[number, number]} counts How many to show at first, and for each press.
+ * @param {(item: T, index: number) => HTMLElement} draw
+ * @param {(shown: number) => void} [onShow]
+ */
+export function showMore(list, button, items, [first, more], draw, onShow) {
+  /** @param {number} count */
+  const show = (count) => {
+    const from = list.childElementCount;
+    const drawn = items.slice(from, from + count).map((item, index) => draw(item, from + index));
+    list.append(...drawn);
+    button.hidden = list.childElementCount === items.length;
+    onShow?.(list.childElementCount);
+    return drawn[0];
+  };
+  button.onclick = () => {
+    const item = show(more);
+    if (!button.hidden) return;
+    item.tabIndex = -1;
+    /** @type {HTMLElement} */ (item.querySelector("summary, a, button") ?? item).focus();
+  };
+  list.replaceChildren();
+  show(first);
+}
+
 /** @param {number} value */
 export function number(value) {
   return value.toLocaleString("en");

@@ -1,42 +1,39 @@
-// Puts the report together, and keeps the list in step with the chosen view and filters.
+// Puts the report together, and keeps the list in step with the address.
 
-import { readCrawl } from "./crawl.js";
-import { byId, counted, element, number, readable } from "./dom.js";
-import { labelOf, row } from "./rows.js";
-import { showStructure } from "./structure.js";
+import { linkOn, readCrawl } from "./crawl.js";
+import { byId, counted, element, number, readable, showMore } from "./dom.js";
+import { download } from "./download.js";
+import { addressOf, NO_FILTERS, readQuery } from "./query.js";
+import { row } from "./rows.js";
+import { searcher } from "./search.js";
+import { showSections } from "./sections.js";
+import { showTree } from "./tree.js";
 import { VIEWS } from "./views.js";
 
 /** @typedef {import("./crawl.js").Target} Target */
+/** @typedef {import("./query.js").Query} Query */
 /** @typedef {import("./views.js").View} View */
 
 const FIRST_ROWS = matchMedia("(max-width: 1040px)").matches ? 10 : 25;
 const MORE_ROWS = 100;
-const FILTERS = ["search", "kind", "foundBy", "side"];
+const FIELDS = /** @type {const} */ (["search", "kind", "foundBy", "side"]);
 
 const crawl = await readCrawl(byId("data").textContent ?? "").catch((error) => {
   byId("site").textContent = "This report is damaged or was cut short";
   throw error;
 });
-const members = new Map(VIEWS.map((view) => [view.id, membersOf(view)]));
+const members = new Map(VIEWS.map((view) => [view.id, view.members(crawl)]));
 const tabs = new Map(VIEWS.map((view) => [view, tabFor(view)]));
 const filters = /** @type {HTMLFormElement} */ (byId("filters"));
-let current = VIEWS[0];
-/** @type {Target[]} */
-let matches = [];
-
-/** @param {View} view */
-function membersOf({ holds, rank }) {
-  const targets = crawl.targets.filter(holds);
-  return rank ? targets.sort((a, b) => rank(a) - rank(b)) : targets;
-}
 
 /** @param {View} view */
 function tabFor(view) {
-  const { length } = listed(view.id);
-  const count = element("b", number(length));
+  const rows = listed(view.id);
+  // The summary and the CSV count a URL once, however many operations fail there.
+  const size = view.id === "broken" ? new Set(rows.map(({ url }) => url)).size : rows.length;
+  const count = element("b", number(size));
   const tab = view.tone ? element(`a.${view.tone}`, count, view.name) : element("a", view.name, count);
-  tab.setAttribute("href", `#${view.id}`);
-  tab.classList.toggle("none", !length);
+  tab.classList.toggle("none", !size);
   return byId(view.tone ? "findings" : "everything").appendChild(tab);
 }
 
@@ -57,93 +54,114 @@ function showHeader() {
     `${number(distinct)} of them distinct.`,
     hidden ? ` A crawler without JavaScript misses ${number(hidden)}${share ? ` (${share}%)` : ""}.` : "",
   );
-  byId("notice").textContent = caveat();
+  byId("notice").textContent = notices().filter(Boolean).join(" ");
   byId("notice").hidden = !byId("notice").textContent;
 }
 
-function caveat() {
+function notices() {
   if (crawl.leftOut) {
-    return (
-      `This crawl is too large for one page: the ${counted(crawl.leftOut, "record")} furthest ` +
-      "from the start are left out. Export it as CSV or JSON Lines to get them all."
-    );
+    return [
+      crawl.stopped,
+      `This crawl is too large for one page: the ${counted(crawl.leftOut, "record")} furthest from the start`,
+      "are left out. Export it as CSV or JSON Lines to get them all.",
+    ];
   }
-  const { length } = crawl.targets.filter(({ queued, page }) => queued && !page);
-  return length ? `This is not the whole crawl: it has no record of ${counted(length, "queued URL")}.` : "";
+  const unfetched = crawl.targets.filter(({ page }) => !page);
+  const queued = unfetched.filter((target) => target.queued).length;
+  const deeper = unfetched.filter(({ link }) => link?.skipped === "depth").length;
+  return [
+    (crawl.stopped || queued || deeper) && "This is not the whole site.",
+    crawl.stopped,
+    queued && !crawl.stopped && `The crawl has no record of ${counted(queued, "queued URL")}.`,
+    deeper && `The depth limit left ${counted(deeper, "linked URL")} uncrawled.`,
+  ];
 }
 
-function showView() {
-  current =
-    VIEWS.find((view) => `#${view.id}` === location.hash) ??
-    VIEWS.find((view) => listed(view.id).length) ??
-    VIEWS[0];
-  for (const [view, tab] of tabs) tab.ariaCurrent = view === current ? "true" : null;
-  byId("heading").textContent = current.heading;
-  byId("explanation").textContent = current.explanation;
-  showMatches();
+function currentView() {
+  const { list } = readQuery();
+  return VIEWS.find(({ id }) => id === list) ?? VIEWS.find(({ id }) => listed(id).length) ?? VIEWS[0];
 }
 
-/** @param {Target} target */
-function searchText(target) {
-  const { method, url, page, link } = target;
-  const steps = link?.steps.map((step) => step.text) ?? [];
-  const decoded = url.includes("%") && readable(url, "");
-  const parts = [method, url, decoded, labelOf(target), page?.title, page?.problem];
-  return [...parts, ...steps].filter(Boolean).join(" ").toLowerCase();
+function showAddress() {
+  const query = readQuery();
+  for (const name of FIELDS) filters[name].value = query[name];
+  showList(currentView(), query);
 }
 
-function showMatches() {
-  /** @type {string[]} */
-  const [search, kind, foundBy, side] = FILTERS.map((name) => filters[name].value);
-  const words = search.toLowerCase().split(/\s+/).filter(Boolean);
-  matches = listed(current.id).filter(
-    (target) =>
-      (!kind || target.kind === kind) &&
-      (!foundBy || target.foundBy.includes(foundBy)) &&
-      (!side || target.internal === (side === "internal")) &&
-      words.every((word) => (target.searchText ??= searchText(target)).includes(word)),
-  );
-  const exact = matches.findIndex((target) => target.url === search);
-  if (exact > 0) matches.unshift(...matches.splice(exact, 1));
-  byId("clear").hidden = !(search || kind || foundBy || side);
-  byId("rows").replaceChildren();
-  showRows(FIRST_ROWS);
+/**
+ * @param {View} view
+ * @param {Query} query
+ */
+function showList(view, query) {
+  for (const [other, tab] of tabs) {
+    tab.ariaCurrent = other === view ? "true" : null;
+    tab.setAttribute("href", addressOf({ ...query, list: other.id, page: "" }));
+  }
+  byId("heading").textContent = view.heading;
+  byId("explanation").textContent = view.explanation;
+  const chosen = query.page || query.section;
+  const name = element("bdi.url", readable(chosen, crawl.origin));
+  byId("chosen").replaceChildren(query.page ? "Only " : "Only URLs in ", name);
+  byId("chosen").hidden = !chosen;
+  byId("clear").hidden = addressOf({ ...query, list: "" }) === "#";
+
+  const search = searcher(crawl, query);
+  const { own, related } = search(view, listed(view.id));
+  const matches = own.concat(related);
+  const nothing = listed(view.id).length ? "Nothing here matches the filters." : view.empty;
+  /** @type {(target: Target, index: number) => HTMLElement} */
+  const draw = (target, index) => {
+    const isOnSoughtPage = index >= own.length && view.lists !== "pages" && target.source;
+    const seen = isOnSoughtPage ? { ...target, link: linkOn(target, isOnSoughtPage) } : target;
+    const item = row(seen, view.describe, crawl.origin);
+    const heading = view.lists === "pages" ? "Pages that hold this link" : "On pages that match";
+    if (index === own.length) item.prepend(element("h3", heading));
+    return item;
+  };
+  showMore(byId("rows"), byId("more"), matches, [FIRST_ROWS, MORE_ROWS], draw, (shown) => {
+    byId("shown").textContent = shown ? `${number(shown)} of ${number(matches.length)}` : nothing;
+  });
+  byId("elsewhere").replaceChildren(...(query.search && !own.length ? otherLists(view, query, search) : []));
+  byId("download").hidden = !matches.length;
+  byId("download").onclick = () => download(view, matches);
 }
 
-/** @param {number} count */
-function showRows(count) {
-  const rows = byId("rows");
-  const next = matches.slice(rows.childElementCount, rows.childElementCount + count);
-  rows.append(...next.map((target) => row(target, current.describe, crawl.origin)));
-  byId("more").hidden = rows.childElementCount === matches.length;
-  const nothing = listed(current.id).length ? "Nothing here matches the filters." : current.empty;
-  byId("shown").textContent = matches.length
-    ? `${number(rows.childElementCount)} of ${number(matches.length)}`
-    : nothing;
+/**
+ * Links to the other lists in which a search has hits.
+ * @param {View} current
+ * @param {Query} query
+ * @param {ReturnType<typeof searcher>} search
+ */
+function otherLists(current, query, search) {
+  const links = VIEWS.filter((view) => view !== current).flatMap((view) => {
+    const { length } = search(view, listed(view.id)).own;
+    const link = element("a", `${view.name} (${number(length)})`);
+    link.setAttribute("href", addressOf({ ...query, list: view.id }));
+    return length ? [", ", link] : [];
+  });
+  return links.length ? ["Found in ", ...links.slice(1), "."] : [];
 }
 
-/** @param {string} prefix */
-function showPages(prefix) {
-  filters.reset();
-  filters.search.value = prefix;
-  history.pushState(null, "", "#pages");
-  showView();
-  byId("heading").scrollIntoView({ block: "nearest" });
+/** @param {Partial<Query>} query */
+function go(query) {
+  history.pushState(null, "", addressOf({ list: currentView().id, ...NO_FILTERS, ...query }));
+  showAddress();
+  byId("heading").focus();
 }
 
 showHeader();
-showView();
+showAddress();
 byId("report").hidden = false;
-showStructure(
-  listed("pages").flatMap((target) => target.page ?? []),
-  crawl.origin,
-  showPages,
-);
-addEventListener("hashchange", showView);
-filters.addEventListener("input", showMatches);
-filters.addEventListener("submit", (event) => event.preventDefault());
-byId("more").addEventListener("click", () => showRows(MORE_ROWS));
-byId("clear").addEventListener("click", () => {
-  filters.reset();
-  showMatches();
+const sitePages = listed("pages").flatMap((target) => target.page ?? []);
+showTree(sitePages, crawl.origin, (page) => go({ list: "pages", page }));
+showSections(sitePages, crawl.origin, (section) => go({ list: "pages", section }));
+addEventListener("hashchange", showAddress);
+filters.addEventListener("input", () => {
+  const view = currentView();
+  const query = { ...readQuery(), list: view.id };
+  for (const name of FIELDS) query[name] = filters[name].value;
+  history.replaceState(null, "", addressOf(query));
+  showList(view, query);
 });
+filters.addEventListener("submit", (event) => event.preventDefault());
+byId("clear").addEventListener("click", () => go({}));

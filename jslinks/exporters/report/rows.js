@@ -1,6 +1,7 @@
 // A list's row: a headline, a line that depends on the view, and details made when it is opened.
 
-import { counted, element, number, readable, shortened } from "./dom.js";
+import { linkOn } from "./crawl.js";
+import { counted, element, number, readable, shortened, showMore } from "./dom.js";
 
 /** @typedef {import("./crawl.js").Target} Target */
 /** @typedef {import("./crawl.js").Page} Page */
@@ -9,6 +10,7 @@ import { counted, element, number, readable, shortened } from "./dom.js";
 /** @typedef {(target: Target, origin: string) => Child[]} Describe */
 
 const STEPS_IN_LINE = 4;
+const NAMESAKES_IN_LINE = 3;
 const FIRST_SOURCES = 10;
 const MORE_SOURCES = 500;
 
@@ -23,21 +25,6 @@ const FOUND = {
   source: "Read in the code of",
 };
 
-// Any other limit is shown as the record has it.
-const LIMITS = new Map([
-  ["timeout", "ran out of time (JSLINKS_PAGE_TIMEOUT)"],
-  ["controls", "has more controls than are tried"],
-  ["endless", "a control gave new links without end"],
-  ["reloads", "needs more reloads than are allowed"],
-  ["script_failed", "one of its scripts did not load"],
-  ["script_hung", "one of its scripts hung"],
-  ["slow_request", "one of its requests did not finish"],
-  ["request_failed", "one of its requests failed"],
-  ["link count", "has more links than are kept"],
-  ["size", "too large to read"],
-  ["nesting", "nested too deeply to read"],
-]);
-
 /**
  * @param {Target} target
  * @param {Describe} describe
@@ -48,7 +35,8 @@ export function row(target, describe, origin) {
   const headline = element(
     "span.headline",
     target.method !== "GET" && element("span.badge.warning", target.method),
-    address(target.url, origin),
+    address(target.cut?.pattern ?? target.url, origin),
+    target.operation && element("code", shortened(target.operation, 70)),
     label && element("bdi.label", shortened(label, 70)),
     element("span.badges", ...badges(target)),
   );
@@ -59,7 +47,9 @@ export function row(target, describe, origin) {
 }
 
 /** @param {Target} target */
-export function labelOf({ link, page }) {
+export function labelOf({ link, page, cut, namesakes }) {
+  if (cut) return `${counted(cut.links, "link")} not followed`;
+  if (namesakes) return page?.title ?? "";
   return link?.text || page?.title || "";
 }
 
@@ -81,12 +71,31 @@ export function redirection(target, origin) {
 }
 
 /** @type {Describe} */
-export function shortfall({ page }) {
+export function shortfall({ page }, origin) {
   if (!page) return [];
-  const { limits, error, controls } = page;
-  const reasons = [...limits.map((limit) => LIMITS.get(limit) ?? limit), error];
-  const chips = reasons.map((reason) => reason && element("span.step", shortened(reason, 160)));
-  return [...chips, controls.found > 0 && controlsTried(controls)];
+  const sentences = page.shortfalls.map((text) => (origin ? text.replaceAll(` ${origin}/`, " /") : text));
+  const chips = sentences.map((sentence) => element("span.step", shortened(sentence, 240)));
+  return [...chips, page.controls.skipped > 0 && controlsPressed(page.controls)];
+}
+
+/** @type {Describe} */
+export function holdUp(target, origin) {
+  return [element("span.reason", `Held: ${reasonOf(target)}.`), ...evidence(target, origin)];
+}
+
+/** @type {Describe} */
+export function sameTitle({ page, namesakes = [] }, origin) {
+  const named = namesakes.slice(0, NAMESAKES_IN_LINE + 1).filter((other) => other !== page);
+  const places = named.slice(0, NAMESAKES_IN_LINE).map((other) => place(other, origin));
+  const rest = namesakes.length - 1 - places.length;
+  return ["Also the title of", ...places, rest > 0 && `and ${counted(rest, "other page")}`];
+}
+
+/** @type {Describe} */
+export function cutFamily({ cut, url }, origin) {
+  if (!cut) return [];
+  const why = element("span.reason", `Cut: ${cut.why}.`);
+  return [why, "For example", address(url, origin), "·", "To crawl it all:", element("code", cut.option)];
 }
 
 /** @type {Describe} */
@@ -95,7 +104,7 @@ export function wayIn({ page }, origin) {
 }
 
 /** @param {Target} target */
-function destination({ page }) {
+export function destination({ page }) {
   return page?.finalUrl || page?.location || "";
 }
 
@@ -111,19 +120,33 @@ function sighting({ steps, foundBy, hidden }, page, origin) {
     return [way ? FOUND[way] : "On", place(page, origin)];
   }
   /** @type {Child[]} */
-  const chips = steps.slice(-STEPS_IN_LINE).map((step) => {
-    return element("span.step", ...stepWords(step, shortened(step.text || step.on, 36)));
-  });
+  const chips = steps.slice(-STEPS_IN_LINE).map((step) => element("span.step", ...stepWords(step, 36)));
   if (steps.length > chips.length) chips[0] = counted(steps.length - chips.length + 1, "step");
   return ["On", place(page, origin), ...chips.flatMap((chip) => ["›", chip])];
 }
 
 /**
+ * A selector stands only for a control that has no label.
  * @param {Step} step
- * @param {string} name
+ * @param {number} longest
  */
-function stepWords(step, name) {
-  return [element("b", step.do), " ", element("bdi", name), step.value && ` “${shortened(step.value, 36)}”`];
+function stepWords({ do: gesture, on, text, value, times = 1 }, longest) {
+  const name = Object.assign(element(text ? "bdi" : "code", shortened(text || on, longest)), { title: on });
+  const entered = value && ` “${shortened(value, longest)}”`;
+  return [element("b", gesture), " ", name, entered, times > 1 && ` ${number(times)} times`];
+}
+
+/** @param {Step[]} steps */
+export function stepsText(steps) {
+  return steps.map((step) => element("span", ...stepWords(step, Infinity)).textContent).join(", then ");
+}
+
+/**
+ * Why the crawl did not follow it.
+ * @param {Target} target
+ */
+export function reasonOf({ link }) {
+  return link?.reason ?? "";
 }
 
 /** @param {Child} child */
@@ -149,19 +172,20 @@ function place({ url }, origin) {
 }
 
 /** @param {Page["controls"]} controls */
-function controlsTried({ found, tried }) {
-  return `${number(tried)} of ${counted(found, "control")} tried`;
+function controlsPressed({ found, tried, learned }) {
+  const known = learned ? `, ${number(learned)} known from other pages` : "";
+  return `${number(tried)} of ${counted(found, "control")} pressed${known}`;
 }
 
 /** @param {Target} target */
-function badges({ kind, link, page, dead }) {
+function badges({ kind, link, page, dead, broken, problem }) {
   /** @type {(tone: string, text: string) => HTMLElement} */
   const badge = (tone, text) => element(`span.badge.${tone}`, shortened(text, 48));
   return [
     kind !== "page" && badge("neutral", kind),
     link?.guessed && badge("warning", dead ? "dead guess" : "guess"),
-    page?.location && badge("neutral", String(page.status)),
-    page?.broken && !dead && badge("broken", page.problem),
+    page?.location && badge("neutral", page.status === 200 ? "sent on by the page" : String(page.status)),
+    broken && badge("broken", problem),
   ];
 }
 
@@ -177,8 +201,9 @@ function facts(target, origin) {
     ["Answer", answer(target)],
     ["Leads to", page?.location && element("bdi.url", destination(target))],
     ["Title", page?.title],
-    ["Limits", page?.limits.join("; ")],
-    ["Controls", page?.controls.found && controlsTried(page.controls)],
+    ["Click depth", page?.isPage && page.clickDepth !== null && String(page.clickDepth)],
+    ["Limits", page?.shortfalls.join(". ")],
+    ["Controls", page?.controls.found && controlsPressed(page.controls)],
     ["Found by", target.foundBy.join(", ")],
     ["Steps", source && link?.steps.length && stepList(link.steps, source, origin)],
     [`On ${counted(sources.length, "page")}`, sources.length > 0 && sourceList(target, origin)],
@@ -188,10 +213,10 @@ function facts(target, origin) {
 }
 
 /** @param {Target} target */
-function answer({ page, link, held }) {
-  if (page) return [page.status, page.content_type, page.error].filter(Boolean).join(" · ");
-  if (held) return "Not followed, because it may change something";
-  return link?.skipped ? `Not fetched (${link.skipped})` : "Not fetched";
+function answer(target) {
+  const { status, page, problem } = target;
+  const parts = [status, page?.content_type, problem !== `HTTP ${status}` && problem].filter(Boolean);
+  return parts.length ? parts.join(" · ") : ["Not fetched", reasonOf(target)].filter(Boolean).join(": ");
 }
 
 /**
@@ -211,10 +236,7 @@ function anchor({ url, method, held }, text) {
  */
 function stepList(steps, page, origin) {
   const start = element("li", "Open ", anchor(page.target, readable(page.url, origin)));
-  const items = steps.map((step) => {
-    return element("li", ...stepWords(step, step.text), " ", element("code", step.on));
-  });
-  return element("ol", start, ...items);
+  return element("ol", start, ...steps.map((step) => element("li", ...stepWords(step, Infinity))));
 }
 
 /**
@@ -224,18 +246,10 @@ function stepList(steps, page, origin) {
 function sourceList(target, origin) {
   const list = element("ul");
   const more = element("button", "Show more pages");
-  /** @param {number} count */
-  const show = (count) => {
-    const from = list.childElementCount;
-    for (const page of target.sources.slice(from, from + count)) {
-      const [{ text, foundBy }] = page.links.filter((link) => link.target === target);
-      const note = `${text && `“${shortened(text, 70)}” · `}${foundBy.join(", ")}`;
-      const name = anchor(page.target, readable(page.url, origin));
-      list.append(element("li", name, " ", element("bdi.label", note)));
-    }
-    more.hidden = list.childElementCount === target.sources.length;
-  };
-  more.addEventListener("click", () => show(MORE_SOURCES));
-  show(FIRST_SOURCES);
+  showMore(list, more, target.sources, [FIRST_SOURCES, MORE_SOURCES], (page) => {
+    const { text, foundBy } = linkOn(target, page);
+    const note = `${text && `“${shortened(text, 70)}” · `}${foundBy.join(", ")}`;
+    return element("li", anchor(page.target, readable(page.url, origin)), " ", element("bdi.label", note));
+  });
   return element("div", list, more);
 }

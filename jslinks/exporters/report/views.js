@@ -1,8 +1,10 @@
 // The report's lists: what belongs in each, in what order, and what its rows say.
 
-import { isPage } from "./crawl.js";
-import { evidence, holders, redirection, shortfall, wayIn } from "./rows.js";
+import { isDestination } from "./crawl.js";
+import { cutFamily, evidence, holders, holdUp, redirection, sameTitle, shortfall, wayIn } from "./rows.js";
 
+/** @typedef {import("./crawl.js").Crawl} Crawl */
+/** @typedef {import("./crawl.js").Page} Page */
 /** @typedef {import("./crawl.js").Target} Target */
 
 /**
@@ -13,12 +15,21 @@ import { evidence, holders, redirection, shortfall, wayIn } from "./rows.js";
  * @property {string} heading
  * @property {string} explanation
  * @property {string} empty
- * @property {(target: Target) => unknown} holds
- * @property {(target: Target) => number} [rank] The lowest comes first.
+ * @property {"links" | "pages" | "faults"} lists A fault is a link that must be mended on each page that has it.
+ * @property {(crawl: Crawl) => Target[]} members
  * @property {import("./rows.js").Describe} describe
  */
 
 const KINDS = ["page", "form", "api", "other", "asset"];
+
+/**
+ * @param {(target: Target) => unknown} holds
+ * @param {(target: Target) => number} [rank] The lowest comes first.
+ * @returns {View["members"]}
+ */
+function where(holds, rank) {
+  return ({ targets }) => (rank ? targets.filter(holds).sort((a, b) => rank(a) - rank(b)) : targets.filter(holds));
+}
 
 /** @param {Target} target */
 function byInterest({ kind, internal, link }) {
@@ -31,12 +42,40 @@ function byUse({ sources }) {
   return -sources.length;
 }
 
-/**
- * Where a redirect ends badly, the link to mend is the one to the redirect.
- * @param {Target} target
- */
-function isLinkedDirectly({ page, sources }) {
-  return !page?.referrer || !sources.length || sources.some((source) => !source.location);
+/** @param {Crawl} crawl */
+function deadFragments({ pages }) {
+  /** @type {Map<string, Target>} */
+  const found = new Map();
+  for (const source of pages) {
+    for (const link of source.links) {
+      for (const fragment of link.deadFragments) {
+        const url = `${link.target.url}#${fragment}`;
+        if (!found.has(url)) found.set(url, { ...link.target, url, link, source, sources: [] });
+        found.get(url)?.sources.push(source);
+      }
+    }
+  }
+  return [...found.values()].sort((a, b) => byUse(a) - byUse(b));
+}
+
+/** @param {Crawl} crawl */
+function duplicateTitles({ pages }) {
+  /** @type {Map<string, Page[]>} */
+  const byTitle = new Map();
+  for (const page of pages) {
+    if (!page.title || !isDestination(page) || !page.isIndexed || page.broken) continue;
+    if (!byTitle.has(page.title)) byTitle.set(page.title, []);
+    byTitle.get(page.title)?.push(page);
+  }
+  const groups = [...byTitle.values()].filter(({ length }) => length > 1).sort((a, b) => b.length - a.length);
+  return groups.flatMap((namesakes) => namesakes.map((page) => ({ ...page.target, namesakes })));
+}
+
+/** @param {Crawl} crawl */
+function cutExamples({ cuts, targets }) {
+  const byExample = new Map(cuts.map((cut) => [cut.example, cut]));
+  const examples = targets.filter(({ url, method }) => method === "GET" && byExample.has(url));
+  return examples.map((target) => ({ ...target, cut: byExample.get(target.url) }));
 }
 
 /** @type {View[]} */
@@ -48,8 +87,8 @@ export const VIEWS = [
     heading: "Links missed without JavaScript",
     explanation: "No page has these in its plain HTML. Each row says what reveals the link.",
     empty: "Every link is in some page's plain HTML.",
-    holds: ({ plain, dead }) => !plain && !dead,
-    rank: byInterest,
+    lists: "links",
+    members: where(({ plain, dead }) => !plain && !dead, byInterest),
     describe: evidence,
   },
   {
@@ -59,7 +98,8 @@ export const VIEWS = [
     heading: "Pages reached only with JavaScript",
     explanation: "No chain of plain links leads here from the start, so most crawlers never see them.",
     empty: "Plain links lead to every page.",
-    holds: ({ page }) => page?.needsScript && isPage(page) && !page.broken,
+    lists: "pages",
+    members: where(({ page }) => page?.needsScript && isDestination(page) && !page.broken),
     describe: wayIn,
   },
   {
@@ -69,8 +109,19 @@ export const VIEWS = [
     heading: "Broken links",
     explanation: "The most used come first. Crawl with -a check=all to try assets and other sites too.",
     empty: "None of the links that were tried is broken.",
-    holds: (target) => target.page?.broken && !target.dead && isLinkedDirectly(target),
-    rank: byUse,
+    lists: "faults",
+    members: where(({ broken }) => broken, byUse),
+    describe: holders,
+  },
+  {
+    id: "fragments",
+    name: "Dead fragments",
+    tone: "broken",
+    heading: "Dead fragments",
+    explanation: "The page opens, but nothing in it has the name after the #, even once its scripts have run.",
+    empty: "Every #fragment that could be checked names something.",
+    lists: "faults",
+    members: deadFragments,
     describe: holders,
   },
   {
@@ -78,11 +129,35 @@ export const VIEWS = [
     name: "Redirects",
     tone: "neutral",
     heading: "Redirects",
-    explanation: "Where each one ends, and the pages that still link to the old address.",
+    explanation:
+      "Where each one ends, and the pages that still link to the old address. " +
+      "A page's own short link (rel=shortlink) is meant to redirect, and is left out.",
     empty: "None of the links that were tried redirects.",
-    holds: ({ page, dead }) => page?.location && !dead,
-    rank: byUse,
+    lists: "faults",
+    members: where(({ page, dead, shortlink }) => page?.location && !dead && !shortlink, byUse),
     describe: redirection,
+  },
+  {
+    id: "orphans",
+    name: "Orphans",
+    tone: "warning",
+    heading: "Orphan pages",
+    explanation: "They work, but a visitor cannot click through to them from the start.",
+    empty: "No page is known to be cut off from the start.",
+    lists: "pages",
+    members: where(({ page }) => page?.orphan),
+    describe: wayIn,
+  },
+  {
+    id: "titles",
+    name: "Duplicate titles",
+    tone: "warning",
+    heading: "Pages that share a title",
+    explanation: "Pages with noindex, or with another page as their canonical, are left out.",
+    empty: "No two pages have the same title.",
+    lists: "pages",
+    members: duplicateTitles,
+    describe: sameTitle,
   },
   {
     id: "incomplete",
@@ -91,7 +166,8 @@ export const VIEWS = [
     heading: "Pages not fully explored",
     explanation: "These may have links that the crawl did not find.",
     empty: "Every page was explored to its end.",
-    holds: ({ page }) => page && !page.complete && !page.broken,
+    lists: "pages",
+    members: where(({ page, broken, dead }) => page && !page.complete && !broken && !dead),
     describe: shortfall,
   },
   {
@@ -99,21 +175,31 @@ export const VIEWS = [
     name: "Requests held back",
     tone: "neutral",
     heading: "Requests held back",
-    explanation:
-      "These may change something on the site, so they are reported and not followed. " +
-      "Only GraphQL queries, and a page's own POST as it loads, are let through.",
+    explanation: "These may change something on the site, so the crawl did not send them.",
     empty: "No request had to be held back.",
-    holds: ({ held, page }) => held && !page,
-    rank: byInterest,
-    describe: evidence,
+    lists: "links",
+    members: where(({ held, page }) => held && !page, byInterest),
+    describe: holdUp,
+  },
+  {
+    id: "families",
+    name: "Families cut",
+    tone: "neutral",
+    heading: "Families of pages that were cut",
+    explanation: "Pages of one kind that went on without giving anything new, such as a calendar's months.",
+    empty: "No family of pages was cut short.",
+    lists: "links",
+    members: cutExamples,
+    describe: cutFamily,
   },
   {
     id: "links",
     name: "All links",
     heading: "All links",
-    explanation: "Each distinct method and URL, once.",
+    explanation: "Each distinct method, URL and operation, once.",
     empty: "The crawl found no links.",
-    holds: ({ link }) => link,
+    lists: "links",
+    members: where(({ link }) => link),
     describe: evidence,
   },
   {
@@ -122,8 +208,8 @@ export const VIEWS = [
     heading: "All pages",
     explanation: "The site's pages, nearest to the start first.",
     empty: "The crawl reached no page.",
-    holds: ({ page }) => page && isPage(page),
-    rank: ({ page }) => page?.depth ?? 0,
+    lists: "pages",
+    members: where(({ page }) => page && isDestination(page), ({ page }) => page?.depth ?? 0),
     describe: wayIn,
   },
 ];

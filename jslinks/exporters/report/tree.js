@@ -1,6 +1,7 @@
-// The site's structure: a tree of the ways to its pages, and its sections by path.
+// A picture of the site: a tree of the ways to its pages.
 
 import { byId, counted, element, number, readable, shortened } from "./dom.js";
+import { TONES, toneOf } from "./sections.js";
 
 /** @typedef {import("./crawl.js").Page} Page */
 
@@ -17,51 +18,66 @@ import { byId, counted, element, number, readable, shortened } from "./dom.js";
  * @property {number} radius From 0 to 1.
  */
 
-const TONES = { plain: "Plain links", script: "Script-only", broken: "Broken" };
-const MOST_SECTIONS = 8;
 const MOST_GESTURES = 3;
 const MOST_RINGS = 12;
 const MARGIN = 8;
 const TURN = 2 * Math.PI;
 
-/** @param {Page} page */
-function toneOf(page) {
-  if (page.broken) return "broken";
-  return page.needsScript ? "script" : "plain";
-}
+/** @type {Record<string, number>} */
+const ARROWS = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 };
 
 /**
  * @param {Page[]} pages
  * @param {string} origin
- * @param {(prefix: string) => void} onChoose Gets a page's URL, or the start of a section's URLs.
+ * @param {(url: string) => void} onChoose
  */
-export function showStructure(pages, origin, onChoose) {
+export function showTree(pages, origin, onChoose) {
   const legend = Object.entries(TONES).map(([tone, name]) => {
     return element(`li.${tone}`, `${name} ${number(pages.filter((page) => toneOf(page) === tone).length)}`);
   });
   byId("legend").append(...legend);
-  showSections(pages, origin, onChoose);
 
   const canvas = /** @type {HTMLCanvasElement} */ (byId("map"));
-  canvas.ariaLabel = `A tree of the site's ${counted(pages.length, "page")}`;
+  canvas.ariaLabel = `A tree of the site's ${counted(pages.length, "page")}. Arrows move, and Enter lists a page.`;
   const dots = layOut(pages);
   new ResizeObserver(() => draw(canvas, dots)).observe(canvas);
   matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => draw(canvas, dots));
 
-  const tip = byId("tip");
-  canvas.addEventListener("pointermove", (event) => {
-    const page = pageAt(event, canvas, dots);
-    tip.hidden = !page;
-    canvas.style.cursor = page ? "pointer" : "";
-    if (!page) return;
-    tip.textContent = shortened(readable(page.url, origin), 120);
-    tip.style.top = `${event.offsetY + 20}px`;
+  const stops = dots.filter((dot) => dot.page);
+  let focused = 0;
+  /** @param {Dot | undefined} dot */
+  const point = (dot) => pointAt(dot, canvas, origin);
+  /** @param {Dot | undefined} dot */
+  const choose = (dot) => dot?.page && onChoose(dot.page.url);
+  canvas.addEventListener("pointermove", (event) => point(dotAt(event, canvas, stops)));
+  canvas.addEventListener("pointerleave", () => point(undefined));
+  canvas.addEventListener("click", (event) => choose(dotAt(event, canvas, stops)));
+  canvas.addEventListener("focus", () => canvas.matches(":focus-visible") && point(stops[focused]));
+  canvas.addEventListener("blur", () => point(undefined));
+  canvas.addEventListener("keydown", (event) => {
+    if (event.key === "Enter") choose(stops[focused]);
+    if (!(event.key in ARROWS) || event.altKey) return;
+    event.preventDefault();
+    focused = (focused + ARROWS[event.key] + stops.length) % stops.length;
+    point(stops[focused]);
   });
-  canvas.addEventListener("pointerleave", () => (tip.hidden = true));
-  canvas.addEventListener("click", (event) => {
-    const page = pageAt(event, canvas, dots);
-    if (page) onChoose(page.url);
-  });
+}
+
+/**
+ * Rings a dot, and names its page.
+ * @param {Dot | undefined} dot
+ * @param {HTMLElement} canvas
+ * @param {string} origin
+ */
+function pointAt(dot, canvas, origin) {
+  const [tip, ring] = [byId("tip"), byId("ring")];
+  tip.hidden = ring.hidden = !dot;
+  canvas.style.cursor = dot ? "pointer" : "";
+  if (!dot?.page) return;
+  const [x, y] = position(dot.angle, dot.radius, canvas.clientWidth);
+  tip.textContent = shortened(readable(dot.page.url, origin), 120);
+  tip.style.top = `${y + 20}px`;
+  Object.assign(ring.style, { left: `${x}px`, top: `${y}px` });
 }
 
 /**
@@ -209,65 +225,16 @@ function distinctOnScreen(dots, size) {
  * @param {MouseEvent} event
  * @param {HTMLElement} canvas
  * @param {Dot[]} dots
- * @returns {Page | null}
+ * @returns {Dot | undefined}
  */
-function pageAt(event, canvas, dots) {
+function dotAt(event, canvas, dots) {
   const size = canvas.clientWidth;
-  let nearest = null;
+  let nearest;
   let least = 14;
-  for (const { page, angle, radius } of dots) {
-    const [x, y] = position(angle, radius, size);
+  for (const dot of dots) {
+    const [x, y] = position(dot.angle, dot.radius, size);
     const distance = Math.hypot(x - event.offsetX, y - event.offsetY);
-    if (page && distance < least) [nearest, least] = [page, distance];
+    if (distance < least) [nearest, least] = [dot, distance];
   }
   return nearest;
-}
-
-/**
- * @param {Page[]} pages
- * @param {string} origin
- * @param {(prefix: string) => void} onChoose
- */
-function showSections(pages, origin, onChoose) {
-  const largest = sectionsOf(pages).slice(0, MOST_SECTIONS);
-  byId("sections-heading").hidden = byId("sections").hidden = largest.length < 2;
-  for (const [prefix, members] of largest) {
-    const bar = element("span.bar");
-    for (const tone of Object.keys(TONES)) {
-      const count = members.filter((page) => toneOf(page) === tone).length;
-      const width = `${(100 * count) / largest[0][1].length}%`;
-      if (count) bar.appendChild(element(`span.${tone}`)).style.width = width;
-    }
-    const name = element("bdi.url", readable(prefix, origin));
-    const button = element("button", name, bar, number(members.length));
-    button.title = prefix;
-    button.addEventListener("click", () => onChoose(prefix));
-    byId("sections").append(element("li", button));
-  }
-}
-
-/**
- * Pages by folder. A folder that holds nearly all of them gives way to the folders in it.
- * @param {Page[]} pages
- * @returns {[string, Page[]][]} The largest first.
- */
-function sectionsOf(pages, level = 0) {
-  const folders = new Map();
-  for (const page of pages) {
-    const parts = page.url.split("?")[0].split("/");
-    const slashes = level + 3;
-    if (parts.length <= slashes) continue;
-    const folder = `${parts.slice(0, slashes).join("/")}/`;
-    if (!folders.has(folder)) folders.set(folder, []);
-    folders.get(folder).push(page);
-  }
-  const [largest, ...rest] = largestFirst([...folders]);
-  if (!largest) return [];
-  const inner = largest[1].length > 0.8 * pages.length ? sectionsOf(largest[1], level + 1) : [];
-  return largestFirst([...(inner.length ? inner : [largest]), ...rest]);
-}
-
-/** @param {[string, Page[]][]} sections */
-function largestFirst(sections) {
-  return sections.sort(([, a], [, b]) => b.length - a.length);
 }
