@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from jslinks.browser.failures import RequestFailures
 from jslinks.browser.session import Cookies
 from jslinks.policy.access import Access
 
@@ -34,6 +35,13 @@ class Profile(NamedTuple):
     """The page shares nothing with others: it gets a new or wiped tab, and learns nothing from them."""
 
 
+class GateAnswer(NamedTuple):
+    """The button or link to press on a cookie gate."""
+
+    label: str
+    may_post: bool
+
+
 @dataclass(slots=True)
 class Job:
     document: Document
@@ -44,8 +52,11 @@ class Job:
     """Whether robots.txt lets a frame load this URL."""
     on_request: Callable[[str], None]
     """Told of each request for data or a frame that is let through."""
+    failures: RequestFailures
     timeout: float
     explore: bool = True
+    answer: GateAnswer | None = None
+    """Pressed in place of exploring. The cookies that it sets are read back."""
     known: Mapping[str, object] = field(default_factory=dict)
     """The URLs in the markup, as keys: the browser need not report them."""
     route: str | None = None

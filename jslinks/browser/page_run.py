@@ -11,7 +11,7 @@ from jslinks.browser.explore.explorer import Explorer
 from jslinks.browser.explore.memory import Memory
 from jslinks.browser.explore.plan import Plan
 from jslinks.browser.findings import Findings
-from jslinks.browser.job import Job
+from jslinks.browser.job import GateAnswer, Job
 from jslinks.browser.tab import Tab
 from jslinks.extract.limits import MAX_DOCUMENT_BYTES
 from jslinks.model.record import Controls
@@ -54,6 +54,9 @@ class PageRun:
             await self._take_page(loaded)
             if self._wants_html_alone:
                 return
+            if self._job.answer:
+                await self._answer_gate(self._job.answer)
+                return
             await self._tab.end_loading()
             start = await self._arm(self._agent)
             frames = await self._foreign_frames() if start["foreign"] else []
@@ -73,6 +76,14 @@ class PageRun:
             self._findings.drop_anchors(self._memory.anchor_parameters)
             self._memory.make_room()
             self._memory.routes |= self._findings.routes - {self._job.url}
+
+    async def _answer_gate(self, answer: GateAnswer) -> None:
+        """A choice that `may_post` is sent under the rules for a page that is loading."""
+        if not answer.may_post:
+            await self._tab.end_loading()
+        request = (await self._agent.call("answerGate", answer.label))["request"]
+        self._rendering.answer_request = tuple(request) if request else None
+        await self._tab.read_cookies(self._job)
 
     async def _persist(self, agent: Agent, name: str, argument: Message) -> Message:
         """The page goes on after a script that never returns has been stopped."""
@@ -114,6 +125,7 @@ class PageRun:
             loaded["html"],
         )
         rendering.has_router, rendering.asks_password = bool(loaded["router"]), loaded["password"]
+        rendering.answers = [(label, href) for label, href in loaded["answers"]]
         rendering.moved_to = normalise(loaded["movedTo"])
         rendering.replaced = set(filter(None, map(normalise, loaded["replaced"])))
         if not loaded["parsed"]:
@@ -171,6 +183,8 @@ class PageRun:
     def _take_answer(self, answer: Message) -> None:
         self._outcomes += answer["outcomes"]
         self._findings.limit(*answer["limits"])
+        self._job.failures.update(self._rendering.failed_requests, answer["failures"])
+        self._rendering.gesture_set_cookie |= answer["gestureSetCookie"]
         self._rendering.anchors.update(filter(None, answer["ids"]))
         self._rendering.fragment_links.update(answer["fragmentLinks"])
         self._tab.lingers |= answer["onLeaving"]

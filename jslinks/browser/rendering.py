@@ -35,6 +35,13 @@ class Rendering:
     moved_to: str | None = None
     """The other document that the page tried to go to as it loaded."""
     asks_password: bool = False
+    failed_requests: dict[str, int] = field(default_factory=dict)
+    """The status of each of the page's own requests that failed; 0 if no whole answer came."""
+    answers: list[tuple[str, str]] = field(default_factory=list)
+    """The label and `href` of each visible button and link, on a page with so few that it may be a gate."""
+    gesture_set_cookie: bool = False
+    answer_request: tuple[str, str, str] | None = None
+    """The method, URL and body of the request that the job's `answer` would have left the page with."""
     html: str | None = None
     """The document after its scripts ran and before any gesture, when the request asked for it."""
 

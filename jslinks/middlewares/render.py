@@ -14,6 +14,7 @@ from scrapy.http import Response
 from scrapy.http.request import NO_CALLBACK
 
 from jslinks.browser.adaptive import Sampler
+from jslinks.browser.failures import RequestFailures, may_pass
 from jslinks.browser.job import JOB_KEY, Document, Job, Profile
 from jslinks.browser.rendering import META_KEY, NoBrowserError, Rendering
 from jslinks.browser.session import Cookies
@@ -131,6 +132,9 @@ class RenderMiddleware:
             task.cancel()
         self._crawler.stats.inc_value("jslinks/rendered")
         rendering: Rendering = errand.meta[META_KEY]
+        if failed := [url for url, status in rendering.failed_requests.items() if may_pass(status)]:
+            rendering.limits.append("request_failed")
+            rendering.limit_urls["request_failed"] = failed
         return rendering
 
     def _job(self, request: Request, document: Document, extraction: Extraction, route: str | None) -> Job:
@@ -141,13 +145,20 @@ class RenderMiddleware:
         jar = cookies.jars[meta.get("cookiejar")].jar if cookies else CookieJar()
         is_start = b"Referer" not in request.headers
         shown = () if route else extraction.sightings
+        failures = RequestFailures(request.url)
+
+        def on_request(url: str) -> None:
+            failures.note_sent(url)
+            self._crawler.signals.send_catch_log(signals.browser_requested, url=url)
+
         return Job(
             document,
             self._profile(request, private=access.private or is_private(host(request.url))),
             access,
             Cookies(jar, getattr(spider, "cookies", None), access.origins),
             self._robots_allow,
-            self._count_request,
+            on_request,
+            failures,
             timeout=meta.get("jslinks_timeout", self._config.page_timeout),
             wait=meta.get("jslinks_wait", 0),
             wants_images=meta.get("jslinks_images", False),
@@ -196,9 +207,6 @@ class RenderMiddleware:
         except IgnoreRequest:
             return False
         return True
-
-    def _count_request(self, url: str) -> None:
-        self._crawler.signals.send_catch_log(signals.browser_requested, url=url)
 
     def _middleware(self, kind: type[T]) -> T | None:
         return self._crawler.get_downloader_middleware(kind)

@@ -17,7 +17,9 @@ import {
 import { captureTree, effect, heldBack, knownUrls, noEffect, releaseCaptures, roots, watchRoot } from "./capture.js";
 import { clock } from "./clock.js";
 import { board, newControls } from "./controls.js";
+import { failures } from "./failures.js";
 import { noteIds, replacedLinks, takeFragments } from "./fragments.js";
+import { gate, giveAnswer, listAnswers } from "./gate.js";
 import { isLongPage, layout } from "./layout.js";
 import { listening } from "./listeners.js";
 import { SHORT_HORIZON, aimAt, current, endMove, outcomes, performAll, takeEffect } from "./moves.js";
@@ -66,6 +68,8 @@ function answer(more) {
     ...addresses,
     ...takeFragments(),
     passedOver: board.passedOver,
+    failures: failures.splice(0),
+    gestureSetCookie: gate.gestureSetCookie,
     databases: [...databaseOrigins],
     onLeaving,
   });
@@ -148,9 +152,16 @@ const calls = {
       routed: text !== before,
       router: routing.router && digest(routing.router),
       password: [...roots].some((root) => root.querySelector("input[type=password]")),
+      answers: listAnswers(),
       storage: storageOf("localStorage"),
       html: html ? documentSource(html) : null,
     });
+  },
+
+  /** @param {string} label */
+  async answerGate(label) {
+    waiting.call++;
+    return answer({ request: await giveAnswer(label) });
   },
 
   /** From here on nothing counts as loading. Runs the slow timers, then lists the controls. */

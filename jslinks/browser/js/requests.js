@@ -1,8 +1,9 @@
 // Sees the page's requests, as links and as work to wait for. The host's guard decides which are sent.
 
-import { absolute, apply, construct, digest, installers, listen, native, news, wrap, wrapConstructor } from "./base.js";
+import { absolute, apply, construct, digest, installers, listen, native, wrap, wrapConstructor } from "./base.js";
 import { effect, sight } from "./capture.js";
 import { countPoll } from "./clock.js";
+import { noteOutcome, noteRejection } from "./failures.js";
 import { routing } from "./navigation.js";
 import { SHORT_PATIENCE, beginWork, until, waiting } from "./settle.js";
 import { state } from "./state.js";
@@ -41,11 +42,6 @@ function noteRequest(win, reference, method = "GET") {
   return url;
 }
 
-/** @param {string} url @param {number} status */
-function noteStatus(url, status) {
-  if ((status === 429 || status > 501) && url.startsWith(location.origin + "/")) news.limits.add("request_failed");
-}
-
 /** @param {string} url @param {string} text */
 function noteReply(url, text) {
   if (text.length > LONGEST_REPLY || !/\/|\.html?"/.test(text)) return;
@@ -56,7 +52,7 @@ function noteReply(url, text) {
 
 /** @param {string} url @param {Response} response */
 async function readReply(url, response) {
-  noteStatus(url, response.status);
+  if (response.status) noteOutcome(url, response.status); // an opaque response has none
   const isJson = /[/+]json\b/.test(response.headers.get("content-type") ?? "");
   if (!isJson || !response.ok || Number(response.headers.get("content-length")) > LONGEST_REPLY) return;
   noteReply(response.url || url, await response.clone().text());
@@ -70,15 +66,18 @@ function watchFetch(win) {
     const done = beginWork(url);
     const reply = until(apply(original, self, args), done);
     apply(native.then, reply, [
-      (/** @type {Response} */ response) => readReply(url, response).catch(() => {}),
-      () => {},
+      (/** @type {Response} */ response) => readReply(url, response).catch((error) => noteRejection(url, error)),
+      (/** @type {unknown} */ error) => noteRejection(url, error),
     ]);
     return reply;
   });
   for (const name of ["json", "text", "blob", "arrayBuffer", "formData"]) {
-    wrap(win.Response.prototype, name, (original, self, args) =>
-      until(apply(original, self, args), beginWork(self.url)),
-    );
+    wrap(win.Response.prototype, name, (original, self, args) => {
+      const isUnread = !self.bodyUsed;
+      const body = until(apply(original, self, args), beginWork(self.url));
+      if (isUnread) apply(native.then, body, [null, (/** @type {unknown} */ error) => noteRejection(self.url, error)]);
+      return body;
+    });
   }
   wrap(win.Navigator.prototype, "sendBeacon", (original, self, args) => {
     noteRequest(win, args[0], "POST");
@@ -98,8 +97,9 @@ function watchXhr(win) {
     const [method, reference] = opened.get(xhr) ?? [];
     const url = method && noteRequest(win, reference, method);
     const done = beginWork(url);
+    listen(xhr, "error", () => noteOutcome(url, 0));
     listen(xhr, "loadend", () => {
-      noteStatus(url, xhr.status);
+      if (xhr.status) noteOutcome(url, xhr.status);
       if (xhr.status === 200 && /[/+]json\b/.test(xhr.getResponseHeader("content-type") ?? "")) {
         const body = xhr.response;
         noteReply(xhr.responseURL, typeof body === "string" ? body : (native.stringify(body) ?? ""));

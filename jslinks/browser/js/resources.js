@@ -3,6 +3,7 @@
 import { apply, emit, installers, listen, native, news, settings, windowOf, wrap, wrapAccessor } from "./base.js";
 import { ownElements, sight } from "./capture.js";
 import { addTimer } from "./clock.js";
+import { noteScriptError } from "./failures.js";
 import { handlersOf } from "./listeners.js";
 import { beginWork, until, waiting } from "./settle.js";
 import { state } from "./state.js";
@@ -70,6 +71,7 @@ function awaitModule(doc, url) {
 
 /** @param {string} url */
 function noteFailedScript(url) {
+  noteScriptError(url);
   if (!state.held && url.startsWith(location.origin + "/")) news.limits.add("script_failed");
 }
 

@@ -1,0 +1,49 @@
+"""Which of a page's own requests failed, of all those that its scripts saw rejected."""
+
+from collections.abc import Iterable
+
+from jslinks.model.urls import without_fragment
+from jslinks.policy.scope import host, suffix_list
+
+NO_ANSWER = 0
+REFUSALS = (401, 403)
+TOO_MANY_REQUESTS = 429
+
+_TIMED_OUT, _NOT_IMPLEMENTED = 408, 501
+_MOST_KEPT = 100
+
+
+def may_pass(status: int) -> bool:
+    """Whether the same request may work a moment later."""
+    is_servers_fault = 500 <= status < 600 and status != _NOT_IMPLEMENTED
+    return is_servers_fault or status in (NO_ANSWER, _TIMED_OUT, TOO_MANY_REQUESTS)
+
+
+class RequestFailures:
+    """To a script, a request that the guard held looks like one that failed."""
+
+    def __init__(self, page_url: str) -> None:
+        self._page_url = page_url
+        self._sent: set[str] = set()
+
+    def note_sent(self, url: str) -> None:
+        self._sent.add(without_fragment(url))
+
+    def update(self, failed: dict[str, int], reports: Iterable[tuple[str, int, str]]) -> None:
+        """Apply the agent's reports to the statuses of the requests that have `failed`."""
+        for url, status, kind in reports:
+            if NO_ANSWER < status < 400:
+                failed.pop(url, None)
+            elif len(failed) < _MOST_KEPT and self._counts(url, status, kind):
+                failed[url] = status
+
+    def _counts(self, url: str, status: int, kind: str) -> bool:
+        """Another site's silence does not: it may be blocked, or closed to other origins."""
+        is_own = _site_name(url) == _site_name(self._page_url)
+        if status == NO_ANSWER:
+            return is_own and (kind == "script" or without_fragment(url) in self._sent)
+        return may_pass(status) or (is_own and status in REFUSALS)
+
+
+def _site_name(url: str) -> str:
+    return suffix_list()(host(url)).top_domain_under_public_suffix or host(url)
