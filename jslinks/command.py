@@ -6,11 +6,13 @@ import signal
 import sqlite3
 import sys
 from abc import abstractmethod
+from collections.abc import Collection
 from typing import NoReturn
 
 from scrapy.commands import ScrapyCommand
 from scrapy.settings import Settings
 
+from jslinks.errors import InputError
 from jslinks.exporters import ExportError
 
 FAILED = 1
@@ -33,7 +35,7 @@ class BaseCommand(ScrapyCommand):
 
 
 class ReadingCommand(BaseCommand):
-    """Reads crawls and starts none. A failure is one line, and exit code 2."""
+    """Reports on a crawl. A failure is one line, and exit code 2."""
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         from jslinks.frontier import FrontierError
@@ -55,9 +57,17 @@ class ReadingCommand(BaseCommand):
             self.fail(f"cannot use the temporary folder: {error}", BAD_INPUT)
         except RecursionError:
             self.fail("an item is nested too deeply", BAD_INPUT)
-        except (ExportError, FrontierError, OSError) as error:
+        except (ExportError, FrontierError, InputError, OSError) as error:
             self.fail(error, BAD_INPUT)
 
     @abstractmethod
     def work(self, opts: argparse.Namespace, settings: Settings) -> int:
         """Return the exit code."""
+
+
+def kinds(option: str, text: str, known: Collection[str]) -> set[str]:
+    """The value of an option such as `--fail-on`: some of the known words, `all` or `none`."""
+    chosen = set(text.lower().replace(",", " ").split())
+    if unknown := chosen - {*known, "all", "none"}:
+        raise InputError(f"{option} takes {', '.join(known)}, all or none, not {min(unknown)}")
+    return set(known) if "all" in chosen else chosen - {"none"}

@@ -4,8 +4,10 @@ import argparse
 import asyncio
 import gc
 import logging
+from typing import Any
 
 from scrapy.commands import crawl
+from scrapy.crawler import Crawler, CrawlerProcessBase
 from scrapy.exceptions import UsageError
 from twisted.logger import globalLogBeginner
 
@@ -74,23 +76,26 @@ class Command(BaseCommand, crawl.Command):
             self.fail(f"unexpected {without_secrets!r}; {_HOW_TO_GIVE}", BAD_INPUT)
         if not args or args[0] not in spiders:
             self.fail(f"name a spider: {' or '.join(sorted(spiders))}", BAD_INPUT)
-        _hide_certificate_tracebacks()
-        crawler = self._create_crawler(args[0])
-        crawling = process.crawl(crawler, **opts.spargs)
-        gc.freeze()  # what is imported stays, so no collection need look at it again
-        gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
-        process.start()
-        assert isinstance(crawling, asyncio.Task)
-        if crawling.done() and not crawling.cancelled() and (error := crawling.exception()):
-            if isinstance(error, InputError):
-                self.fail(str(error), BAD_INPUT)
-            raise error
-        if crawler.stats.get_value("finish_reason_error"):
-            self.exitcode = FAILED
-        elif crawler.stats.get_value("finish_reason") == PIPE_CLOSED:
-            self.exitcode = READER_LEFT
-        elif crawler.stats.get_value("finish_reason") in ("shutdown", None):
-            self.exitcode = INTERRUPTED
+        try:
+            self.exitcode = run_crawl(process, self._create_crawler(args[0]), opts.spargs)
+        except InputError as error:
+            self.fail(error, BAD_INPUT)
+
+
+def run_crawl(process: CrawlerProcessBase, crawler: Crawler, arguments: dict[str, Any]) -> int:
+    """Return the exit code."""
+    _hide_certificate_tracebacks()
+    crawling = process.crawl(crawler, **arguments)
+    gc.freeze()  # what is imported stays, so no collection need look at it again
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    process.start()
+    assert isinstance(crawling, asyncio.Task)
+    if crawling.done() and not crawling.cancelled() and (error := crawling.exception()):
+        raise error
+    if crawler.stats.get_value("finish_reason_error"):
+        return FAILED
+    exit_codes = {PIPE_CLOSED: READER_LEFT, "shutdown": INTERRUPTED, None: INTERRUPTED}
+    return exit_codes.get(crawler.stats.get_value("finish_reason"), 0)
 
 
 def _hide_certificate_tracebacks() -> None:

@@ -3,7 +3,6 @@
 import argparse
 import sys
 from contextlib import closing
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from scrapy.settings import Settings
@@ -25,7 +24,8 @@ class Command(ReadingCommand):
     def long_desc(self) -> str:
         return (
             "Write a crawl in other formats, without crawling again. A file's extension, or :FORMAT after "
-            "it, chooses one: html (a report), csv (a row for each link), txt (the distinct URLs), sitemap, "
+            "it, chooses one: html (a report), csv (a row for each link), pages (a row for each "
+            "page), txt (the distinct URLs), sitemap, "
             "graphml, json or jsonl. With no -O or -o, JSON Lines go to standard output. "
             "Example: jslinks export links.json -O report.html -O links.csv -O sitemap.xml"
         )
@@ -45,13 +45,21 @@ class Command(ReadingCommand):
         )
         parser.add_argument("-o", "--output", **files, help="add to FILE: json, jsonl, csv or txt")
         parser.add_argument(
+            "--map",
+            action="append",
+            default=[],
+            metavar="FROM=TO",
+            help="write the URLs under the origin or folder FROM as under TO (may be repeated)",
+        )
+        parser.add_argument(
             "--drain",
             action="store_true",
             help="move a shared crawl's records from Redis to -o FILE.jsonl as they come, to its end",
         )
 
     def work(self, opts: argparse.Namespace, settings: Settings) -> int:
-        from jslinks.exporters.outputs import Output, write_outputs
+        from jslinks.exporters.moves import Moves
+        from jslinks.exporters.outputs import Output, check_distinct, write_outputs
         from jslinks.exporters.sources import read_items
 
         outputs = [Output.parse(text, append=False) for text in opts.overwrite_output]
@@ -59,24 +67,17 @@ class Command(ReadingCommand):
         if len(opts.sources) > 1 and not outputs:
             raise ExportError("several sources, and no output: name it with -O FILE")
         outputs = outputs or [Output.parse("-", append=True)]
-        _check_distinct(opts.sources, outputs)
+        check_distinct(opts.sources, outputs)
+        if opts.drain and opts.map:
+            raise ExportError("--drain moves records as they are: export its file with --map afterwards")
         if opts.drain:
             count = _drain(opts.sources, outputs, settings)
         else:
             items = (item for source in opts.sources or [None] for item in read_items(source, settings))
-            count = write_outputs(items, outputs, settings)
+            count = write_outputs(Moves.parse(opts.map).items(items), outputs, settings)
         if names := ", ".join(str(output.path) for output in outputs if output.path):
             print(f"Wrote {count:,} record{'' if count == 1 else 's'} to {names}", file=sys.stderr)
         return 0
-
-
-def _check_distinct(sources: list[str], outputs: "list[Output]") -> None:
-    paths = [output.path and output.path.resolve() for output in outputs]
-    for source in sources:
-        if Path(source).resolve() in paths:
-            raise ExportError(f"{source} is the source: write to another file")
-    if len(set(paths)) < len(paths):
-        raise ExportError("two outputs go to the same place")
 
 
 def _drain(sources: list[str], outputs: "list[Output]", settings: Settings) -> int:

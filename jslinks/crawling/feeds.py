@@ -31,7 +31,7 @@ def prepare_feeds(settings: BaseSettings, default_name: str | None) -> None:
             options["mode"] = "overwrite" if settings["FEED_MODE"] == "overwrite" else "append"
         if "%(" not in uri:
             path = Path(file_uri_to_path(uri) if uri.startswith("file:") else uri)
-            _check_writable(path)
+            check_writable(path)
             if options.get("mode") == "append" and not settings["JOBDIR"]:
                 _check_appendable(path, options.get("format") or path.suffix[1:])
     settings.set("FEEDS", feeds, settings.getpriority("FEEDS") or 0)
@@ -50,7 +50,7 @@ def _claim(path: Path) -> bool:
     try:
         path.touch(exist_ok=False)
     except OSError as error:
-        return not isinstance(error, FileExistsError)  # `_check_writable` names any other cause
+        return not isinstance(error, FileExistsError)  # `check_writable` names any other cause
     atexit.register(_remove_if_empty, path.absolute())
     return True
 
@@ -61,7 +61,7 @@ def _remove_if_empty(path: Path) -> None:
             path.unlink()
 
 
-def _check_writable(path: Path) -> None:
+def check_writable(path: Path, role: str = "the feed") -> None:
     nearest = next(place for place in (path, *path.absolute().parents) if os.path.lexists(place))
     try:
         if nearest == path:
@@ -73,7 +73,7 @@ def _check_writable(path: Path) -> None:
             path.unlink()
     except OSError as error:
         cause = error.strerror if nearest == path or nearest.is_dir() else f"{nearest} is not a folder"
-        raise InputError(f"cannot write the feed {path}: {cause}") from None
+        raise InputError(f"cannot write {role} {path}: {cause}") from None
 
 
 def _check_appendable(path: Path, form: str) -> None:

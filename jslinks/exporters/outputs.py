@@ -35,17 +35,30 @@ class Output:
         if feed_format.lower() not in FEED_EXPORTERS:
             known = "json, jsonl, csv, txt, sitemap, graphml or html"
             raise ExportError(f"{text} names no known format: end it with .FORMAT or :FORMAT ({known})")
+        return cls.named(name, feed_format.lower(), append=append)
+
+    @classmethod
+    def named(cls, name: str, feed_format: str, *, append: bool = False) -> Self:
         if "://" in name:
-            raise ExportError("export writes to local files and standard output, not to a URL")
+            raise ExportError("this command writes to local files and standard output, not to a URL")
         path = None if name in ("-", "stdout:") else Path(name).expanduser()
-        return cls(path, feed_format.lower(), append)
+        return cls(path, feed_format, append)
+
+
+def check_distinct(sources: Iterable[str], outputs: Sequence[Output]) -> None:
+    paths = [output.path and output.path.resolve() for output in outputs]
+    for source in sources:
+        if Path(source).resolve() in paths:
+            raise ExportError(f"{source} is the source: write to another file")
+    if len(set(paths)) < len(paths):
+        raise ExportError("two outputs go to the same place")
 
 
 def write_outputs(items: Iterable[dict[str, Any]], outputs: Sequence[Output], settings: BaseSettings) -> int:
     """Return how many items were written."""
     count = records = 0
     with ExitStack() as stack:
-        files = [stack.enter_context(_opened(output)) for output in outputs]
+        files = [stack.enter_context(opened(output)) for output in outputs]
         exporters = [
             _exporter(output.format, file, settings) for output, file in zip(outputs, files, strict=True)
         ]
@@ -76,7 +89,7 @@ def _exporter(feed_format: str, file: IO[bytes], settings: BaseSettings) -> Base
 
 
 @contextmanager
-def _opened(output: Output) -> Iterator[IO[bytes]]:
+def opened(output: Output) -> Iterator[IO[bytes]]:
     if output.path is None:
         yield sys.stdout.buffer
     elif output.path.is_relative_to("/dev") or (output.path.exists() and not output.path.is_file()):

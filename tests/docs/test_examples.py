@@ -56,6 +56,7 @@ def site():
     public = {
         "/": "<h1>Tools</h1>" + anchors("/docs/", "/manual.pdf", "/weather.wsdl"),
         "/docs/": "<h1>Manual</h1>",
+        "/manual.pdf": "%PDF-1.4",
         "/weather.wsdl": (ROOT / "jslinks/demo/site/services/parcels.wsdl").read_bytes(),
     }
     with Site(Club(extra={"/admin/": "Settings"}).pages | public) as served:
@@ -69,6 +70,8 @@ def earlier_crawls(site, tmp_path_factory):
     run(site.url(), "-s", "JOBDIR=job", "-O", "links.json", cwd=folder).check_returncode()
     for name in ("old", "new", "monday", "tuesday"):
         shutil.copy(folder / "links.json", folder / f"{name}.json")
+    (folder / "dist").mkdir()
+    (folder / "dist/index.html").write_text("<h1>Manual</h1>")
     return folder
 
 

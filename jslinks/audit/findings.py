@@ -1,0 +1,140 @@
+"""What an audit finds in a crawl, grouped by URL. exporters/judgement.py decides what is broken."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import NamedTuple
+
+from jslinks.exporters.judgement import MALFORMED, Result, Ruling, is_embedded
+from jslinks.exporters.limits import describe_limits
+from jslinks.exporters.outcome import is_start
+from jslinks.exporters.pages import Pages, is_clickable
+from jslinks.exporters.steps import describe_steps
+from jslinks.exporters.store import RecordStore, links_of
+from jslinks.model.record import Link, Record
+from jslinks.model.urls import without_fragment
+
+MOST_HOLDERS = 100
+
+
+class Kind(StrEnum):
+    BROKEN = "broken"
+    FRAGMENT = "fragment"
+    REDIRECT = "redirect"
+    HIDDEN = "hidden"
+    ORPHAN = "orphan"
+    INCOMPLETE = "incomplete"
+
+
+class Holder(NamedTuple):
+    """A page, style sheet or sitemap that has the link."""
+
+    url: str
+    text: str
+    steps: str
+    """In words; empty if the link needs no gesture."""
+
+
+@dataclass(slots=True)
+class Finding:
+    kind: Kind
+    url: str
+    problem: str
+    method: str = "GET"
+    external: bool = False
+    holders: list[Holder] = field(default_factory=list)
+    """The first `MOST_HOLDERS`, nearest to the start first."""
+    holder_count: int = 0
+
+    def add_holder(self, page: str, link: Link) -> None:
+        self.holder_count += 1
+        if len(self.holders) < MOST_HOLDERS:
+            steps = describe_steps(link["steps"]) if link["hidden"] else ""
+            self.holders.append(Holder(page, link["text"], steps))
+
+
+def find_all(records: RecordStore) -> list[Finding]:
+    """By kind, then by URL."""
+    search = _Search(records)
+    for record in records:
+        search.read(record)
+    findings = [*search.findings(), *_orphans(records)]
+    order = list(Kind)
+    return sorted(findings, key=lambda finding: (order.index(finding.kind), finding.url, finding.method))
+
+
+class _Search:
+    def __init__(self, records: RecordStore) -> None:
+        self._records = records
+        self._found: dict[Kind, dict[tuple[str, str], Finding]] = defaultdict(dict)
+        self._plainly_linked: set[str] = set()
+
+    def findings(self) -> Iterator[Finding]:
+        for kind, found in self._found.items():
+            for finding in found.values():
+                if kind is not Kind.HIDDEN or finding.url not in self._plainly_linked:
+                    yield finding
+
+    def read(self, record: Record) -> None:
+        records, url = self._records, record["url"]
+        if (ruling := records.start_ruling(record)) and ruling.result is Result.BROKEN:
+            self._finding(Kind.BROKEN, url, _failure(ruling))
+        if is_start(record):
+            self._plainly_linked.update(records.hops(url))
+        outcome = records.outcome(url)
+        if not record["complete"] and not outcome.broken:
+            self._finding(Kind.INCOMPLETE, url, "; ".join(describe_limits(record)) or "not read whole")
+        for link in links_of(record):
+            # The target of a redirect is reported at the link that leads to the redirect.
+            if link["url"] != outcome.location:
+                for kind, target, problem in self._faults(link, url):
+                    self._finding(kind, target, problem, link).add_holder(url, link)
+
+    def _faults(self, link: Link, page: str) -> Iterator[tuple[Kind, str, str]]:
+        url, ruling = link["url"], self._records.ruling(link, page)
+        if ruling.result is Result.BROKEN:
+            yield Kind.BROKEN, url, _failure(ruling)
+            return
+        for fragment in self._records.dead_fragments(link):
+            yield Kind.FRAGMENT, f"{url}#{fragment}", "the page has no such id or name"
+        if ruling.result is Result.REDIRECT and _should_be_direct(link):
+            yield Kind.REDIRECT, url, self._way(url, ruling)
+        if link["internal"] and link["method"] == "GET" and is_clickable(link):
+            if not link["hidden"]:
+                self._plainly_linked.add(url)
+            elif url not in self._plainly_linked and url != without_fragment(page):
+                yield Kind.HIDDEN, url, "no page has it in its plain HTML"
+
+    def _way(self, url: str, ruling: Ruling) -> str:
+        count = len(self._records.hops(url)) - 1
+        how = f"HTTP {ruling.status}" if ruling.status != 200 else "a meta refresh or script"
+        return f"{how} to {ruling.final_url}" if count < 2 else f"{count} redirects to {ruling.final_url}"
+
+    def _finding(self, kind: Kind, url: str, problem: str, link: Link | None = None) -> Finding:
+        method = link["method"] if link else "GET"
+        if (method, url) not in (found := self._found[kind]):
+            found[method, url] = Finding(kind, url, problem, method, bool(link and _is_external(link)))
+        return found[method, url]
+
+
+def _orphans(records: RecordStore) -> Iterator[Finding]:
+    for record, place in Pages(records):
+        if place.orphan:
+            problem = "only other orphans link to it" if place.inlinks else "no page links to it"
+            yield Finding(Kind.ORPHAN, record["url"], problem)
+
+
+def _failure(ruling: Ruling) -> str:
+    return f"redirects to {ruling.final_url}: {ruling.problem}" if ruling.final_url else ruling.problem
+
+
+def _should_be_direct(link: Link) -> bool:
+    """Not a guess, and not a `rel=shortlink` or the like, whose purpose is to redirect."""
+    is_declared = "sitemap" in link["found_by"] or "canonical" in link["rel"]
+    return is_clickable(link) or (not link["guessed"] and (is_declared or is_embedded(link)))
+
+
+def _is_external(link: Link) -> bool:
+    is_web = link["url"].startswith(("http://", "https://")) and link["skipped"] != MALFORMED
+    return is_web and not link["internal"]

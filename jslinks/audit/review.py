@@ -1,0 +1,46 @@
+"""Sorts a crawl's findings into those that are listed, counted and accepted."""
+
+from collections import Counter
+from collections.abc import Collection
+
+from jslinks.audit.accepted import Accepted
+from jslinks.audit.findings import Finding, Kind, find_all
+from jslinks.audit.formats import Audit
+from jslinks.exporters.store import RecordStore
+
+_ALWAYS_LISTED = (Kind.BROKEN, Kind.FRAGMENT)
+
+
+def review(
+    records: RecordStore,
+    accepted: Accepted,
+    *,
+    failing: Collection[Kind],
+    shown: Collection[Kind],
+    external: bool,
+    hidden_origin: str,
+) -> Audit:
+    found: dict[Kind, list[Finding]] = {kind: [] for kind in Kind}
+    listed = {kind: found[kind] for kind in Kind if kind in (*_ALWAYS_LISTED, *failing, *shown)}
+    left_out: Counter[str] = Counter()
+    broken = 0
+    for finding in find_all(records):
+        broken += finding.kind is Kind.BROKEN
+        # A page's scripts and styles are fetched from any site, whether or not that was asked for.
+        if finding.external and not external:
+            left_out["broken on other sites (see --external)"] += finding.kind is Kind.BROKEN
+        elif accepted.covers(finding.url, finding.external):
+            left_out["accepted by --ignore"] += finding.kind in listed
+        else:
+            found[finding.kind].append(finding)
+    left_out["broken behind the listed redirects"] = max(0, records.broken_count - broken)
+
+    verdict = "Failed" if any(found[kind] for kind in failing) else "Passed"
+    summary = [f"{verdict}: {', '.join(f'{len(found[kind]):,} {kind}' for kind in listed)}."]
+    others = [kind for kind in Kind if found[kind] and kind not in listed]
+    notes = [f"{count:,} {what}" for what, count in left_out.items() if count]
+    if others:
+        notes.append(f"{', '.join(f'{len(found[kind]):,} {kind}' for kind in others)} (see --show all)")
+    if notes:
+        summary.append(f"Not listed: {'; '.join(notes)}.")
+    return Audit(listed, frozenset(failing), summary, hidden_origin)

@@ -1,0 +1,67 @@
+"""Makes the crawl of a build folder whole: every HTML file is read, and every link into it is checked."""
+
+from pathlib import Path
+from typing import Any, cast
+from urllib.parse import urlsplit
+
+from scrapy import signals
+from scrapy.crawler import Crawler
+from scrapy.exceptions import DontCloseSpider
+
+from jslinks.audit.folder import Folder
+from jslinks.exporters.base import is_record
+from jslinks.frontier.contract import Task
+from jslinks.frontier.scheduler import worker_of
+from jslinks.spiders.links import LinksSpider
+
+
+class Sweep:
+    """Waits until links have led as far as they do, so that a page is crawled under the URL that they use."""
+
+    def __init__(self, crawler: Crawler, folder: Folder, home: str) -> None:
+        self._crawler, self._folder, self._home = crawler, folder, home
+        self._read: set[Path | None] = set()
+        self._held: dict[str, Task] = {}
+        self._queued: set[str] = set()
+        crawler.signals.connect(self._note, signals.item_scraped, weak=False)
+        crawler.signals.connect(self._queue_the_rest, signals.spider_idle, weak=False)
+
+    def _note(self, item: Any) -> None:
+        if not is_record(item):
+            return
+        self._read.add(self._file(item["url"]))
+        for link in item["links"]:
+            # No request can change a folder, whatever its URL or label says.
+            is_held = link["skipped"] in ("unsafe", "api") and link["method"] == "GET" and not link["guessed"]
+            if is_held and link["internal"] and link["status"] is None:
+                self._held.setdefault(link["url"], Task(link["url"], item["depth"] + 1, item["url"], {}))
+
+    def _queue_the_rest(self) -> None:
+        spider, worker = cast(LinksSpider, self._crawler.spider), worker_of(self._crawler)
+        if not worker or spider.max_depth is not None or spider.policy.scope.mode == "page":
+            return
+        for tasks in (self._held.values(), self._unread_pages()):
+            if new := [
+                task for task in tasks if task.url not in self._queued and _is_wanted(task.url, spider)
+            ]:
+                self._queued.update(task.url for task in new)
+                worker.add(new)
+                raise DontCloseSpider
+
+    def _unread_pages(self) -> list[Task]:
+        """At depth 1, as a record of depth 0 with no referrer is that of a start URL."""
+        urls = (self._home + path for path in self._folder.pages())
+        return [Task(url, 1, None, {}) for url in urls if self._file(url) not in self._read]
+
+    def _file(self, url: str) -> Path | None:
+        is_inside = url.startswith(self._home)
+        return (
+            self._folder.find(urlsplit(url).path.removeprefix(urlsplit(self._home).path))
+            if is_inside
+            else None
+        )
+
+
+def _is_wanted(url: str, spider: LinksSpider) -> bool:
+    policy = spider.policy
+    return not policy.is_denied(url) and (not policy.allow or bool(policy.allow.search(url)))
