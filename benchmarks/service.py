@@ -27,6 +27,7 @@ from benchmarks.soak import MOST_GROWTH, SCRIPT, by_tenths
 from jslinks.browser.locate import find_chromium
 
 LEAST_SPEED_UP = 5
+LEAST_SPEED_UP_ELSEWHERE = 3
 CALLERS = 10
 HOSTILE_EVERY = 25
 HOSTILE_TIMEOUT = 5
@@ -137,10 +138,20 @@ async def _speed(service: str, sites: dict[str, list[str]], tabs: int) -> list[l
             rows.append([name, f"a Playwright program for each URL, {tabs} at once", *programs.cells()])
             rows.append([name, f"a browser for each URL, {tabs} at once", *peer.cells()])
             rows.append([name, f"/render.html, {CALLERS} callers", *ours.cells()])
-            ratio = ours.rate / peer.rate
-            checks.append([f"Speed-up, {name}", ratio, f"at least {LEAST_SPEED_UP}", ratio >= LEAST_SPEED_UP])
+            elsewhere = await _run(render, _on_many_hosts(urls[::5]), CALLERS)
+            rows.append([name, "/render.html, each call for another origin", *elsewhere.cells()])
+            for label, run, least in (
+                (name, ours, LEAST_SPEED_UP),
+                (f"{name}, other origins", elsewhere, LEAST_SPEED_UP_ELSEWHERE),
+            ):
+                ratio = run.rate / peer.rate
+                checks.append([f"Speed-up, {label}", ratio, f"at least {least}", ratio >= least])
     print_table(("Site", "Way", "Pages/s", "CPU s a page", "Median s", "99th percentile s"), rows, "Speed")
     return checks
+
+
+def _on_many_hosts(urls: list[str]) -> list[str]:
+    return [url.replace("127.0.0.1", f"127.1.{n // 250}.{n % 250 + 1}") for n, url in enumerate(urls)]
 
 
 async def _soak(service: str, origin: str, requests: int) -> list[list[object]]:

@@ -1,5 +1,6 @@
 """nginx on loopback, with an access log and, if asked, a fixed latency."""
 
+import os
 import shutil
 import tempfile
 import threading
@@ -11,7 +12,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 from benchmarks.harness import BenchmarkError
-from benchmarks.harness.network import free_port, serving
+from benchmarks.harness.network import ISOLATED, free_port, serving
 
 CONFIG = """
 daemon off; master_process off; user root; pid nginx.pid;
@@ -23,7 +24,7 @@ http {{
     client_body_temp_path body; proxy_temp_path proxy;
     fastcgi_temp_path fastcgi; uwsgi_temp_path uwsgi; scgi_temp_path scgi;
     server {{
-        listen 127.0.0.1:{port};
+        listen {address}:{port};
         {locations}
     }}
 }}
@@ -57,6 +58,8 @@ def nginx(source: Path | str, *, latency: float = 0, port: int = 0) -> Iterator[
     if not executable:
         raise BenchmarkError("nginx is missing: apt-get install nginx")
     port = port or free_port()
+    # With only loopback, every address of 127.0.0.0/8 can stand for another site.
+    address = "0.0.0.0" if os.environ.get(ISOLATED) else "127.0.0.1"
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         if isinstance(source, Path):
@@ -69,7 +72,7 @@ def nginx(source: Path | str, *, latency: float = 0, port: int = 0) -> Iterator[
             locations += f"""
                 auth_request /.wait;
                 location = /.wait {{ internal; proxy_pass {stack.enter_context(_sleeper(latency))}; }}"""
-        (folder / "nginx.conf").write_text(CONFIG.format(port=port, locations=locations))
+        (folder / "nginx.conf").write_text(CONFIG.format(address=address, port=port, locations=locations))
         command = [executable, "-p", folder, "-c", "nginx.conf", "-e", "error.log"]
         origin = stack.enter_context(serving(command, port, folder / "output.log"))
         yield Server(origin, folder / "access.log")
