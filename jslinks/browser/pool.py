@@ -69,9 +69,7 @@ class Pool:
         async with self._free:
             browser = await self._browser()
             browser.pages += 1
-            # Of those that have been used, the last has the warmest caches.
-            suitable = [tab for tab in reversed(browser.idle) if tab.suits(job)]
-            warm = max(suitable, key=lambda tab: tab.pages > 0, default=None)
+            warm = self._idle_tab(browser, job)
             tab = warm or self._new_tab(browser, job.profile)
             browser.busy.add(tab)
             reusable = False
@@ -92,6 +90,15 @@ class Pool:
                     browser.spare = browser.connection.session.spawn(self._open_spare(browser, job.profile))
             finally:
                 await self._take_back(browser, tab, reusable)
+
+    def _idle_tab(self, browser: _Browser, job: Job) -> Tab | None:
+        # Of those that have been used, the last has the warmest caches.
+        suitable = [tab for tab in reversed(browser.idle) if tab.suits(job)]
+        used = [tab for tab in suitable if tab.pages]
+        # With no room for another tab, moving the oldest costs less than replacing it.
+        is_full = len(browser.busy) + sum(tab.pages > 0 for tab in browser.idle) >= self._config.tabs
+        movable = [tab for tab in browser.idle if is_full and tab.can_move_to(job)]
+        return next(iter([*used, *movable, *suitable]), None)
 
     async def _make_room(self, browser: _Browser, most_idle: int) -> None:
         while len(browser.idle) > max(most_idle, 0):

@@ -14,6 +14,7 @@ from jslinks.browser.pacer import Pacer
 from jslinks.browser.session import BrowserCookie
 from jslinks.browser.watch import Watch
 from jslinks.model.urls import origin, without_fragment
+from jslinks.policy.scope import domain
 
 WIDE = (1366, 900)
 NARROW = (390, 844)
@@ -131,6 +132,11 @@ class Tab:
         return (
             is_new or not self.profile.isolated or (self._home == origin(job.url) and not job.access.headers)
         )
+
+    def can_move_to(self, job: Job) -> bool:
+        """Whether it can serve another origin: Chromium gives a page of another domain a new process."""
+        is_alike = self.profile == job.profile and not self.session.lost and not job.access.headers
+        return is_alike and bool(self.pages) and domain(self._home) != domain(origin(job.url))
 
     @property
     def can_be_cleared(self) -> bool:

@@ -17,7 +17,7 @@ _PORT = re.compile(r":\d+$")
 class Scope:
     def __init__(self, mode: str, roots: Iterable[str] = ()) -> None:
         self.mode = mode
-        self._site_of = _domain if mode == "domain" else site
+        self._site_of = domain if mode == "domain" else site
         self._roots: set[str] = set()
         self._prefixes: defaultdict[str, set[str]] = defaultdict(set)
         self._home: tuple[str, ...] = ()  # how most links start, which spares parsing them
@@ -55,7 +55,8 @@ def host(url: str) -> str:
 
 
 @lru_cache(maxsize=4096)
-def _domain(url_origin: str) -> str:
+def domain(url_origin: str) -> str:
+    """The registered domain, or the address."""
     name = host(url_origin)
     parts = suffix_list()(name)
     if parts.suffix or parts.ipv4 or ":" in name:

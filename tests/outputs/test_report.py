@@ -5,6 +5,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from jslinks.browser.locate import find_chromium
 from jslinks.exporters.report import ReportExporter, data
+from jslinks.policy.families.cuts import reason_for
 from tests.outputs.sample import MARKUP, SITE, jslinks, link, record, redirect, shop, write_feed
 
 expect.set_options(timeout=60_000)
@@ -38,6 +39,10 @@ def blog_report(tmp_path_factory):
             *map(link, stories + folders),
             link("/guide", fragments=["setup", "gone"]),
             link("/old"),
+            *(
+                link(f"/cal/{n}", skipped="trap", reason=reason_for(f"{SITE}/cal/", "all empty"))
+                for n in (1, 2)
+            ),
             link("/last", "gesture", steps=pager),
             link("/spam?_wpnonce=1", skipped="unsafe", reason=token),
             link("/api/prices", "script", kind="api", skipped="api", status=500),
@@ -227,6 +232,7 @@ def test_says_why_a_crawl_stopped_and_what_the_depth_cut(show, tmp_path):
         ("incomplete", ["/last"], "A script never finished, and was stopped: /chart.js"),
         ("held", ["/spam?_wpnonce=1"], "its URL carries a forgery token (_wpnonce)"),
         ("titles", sorted(f"/story/{n}" for n in range(1, 13)), "and 8 other pages"),
+        ("families", ["/cal/*"], "2 links not followed"),
         ("links?search=graphql", ["/graphql", "/graphql"], "A"),
     ],
 )

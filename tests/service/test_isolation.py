@@ -21,6 +21,12 @@ def test_no_caller_finds_the_cookies_or_storage_of_another(service, serve, calle
     assert {(hit.headers["Cookie"], hit.headers["Connection"]) for hit in site.hits} == {(None, "close")}
 
 
+def test_a_tab_that_moves_among_sites_keeps_nothing_of_them(service, serve):
+    sites = [serve({"/": REMEMBERS}, address=f"127.0.0.{number}") for number in range(2, 6)]
+    for site in sites * 3:
+        assert "<title>found:new database</title>" in service.render(site.url()).text
+
+
 def test_only_public_scripts_and_style_sheets_are_shared(service, serve):
     numbers = count()
 

@@ -14,6 +14,7 @@ from jslinks.exporters.pages import Pages
 from jslinks.exporters.scratch import CACHED_URLS
 from jslinks.exporters.store import RecordStore, links_of
 from jslinks.model.record import Link, Record
+from jslinks.policy.families.cuts import CutFamilies
 
 MOST_LINKS = 10_000_000
 MOST_SPELLED_OUT = 1_000_000
@@ -23,10 +24,11 @@ _SHOWN_FIELDS = ("url", "status", "content_type", "depth", "referrer", "title", 
 
 def data_lines(records: RecordStore) -> Iterator[bytes]:
     """The records nearest to the start, as many as a browser can hold, then a count of the rest."""
-    pages = Pages(records)
+    pages, cuts = Pages(records), CutFamilies()
     recent: dict[tuple[str, bool, bool], int] = {}
     spelled_out = links = left_out = 0
     for record in records:
+        cuts.add(record)
         if links >= MOST_LINKS or spelled_out >= MOST_SPELLED_OUT:
             left_out += 1
             continue
@@ -46,7 +48,8 @@ def data_lines(records: RecordStore) -> Iterator[bytes]:
             numbers.append(number)
         links += len(numbers)
         yield json_bytes({**line, "links": numbers, "new": new}) + b"\n"
-    yield json_bytes({"leftOut": left_out, "stopped": records.stopped, "cuts": []}) + b"\n"
+    families = [cut._asdict() for cut in cuts]
+    yield json_bytes({"leftOut": left_out, "stopped": records.stopped, "cuts": families}) + b"\n"
 
 
 def _describe(record: Record, records: RecordStore, pages: Pages) -> dict[str, Any]:
