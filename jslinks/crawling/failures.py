@@ -23,7 +23,7 @@ _BY_MESSAGE = {
     "certificate|VerificationError": "the TLS certificate is not trusted for this host",
     "OpenSSL|SSL routines": "the TLS handshake failed",
     "ConnectionLost|ConnectionDone": "the server closed the connection",
-    "ParseError|BadResponseVersion": "the answer is not HTTP",
+    "MalformedResponse|ParseError|BadResponseVersion": "the answer is not HTTP",
 }
 _URL = re.compile(r"https?://\S+")
 

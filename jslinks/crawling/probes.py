@@ -12,6 +12,7 @@ from scrapy.exceptions import CloseSpider
 from jslinks.crawling.responses import KEEP
 from jslinks.crawling.visit import Hint, Visit
 from jslinks.frontier import Task, host_of
+from jslinks.model.merge import merge
 from jslinks.model.urls import origin
 from jslinks.policy.follow import FollowPolicy
 from jslinks.policy.lookalike import NO_SUCH_PAGE, Look, looks_absent, says_not_found
@@ -19,6 +20,7 @@ from jslinks.policy.shapes import Page
 
 _SECTION = re.compile(r"[^#]*#!?/?|[^/]+//[^/]+/(?:[^/?#]+/(?=[^?#]))?")
 _MOST_PROBES = 1000
+_MOST_REDIRECTS = 5
 
 
 class Probes:
@@ -44,15 +46,17 @@ class Probes:
         for name in ("robots.txt", "sitemap.xml"):
             task = Task(f"{home}/{name}", start.depth, start.url, hints)
             visit = await self._fetch(task, {KEEP: True})
-            if (
-                visit
-                and visit.sightings
-                and (visit.record["status"] == 200 or "sitemap" in (visit.redirect or ""))
-            ):
+            for _ in range(_MOST_REDIRECTS):
+                if visit and visit.redirect and self._may_follow(visit):
+                    visit = await self._fetch(Task(visit.redirect, hints=hints), {KEEP: True})
+            if visit and visit.sightings and visit.record["status"] == 200:
                 tasks.append(task)
                 if any(sighting.readable for sighting in visit.sightings):
                     break  # robots.txt names the sitemaps
         return tasks
+
+    def _may_follow(self, visit: Visit) -> bool:
+        return not self._policy.refusal(merge(visit.sightings[:1], self._policy.scope.is_internal)[0])
 
     async def is_not_found(self, visit: Visit) -> bool:
         """Whether a site gives this same answer for a page that cannot exist."""

@@ -18,6 +18,7 @@ _DEFAULTS = {
     "DOWNLOAD_VERIFY_CERTIFICATES": True,
     "DOWNLOAD_MAXSIZE": MAX_DOCUMENT_BYTES,
     "DOWNLOAD_WARNSIZE": 0,
+    "COMPRESSION_MAX_ENCODINGS": 4,
     # Scrapy stops downloading while the responses in hand pass this size, and pages wait long for a tab.
     "RESPONSE_MAX_ACTIVE_SIZE": MAX_DOCUMENT_BYTES,
     "RETRY_GIVE_UP_LOG_LEVEL": "INFO",
@@ -68,6 +69,10 @@ _COMPONENTS: dict[str, dict[str, int | None]] = {
         "jslinks.extensions.interrupt.FastInterrupt": 100,
     },
 }
+_HANDLERS = {
+    **dict.fromkeys(("http", "https"), "jslinks.download.handler.HttpHandler"),
+    **dict.fromkeys(("file", "ftp", "s3", "data")),
+}
 # Each opens a port. Scrapy imports even an extension that is set to None, and these take a sixth of start-up.
 _CONSOLES = {
     "scrapy.extensions.remote_control.RemoteControl": "REMOTE_CONTROL_ENABLED",
@@ -94,7 +99,7 @@ def wire(settings: BaseSettings) -> None:
     settings.set("EXTENSIONS_BASE", extensions, priority="addon")
     add_components(settings, "FEED_EXPORTERS", FEED_EXPORTERS)
     add_components(settings, "FEED_STORAGES", {"stdout": "jslinks.extensions.pipe.PipeStorage"})
-    add_components(settings, "DOWNLOAD_HANDLERS", dict.fromkeys(("file", "ftp", "s3", "data")))
+    add_components(settings, "DOWNLOAD_HANDLERS", _HANDLERS)
     priority = settings.getpriority("LOG_LEVEL") or 0
     if not priority or (settings["LOG_LEVEL"] == "WARNING" and priority == SETTINGS_PRIORITIES["project"]):
         settings.set("LOG_LEVEL", "INFO" if settings["LOG_FILE"] else "WARNING", priority + 1)

@@ -15,6 +15,7 @@ from scrapy.robotstxt import RobotParser
 from jslinks.crawling.signals import browser_requested
 from jslinks.frontier import host_of
 from jslinks.frontier.scheduler import worker_of
+from jslinks.middlewares.robots import robots_name
 
 MAX_WAIT = 600.0
 BUSY_RETRIES = 5
@@ -43,7 +44,7 @@ class Pace:
     def __init__(self, crawler: Crawler) -> None:
         settings = crawler.settings
         self._crawler = crawler
-        self._agent: str = settings["ROBOTSTXT_USER_AGENT"] or settings["USER_AGENT"]
+        self._agent = robots_name(settings)
         self._own_delay = settings.getfloat("DOWNLOAD_DELAY")
         self._busy_retries = max(BUSY_RETRIES, settings.getint("RETRY_TIMES"))
         self._hosts: defaultdict[str, _Host] = defaultdict(_Host)

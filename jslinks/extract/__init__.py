@@ -16,7 +16,7 @@ from jslinks.extract.references import declared, guessed
 from jslinks.extract.relations import parse_refresh
 from jslinks.extract.robots import robots_directives
 from jslinks.extract.script import read_data_file, read_script
-from jslinks.extract.sitemaps import read_xml, robots_sightings, url_list_sightings
+from jslinks.extract.sitemaps import is_robots_file, read_xml, robots_sightings, url_list_sightings
 from jslinks.model.sighting import Readable, Sighting
 from jslinks.model.urls import Resolver
 
@@ -119,7 +119,7 @@ def _read(
         result.sightings += guessed(findings.references, Resolver(page_url), Resolver(url))
         result.limit(*findings.limits)
     elif form == "text":
-        read = robots_sightings if url.endswith("/robots.txt") else url_list_sightings
+        read = robots_sightings if is_robots_file(text) else url_list_sightings
         result.sightings += read(text, url)
 
 

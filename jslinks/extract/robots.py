@@ -1,4 +1,4 @@
-"""What a page tells robots, in meta tags and in X-Robots-Tag headers."""
+"""How a site addresses a robot, and what it tells it in meta tags and X-Robots-Tag headers."""
 
 import re
 
@@ -7,6 +7,16 @@ META_NAMES = ("robots", ROBOT_NAME)
 
 _VALUED = re.compile(r"max-[\w-]+\s*:\s*[\w-]*|unavailable_after\s*:")
 _TOKEN = re.compile(r"(?<![\w-])([a-z][\w-]*)\s*(:?)")
+_PRODUCT = re.compile(r"compatible;\s*([\w-]+)|(?:^|[\s(])([\w-]+)/\d|^([\w-]+)")
+_BROWSER_PRODUCTS = re.compile(
+    r"mozilla|applewebkit|gecko|(?:headless)?chrom(?:e|ium)|safari|firefox|version|mobile|edg|opr|msie|trident"
+)
+
+
+def product_token(user_agent: str) -> str:
+    """The word of a User-Agent that names the robot, and not the browser that it resembles."""
+    names = ("".join(groups).lower() for groups in _PRODUCT.findall(user_agent))
+    return next((name for name in names if not _BROWSER_PRODUCTS.fullmatch(name)), ROBOT_NAME)
 
 
 def robots_directives(content: str) -> set[str]:

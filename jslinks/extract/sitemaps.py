@@ -89,6 +89,11 @@ def _local_name(element: etree._Element | None) -> str:
     return "" if element is None else str(element.tag).rpartition("}")[2]
 
 
+def is_robots_file(text: str) -> bool:
+    """Told by its lines, since /robots.txt may redirect to any name."""
+    return _ROBOTS_LINE.search(text.replace("\r", "\n")) is not None
+
+
 def robots_sightings(text: str, url: str) -> Iterator[Sighting]:
     """A rule names a prefix, so only one that reads as a whole path is offered, and as a guess."""
     resolve = Resolver(url)

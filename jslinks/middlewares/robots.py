@@ -1,6 +1,7 @@
 """robots.txt as RFC 9309 has it: rules belong to an origin, grow old, and depend on the file's status."""
 
 import asyncio
+import re
 from collections import OrderedDict
 from time import monotonic
 from typing import Any, ClassVar, NamedTuple
@@ -11,14 +12,23 @@ from scrapy.downloadermiddlewares.robotstxt import RobotsTxtMiddleware
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http.request import NO_CALLBACK
 from scrapy.robotstxt import RobotParser
+from scrapy.settings import BaseSettings
 from scrapy.utils.misc import build_from_crawler, load_object
 
 from jslinks.crawling.failures import NO_RULES
 from jslinks.crawling.responses import BODY
+from jslinks.extract.robots import product_token
 from jslinks.model.urls import origin
 
 _MOST_BYTES = 512 * 1024
 _SECONDS_AFTER_FAILURE = 60
+# A group for `name/1.0` is one for `name`, which Scrapy's parser does not know.
+_VERSION = re.compile(rb"(user-agent[ \t]*:[ \t]*[\w-]+)/\S*", re.IGNORECASE)
+
+
+def robots_name(settings: BaseSettings) -> str:
+    """The name by which robots.txt addresses this crawl."""
+    return str(settings["ROBOTSTXT_USER_AGENT"] or product_token(settings["USER_AGENT"] or ""))
 
 
 class _Rules(NamedTuple):
@@ -34,6 +44,7 @@ class RobotsMiddleware(RobotsTxtMiddleware):
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
+        self._robotstxt_useragent = robots_name(crawler.settings)
         self._rules: OrderedDict[str, asyncio.Task[_Rules]] = OrderedDict()
 
     async def process_request(self, request: Request) -> None:  # type: ignore[override]
@@ -66,7 +77,7 @@ class RobotsMiddleware(RobotsTxtMiddleware):
             return _Rules(monotonic() + _SECONDS_AFTER_FAILURE, known, server_failed=known is None)
         kind: type[RobotParser] = load_object(self.crawler.settings["ROBOTSTXT_PARSER"])
         body = response.body[:_MOST_BYTES] if response.status < 300 else b""
-        parser = build_from_crawler(kind, self.crawler, body)
+        parser = build_from_crawler(kind, self.crawler, _VERSION.sub(rb"\1", body))
         await self.crawler.signals.send_catch_log_async(
             signals.robots_parsed, robotparser=parser, request=request, response=response
         )
