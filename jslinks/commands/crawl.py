@@ -14,6 +14,7 @@ from twisted.logger import globalLogBeginner
 from jslinks.command import BAD_INPUT, FAILED, INTERRUPTED, READER_LEFT, BaseCommand
 from jslinks.commands import OBJECTS_BETWEEN_COLLECTIONS
 from jslinks.errors import InputError
+from jslinks.exporters.names import GZIP, extension_of
 from jslinks.extensions.pipe import PIPE_CLOSED
 
 _HOW_TO_GIVE = "give arguments as -a NAME=VALUE, a feed as -O FILE, and a file of URLs as -a url_file=FILE"
@@ -59,7 +60,7 @@ class Command(BaseCommand, crawl.Command):
 
     def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
         for feeds in filter(None, (opts.output, opts.overwrite_output)):
-            feeds[:] = ["-:jsonl" if feed == "-" else feed for feed in feeds]
+            feeds[:] = map(_with_format, feeds)
         try:
             super().process_options(args, opts)
         except UsageError as error:
@@ -80,6 +81,13 @@ class Command(BaseCommand, crawl.Command):
             self.exitcode = run_crawl(process, self._create_crawler(args[0]), opts.spargs)
         except InputError as error:
             self.fail(error, BAD_INPUT)
+
+
+def _with_format(feed: str) -> str:
+    """Scrapy would read none from these names."""
+    if feed == "-":
+        return "-:jsonl"
+    return f"{feed}:{extension_of(feed)}" if feed.endswith(GZIP) else feed
 
 
 def run_crawl(process: CrawlerProcessBase, crawler: Crawler, arguments: dict[str, Any]) -> int:

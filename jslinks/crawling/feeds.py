@@ -13,6 +13,8 @@ from w3lib.url import file_uri_to_path
 
 from jslinks.errors import InputError
 from jslinks.exporters.appending import check_appendable
+from jslinks.exporters.encodings import checked_encoding
+from jslinks.exporters.names import GZIP, extension_of, format_for
 
 
 def prepare_feeds(settings: BaseSettings, default_name: str | None) -> None:
@@ -24,8 +26,11 @@ def prepare_feeds(settings: BaseSettings, default_name: str | None) -> None:
         path = Path(job, "results.json") if job else _claim_path(default_name)
         feeds[str(path).replace("%", "%%")] = {"format": "json", "mode": "overwrite"}
     for uri, options in feeds.items():
-        is_local = urlsplit(uri).scheme in ("", "file")
-        if not is_local:
+        options["format"] = format_for(uri, options.get("format") or extension_of(uri))
+        if uri.endswith(GZIP):
+            options.setdefault("postprocessing", ["scrapy.extensions.postprocessing.GzipPlugin"])
+        encoding = checked_encoding(options.get("encoding") or settings["FEED_EXPORT_ENCODING"])
+        if urlsplit(uri).scheme not in ("", "file"):
             continue
         if "mode" not in options and "overwrite" not in options:
             options["mode"] = "overwrite" if settings["FEED_MODE"] == "overwrite" else "append"
@@ -33,7 +38,7 @@ def prepare_feeds(settings: BaseSettings, default_name: str | None) -> None:
             path = Path(file_uri_to_path(uri) if uri.startswith("file:") else uri)
             check_writable(path)
             if options.get("mode") == "append" and not settings["JOBDIR"]:
-                _check_appendable(path, options.get("format") or path.suffix[1:])
+                _check_appendable(path, options["format"], encoding)
     settings.set("FEEDS", feeds, settings.getpriority("FEEDS") or 0)
     if not settings["FEED_MODE"] and all(uri.startswith("stdout:") or "mode" in feeds[uri] for uri in feeds):
         settings.set("FEED_MODE", "append", priority="addon")
@@ -76,8 +81,8 @@ def check_writable(path: Path, role: str = "the feed") -> None:
         raise InputError(f"cannot write {role} {path}: {cause}") from None
 
 
-def _check_appendable(path: Path, form: str) -> None:
+def _check_appendable(path: Path, form: str, encoding: str) -> None:
     try:
-        check_appendable(path, form)
+        check_appendable(path, form, encoding)
     except FileExistsError as error:
         raise InputError(str(error)) from None

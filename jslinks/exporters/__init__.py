@@ -1,4 +1,4 @@
-"""Feed exporters, and the readers behind `jslinks export` and `jslinks diff`."""
+"""Feed exporters, the judgement of links, and the readers behind `jslinks export` and `jslinks diff`."""
 
 FEED_EXPORTERS = {
     "json": "jslinks.exporters.json.JsonExporter",
@@ -7,6 +7,7 @@ FEED_EXPORTERS = {
     "jl": "jslinks.exporters.json.JsonLinesExporter",
     "ndjson": "jslinks.exporters.json.JsonLinesExporter",
     "csv": "jslinks.exporters.csv.CsvExporter",
+    "pages": "jslinks.exporters.csv.PagesExporter",
     "txt": "jslinks.exporters.txt.TxtExporter",
     "sitemap": "jslinks.exporters.sitemap.SitemapExporter",
     "xml": "jslinks.exporters.sitemap.XmlExporter",
@@ -15,7 +16,7 @@ FEED_EXPORTERS = {
     "htm": "jslinks.exporters.report.ReportExporter",
 }
 
-LINK_FORMATS = frozenset({"sitemap", "graphml", "html", "htm"})
+LINK_FORMATS = frozenset({"pages", "sitemap", "graphml", "html", "htm"})
 """The formats that can hold a crawl's records and no other kind of item."""
 
 

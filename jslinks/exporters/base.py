@@ -1,5 +1,6 @@
 """What the exporters share."""
 
+import codecs
 import io
 import logging
 import re
@@ -10,6 +11,7 @@ from typing import IO, Any
 from itemadapter import ItemAdapter
 from scrapy.exporters import BaseItemExporter
 
+from jslinks.exporters.encodings import UTF8, checked_encoding
 from jslinks.exporters.store import RecordStore
 
 logger = logging.getLogger(__name__)
@@ -60,6 +62,11 @@ class Exporter(BaseItemExporter):
         """The file, if it holds something already."""
         if self.earlier:
             self.check_appendable(self.earlier)
+        self.codec = checked_encoding(self.encoding)
+        if self.earlier and self.codec == "utf-8-sig":
+            self.codec = UTF8
+        self.text = codecs.getwriter(self.codec)(file, "xmlcharrefreplace")
+        """Writes to `file` in FEED_EXPORT_ENCODING. XML and HTML, which declare UTF-8, do not use it."""
 
     @classmethod
     def check_appendable(cls, path: Path) -> None:
@@ -76,9 +83,14 @@ class Exporter(BaseItemExporter):
 class WholeCrawlExporter(Exporter):
     """Keeps the records on disk and writes at the end, when each link's target has answered."""
 
-    def __init__(self, file: IO[bytes], **options: Any) -> None:
+    has_rows = False
+    """Whether it can be cut into batches."""
+
+    def __init__(self, file: IO[bytes], *, crawl: RecordStore | None = None, **options: Any) -> None:
         super().__init__(file, **options)
         self.records = RecordStore()
+        self.crawl = self.records if crawl is None else crawl
+        """Judges the links. Where `records` are one batch, it has those of all batches."""
         self.left_out = 0
 
     @classmethod

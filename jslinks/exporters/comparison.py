@@ -1,124 +1,187 @@
-"""Which links one crawl has gained, lost and broken against another."""
+"""What has changed between two crawls: their links, their pages and their fragments."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
-from operator import itemgetter
+from collections.abc import Iterable, Iterator
 from typing import Any, Literal, NamedTuple
 
 from jslinks.exporters import ExportError
 from jslinks.exporters.base import is_record
-from jslinks.exporters.outcome import UNCHECKED, outcome_of
+from jslinks.exporters.judgement import Mention, Result, Use, mention_of
+from jslinks.exporters.moves import Moves
+from jslinks.exporters.outcome import PAGE_TYPES, Answer, is_start
 from jslinks.exporters.scratch import Scratch
-from jslinks.exporters.store import RecordStore
+from jslinks.exporters.store import RecordStore, links_of
+from jslinks.model.record import Link, Record
 from jslinks.model.urls import origin
 
-_COLUMNS = "url TEXT, method TEXT, page TEXT, pages INT, problem TEXT, PRIMARY KEY (url, method)"
-_ONLY_IN = "SELECT {0}.* FROM {0} LEFT JOIN {1} USING (url, method) WHERE {1}.url IS NULL AND {0}.pages"
+Side = Literal["earlier", "later"]
+
+_SCHEMA = """
+    CREATE TABLE {0}_link (
+        url TEXT, method TEXT, operation TEXT, page TEXT, pages INT, problem TEXT, is_file INT,
+        PRIMARY KEY (url, method, operation)
+    ) WITHOUT ROWID;
+    CREATE TABLE {0}_fragment (url TEXT PRIMARY KEY, page TEXT, pages INT) WITHOUT ROWID;
+    CREATE TABLE {0}_record (
+        url TEXT PRIMARY KEY, status INT, works INT, is_page INT, noindex INT, canonical TEXT
+    ) WITHOUT ROWID;
+"""
+# A feed of 0.1.0 names no operation, so a call that has none matches any call to its URL.
+_SAME_LINK = """
+    other.url = own.url AND other.method = own.method
+    AND (other.operation = own.operation OR '' IN (other.operation, own.operation))
+"""
+_LINKS = "SELECT url, method, page, pages, problem, operation FROM {0}_link AS own WHERE"
+_ONLY_IN = f"""
+    {_LINKS} pages AND (:assets OR NOT is_file)
+    AND NOT EXISTS (SELECT 1 FROM {{1}}_link AS other WHERE {_SAME_LINK})
+"""
+_PAGES = """
+    SELECT url, 'GET', NULL, 0, {0}, '' FROM later_record AS new JOIN earlier_record AS old USING (url) WHERE
+"""
+_BOTH_WORK = "old.works AND new.works AND (:assets OR new.is_page)"
 _QUERIES = {
     "gained": _ONLY_IN.format("later", "earlier"),
     "lost": _ONLY_IN.format("earlier", "later"),
-    "broken": """
-        SELECT later.* FROM later LEFT JOIN earlier USING (url, method)
-        WHERE later.problem IS NOT NULL AND earlier.problem IS NULL
+    "broken": f"""
+        {_LINKS.format("later")} problem IS NOT NULL
+        AND NOT EXISTS (SELECT 1 FROM earlier_link AS other WHERE {_SAME_LINK} AND other.problem IS NOT NULL)
+    """,
+    "fragment": """
+        SELECT url, 'GET', page, pages, NULL, '' FROM later_fragment
+        WHERE url NOT IN (SELECT url FROM earlier_fragment)
+    """,
+    "noindex": _PAGES.format("NULL") + f"{_BOTH_WORK} AND new.noindex AND NOT old.noindex",
+    "canonical": _PAGES.format("'was ' || old.canonical || ', is ' || new.canonical")
+    + f"{_BOTH_WORK} AND new.canonical != old.canonical",
+    # A URL that is newly broken is listed as that.
+    "status": _PAGES.format("'was ' || old.status || ', is ' || new.status")
+    + """
+        new.status != old.status AND min(new.status, old.status) < 400
+        AND (:assets OR NOT EXISTS (SELECT 1 FROM later_link WHERE later_link.url = new.url AND is_file))
+        AND NOT EXISTS (
+            SELECT 1 FROM later_link AS own LEFT JOIN earlier_link AS other USING (url, method, operation)
+            WHERE url = new.url AND own.problem IS NOT NULL AND other.problem IS NULL
+        )
     """,
 }
 _LINKS_AT_ONCE = 100_000
-
-_Occurrence = tuple[str, str, bool, bool, bool]
-"""A link's URL and method, and whether it is guessed, is followed, and is the target of its redirect."""
 
 
 class Change(NamedTuple):
     url: str
     method: str
     page: str | None
-    """The page nearest to the start that has the link, or had it. None for a start URL."""
+    """The page nearest to the start that has the link, or had it. None for a start URL or a page's change."""
     pages: int
     problem: str | None
+    operation: str
+
+
+class _Occurrence(NamedTuple):
+    mention: Mention
+    operation: str
+    is_file: bool
+    is_followed: bool
 
 
 class Comparison(Scratch):
-    """Compares distinct methods and URLs. A dead guess is no link, on either side."""
+    """Compares distinct links. A dead guess is no link, on either side."""
 
-    def __init__(self) -> None:
-        super().__init__(
-            f"CREATE TABLE earlier ({_COLUMNS}) WITHOUT ROWID; CREATE TABLE later ({_COLUMNS}) WITHOUT ROWID"
-        )
+    def __init__(self, moves: Moves) -> None:
+        """`moves` applies to the earlier crawl."""
+        super().__init__(_SCHEMA.format("earlier") + _SCHEMA.format("later"))
         self.partial: set[str] = set()
         """The names of crawls that have no record of some URL that they queued."""
+        self._moves = moves
         self._origins: dict[str, set[str]] = {"earlier": set(), "later": set()}
 
-    def count(self, kind: str) -> int:
-        return int(self.db.execute(f"SELECT count(*) FROM ({_QUERIES[kind]})").fetchone()[0])
+    def count(self, kind: str, *, assets: bool) -> int:
+        return int(
+            self.db.execute(f"SELECT count(*) FROM ({_QUERIES[kind]})", {"assets": assets}).fetchone()[0]
+        )
+
+    def changes(self, kind: str, *, assets: bool) -> Iterator[Change]:
+        return map(Change._make, self.db.execute(f"{_QUERIES[kind]} ORDER BY 1, 2", {"assets": assets}))
 
     def moved_between(self) -> tuple[str, str] | None:
         """The origins of the two crawls, if they started on different ones and share none."""
         earlier, later = self._origins["earlier"], self._origins["later"]
         return (min(earlier), min(later)) if earlier and later and earlier.isdisjoint(later) else None
 
-    def changes(self, kind: str) -> Iterator[Change]:
-        return map(Change._make, self.db.execute(f"{_QUERIES[kind]} ORDER BY 1, 2"))
-
-    def read(
-        self,
-        table: Literal["earlier", "later"],
-        name: str,
-        items: Iterable[dict[str, Any]],
-        moves: Mapping[str, str],
-    ) -> None:
-        upsert = f"""
-            INSERT INTO {table} VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
-            page = coalesce(page, excluded.page), pages = pages + excluded.pages,
-            problem = coalesce(problem, excluded.problem)
-        """
+    def read(self, side: Side, name: str, items: Iterable[dict[str, Any]]) -> None:
         with RecordStore() as records:
-            for record in filter(is_record, items):
-                records.add(record)
-                if not record["referrer"]:
-                    self._origins[table].add(origin(moved(record["url"], moves)))
+            for item in filter(is_record, self._moves.items(items) if side == "earlier" else items):
+                records.add(item)
             if not records:
                 raise ExportError(f"{name} holds no records of links")
-            self.db.executemany(upsert, self._links(name, records, moves))
+            if records.stopped:
+                self.partial.add(name)
+            pending: dict[_Occurrence, list[str]] = defaultdict(list)
+            gathered = 0
+            for record in records:
+                self._add_record(side, record, records)
+                url, location = record["url"], records.outcome(record["url"]).location
+                for link in links_of(record):
+                    pending[_occurrence(link, location)].append(url)
+                    for fragment in records.dead_fragments(link):
+                        self._add_fragment(side, f"{link['url']}#{fragment}", url)
+                if (gathered := gathered + len(record["links"])) > _LINKS_AT_ONCE:
+                    self._add_links(side, self._judged(name, pending, records))
+                    pending, gathered = defaultdict(list), 0
+            self._add_links(side, self._judged(name, pending, records))
 
-    def _links(self, name: str, records: RecordStore, moves: Mapping[str, str]) -> Iterator[Change]:
-        gathered = 0
-        pending: dict[_Occurrence, list[str]] = defaultdict(list)
-        for record in records:
-            page = moved(record["url"], moves)
-            if not record["referrer"] and record["depth"] == 0:
-                end = records.follow(record["url"])[1]
-                yield Change(page, "GET", None, 0, end.problem if end.broken else None)
-            location = outcome_of(record).location
-            for link in record["links"]:
-                url = link["url"]
-                pending[url, link["method"], link["guessed"], not link["skipped"], url == location].append(
-                    page
-                )
-            gathered += len(record["links"])
-            if gathered > _LINKS_AT_ONCE:
-                yield from self._judged(name, pending, records, moves)
-                pending.clear()
-                gathered = 0
-        yield from self._judged(name, pending, records, moves)
+    def _add_record(self, side: Side, record: Record, records: RecordStore) -> None:
+        url, outcome = record["url"], records.outcome(record["url"])
+        if ruling := records.start_ruling(record):
+            problem = ruling.problem if ruling.result is Result.BROKEN else None
+            self._add_links(side, [(url, "GET", "", None, 0, problem, False)])
+        if is_start(record):
+            self._origins[side].add(origin(url))
+        if outcome.answer is Answer.UNCHECKED:
+            return
+        # A staging site rightly names the published page, so the moves apply to it as well.
+        canonical = self._moves.url(record["canonical"] or url)
+        is_page = record["content_type"] in PAGE_TYPES
+        row = (url, record["status"], outcome.answer is Answer.OK, is_page, record["noindex"], canonical)
+        self.db.execute(f"INSERT INTO {side}_record VALUES (?, ?, ?, ?, ?, ?)", row)
+
+    def _add_fragment(self, side: Side, url: str, page: str) -> None:
+        upsert = "VALUES (?, ?, 1) ON CONFLICT (url) DO UPDATE SET pages = pages + 1"
+        self.db.execute(f"INSERT INTO {side}_fragment {upsert}", (url, page))
+
+    def _add_links(self, side: Side, rows: Iterable[tuple[object, ...]]) -> None:
+        upsert = f"""
+            INSERT INTO {side}_link VALUES (?, ?, ?, ?, ?, ?, ?)
+            ON CONFLICT (url, method, operation) DO UPDATE SET
+            page = coalesce(page, excluded.page), pages = pages + excluded.pages,
+            problem = coalesce(problem, excluded.problem), is_file = is_file AND excluded.is_file
+        """
+        self.db.executemany(upsert, rows)
 
     def _judged(
-        self, name: str, links: dict[_Occurrence, list[str]], records: RecordStore, moves: Mapping[str, str]
-    ) -> Iterator[Change]:
-        """A link that many pages repeat is looked up and stored once, in the order of the tables' keys."""
-        for occurrence in sorted(links, key=itemgetter(0)):
-            url, method, guessed, is_followed, is_redirects_target = occurrence
-            end = records.follow(url)[1] if method == "GET" else UNCHECKED
-            if is_followed and url not in records:
+        self, name: str, links: dict[_Occurrence, list[str]], records: RecordStore
+    ) -> Iterator[tuple[object, ...]]:
+        """A link that many pages repeat is judged and stored once, in the order of the table's key."""
+        for occurrence in sorted(links, key=lambda occurrence: occurrence.mention.url):
+            mention, pages = occurrence.mention, links[occurrence]
+            ruling = records.rule(mention)
+            if occurrence.is_followed and mention.url not in records:
                 self.partial.add(name)
-            if not ((guessed or is_redirects_target) and end.broken and not records.is_broken(url)):
-                # What a redirect leads to is reported once, at the link to the redirect.
-                problem = end.problem if end.broken and not is_redirects_target else None
-                yield Change(moved(url, moves), method, links[occurrence][0], len(links[occurrence]), problem)
+            is_broken, is_guess = ruling.result is Result.BROKEN, mention.use in (Use.NONE, Use.STYLES)
+            if (
+                is_guess
+                and not is_broken
+                and mention.method == "GET"
+                and records.follow(mention.url)[1].broken
+            ):
+                continue
+            # What a redirect leads to is reported once, at the link to the redirect.
+            problem = ruling.problem if is_broken and mention.use is not Use.NONE else None
+            yield *mention[:2], occurrence.operation, pages[0], len(pages), problem, occurrence.is_file
 
 
-def moved(url: str, moves: Mapping[str, str]) -> str:
-    """The URL at its new address. `moves` has origins or folders with no final slash, longest first."""
-    for old, new in moves.items():
-        if url.startswith(old) and url[len(old) : len(old) + 1] in "/?#":
-            return new + url[len(old) :]
-    return url
+def _occurrence(link: Link, location: str | None) -> _Occurrence:
+    # Builds give new names to the data that pages fetch, as they do to scripts and styles.
+    is_file = link["kind"] == "asset" or (link["kind"] == "api" and link["method"] == "GET")
+    return _Occurrence(mention_of(link, location), link["operation"] or "", is_file, not link["skipped"])

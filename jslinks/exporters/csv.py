@@ -1,4 +1,4 @@
-"""A spreadsheet with a row for each link."""
+"""Spreadsheets, with a row for each link or for each page."""
 
 import codecs
 import csv
@@ -13,7 +13,9 @@ import orjson
 
 from jslinks.encoding import json_bytes
 from jslinks.exporters.base import CannotAppend, WholeCrawlExporter
+from jslinks.exporters.encodings import UTF8
 from jslinks.exporters.judgement import Ruling
+from jslinks.exporters.pages import Pages
 from jslinks.exporters.scratch import Scratch
 from jslinks.exporters.steps import describe_steps
 from jslinks.exporters.store import links_of, plain_link
@@ -45,6 +47,23 @@ COLUMNS = (
     "fragments",
     "dead_fragments",
 )
+PAGE_COLUMNS = (
+    "url",
+    "status",
+    "result",
+    "title",
+    "description",
+    "h1",
+    "canonical",
+    "noindex",
+    "click_depth",
+    "inlinks",
+    "orphan",
+    "redirects",
+    "bytes",
+    "seconds",
+    "complete",
+)
 LONGEST_CELL = 32_767  # Excel spills a longer one into further rows
 
 # Where the list separator is a semicolon, a spreadsheet starts a new cell after each one.
@@ -53,18 +72,40 @@ _BREAKS = re.compile(r"[\x00-\x1f\x85\u2028\u2029]+")
 _BOOLEAN = ("false", "true")
 
 
-class CsvExporter(WholeCrawlExporter):
+class _TableExporter(WholeCrawlExporter):
+    has_rows = True
+
+    @classmethod
+    def check_appendable(cls, path: Path) -> None:
+        if "url" not in _header(path):
+            raise CannotAppend(path, "it has other columns")
+
+    def _write_table(self, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+        chosen = list(self.fields_to_export or columns)
+        renamed = self.fields_to_export if isinstance(self.fields_to_export, Mapping) else {}
+        header = [renamed.get(name, name) for name in chosen]
+        if self.earlier and (earlier := _header(self.earlier)) != header:
+            chosen = earlier  # the user has moved, added or deleted columns
+        if chosen != list(columns):
+            places = [columns.index(name) if name in columns else None for name in chosen]
+            rows = (["" if place is None else row[place] for place in places] for row in rows)
+
+        self.end_earlier_line()
+        writer = csv.writer(self.text)
+        if not self.earlier:
+            if self.path and self.codec == UTF8:
+                self.file.write(codecs.BOM_UTF8)  # without it, Excel does not read UTF-8
+            writer.writerow(map(text_cell, header))
+        writer.writerows(rows)
+
+
+class CsvExporter(_TableExporter):
     """A feed with no records of links, such as one of services, gets a row for each item."""
 
     def __init__(self, file: IO[bytes], **options: Any) -> None:
         super().__init__(file, **options)
         self.others = Scratch("CREATE TABLE item (json BLOB)")
         self.other_columns: dict[str, None] = {}
-
-    @classmethod
-    def check_appendable(cls, path: Path) -> None:
-        if "url" not in _header(path):
-            raise CannotAppend(path, "it has other columns")
 
     def export_other(self, fields: dict[str, Any]) -> None:
         super().export_other(fields)
@@ -79,32 +120,14 @@ class CsvExporter(WholeCrawlExporter):
             else:
                 self._write_table(COLUMNS, self._link_rows())
 
-    def _write_table(self, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-        chosen = list(self.fields_to_export or columns)
-        renamed = self.fields_to_export if isinstance(self.fields_to_export, Mapping) else {}
-        header = [renamed.get(name, name) for name in chosen]
-        if self.earlier and (earlier := _header(self.earlier)) != header:
-            chosen = earlier  # the user has moved, added or deleted columns
-        if chosen != list(columns):
-            places = [columns.index(name) if name in columns else None for name in chosen]
-            rows = (["" if place is None else row[place] for place in places] for row in rows)
-
-        self.end_earlier_line()
-        writer = csv.writer(codecs.getwriter("utf-8")(self.file))
-        if not self.earlier:
-            if self.path:
-                self.file.write(codecs.BOM_UTF8)  # without it, Excel does not read UTF-8
-            writer.writerow(map(text_cell, header))
-        writer.writerows(rows)
-
     def _link_rows(self) -> Iterator[Sequence[object]]:
         for record in self.records:
             url = record["url"]
-            if ruling := self.records.start_ruling(record):
+            if ruling := self.crawl.start_ruling(record):
                 yield self._link_row(("", "", ""), plain_link(url, found_by=[]), ruling)
             source = (text_cell(url), text_cell(record["title"] or ""), record["depth"])
             for link in links_of(record):
-                yield self._link_row(source, link, self.records.ruling(link, url))
+                yield self._link_row(source, link, self.crawl.ruling(link, url))
 
     def _link_row(self, source: tuple[object, ...], link: Link, ruling: Ruling) -> Sequence[object]:
         return (
@@ -131,13 +154,34 @@ class CsvExporter(WholeCrawlExporter):
             text_cell(" ".join(link["rel"])),
             text_cell(link["operation"] or ""),
             text_cell(" ".join(link["fragments"])),
-            text_cell(" ".join(self.records.dead_fragments(link))),
+            text_cell(" ".join(self.crawl.dead_fragments(link))),
         )
 
     def _other_rows(self) -> Iterator[Sequence[object]]:
         for (encoded,) in self.others.db.execute("SELECT json FROM item"):
             fields = orjson.loads(encoded)
             yield [_any_cell(fields.get(column)) for column in self.other_columns]
+
+
+class PagesExporter(_TableExporter):
+    def write(self) -> None:
+        self._write_table(PAGE_COLUMNS, self._page_rows())
+
+    def _page_rows(self) -> Iterator[Sequence[object]]:
+        pages = _pages_of(self.crawl)
+        for record in filter(pages.is_page, self.records):
+            url = record["url"]
+            fields = {
+                **record,
+                **pages.place(url)._asdict(),
+                "result": self.crawl.ruling_on(url).result,
+                "redirects": len(self.crawl.hops(url)) - 1,
+            }
+            yield [_any_cell(fields[column]) for column in PAGE_COLUMNS]
+
+
+_pages_of = lru_cache(1)(Pages)
+"""The batches of a crawl share one."""
 
 
 @lru_cache(20_000)

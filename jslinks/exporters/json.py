@@ -1,6 +1,8 @@
 """JSON and JSON Lines. Scrapy's own exporters walk each field of each link in Python."""
 
 import io
+import json
+import re
 from pathlib import Path
 from typing import Any
 
@@ -8,8 +10,10 @@ import orjson
 
 from jslinks.encoding import json_bytes
 from jslinks.exporters.base import CannotAppend, Exporter
+from jslinks.exporters.encodings import UTF8, is_unicode
 
 _EDGE_BYTES = 4096
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 _BOM = b"\xef\xbb\xbf"
 
 
@@ -17,6 +21,15 @@ class _JsonItems(Exporter):
     def encode(self, item: Any) -> bytes:
         plain = type(item) is dict and self.fields_to_export is None
         return json_bytes(item if plain else dict(self.get_serialized_fields(item)))
+
+    def write(self, utf8: bytes) -> None:
+        """In an encoding that lacks characters, all but ASCII is escaped, which any reader takes."""
+        if self.codec == UTF8:
+            self.file.write(utf8)
+        elif is_unicode(self.codec):
+            self.text.write(utf8.decode())
+        else:
+            self.text.write(_NOT_ASCII.sub(lambda run: json.dumps(run[0])[1:-1], utf8.decode()))
 
 
 class JsonLinesExporter(_JsonItems):
@@ -29,7 +42,7 @@ class JsonLinesExporter(_JsonItems):
         self.end_earlier_line()
 
     def export_item(self, item: Any) -> None:
-        self.file.write(self.encode(item) + b"\n")
+        self.write(self.encode(item) + b"\n")
         self.file.flush()
 
 
@@ -47,7 +60,7 @@ class JsonExporter(_JsonItems):
     def start_exporting(self) -> None:
         head, tail = _edges(self.earlier) if self.earlier else (b"", b"")
         if not self.earlier or not head:
-            self.file.write(b"[\n")
+            self.write(b"[\n")
             return
         # The closing bracket becomes white space and nothing moves, so that a resumed job, which
         # cuts the file back to this length, finds the same array.
@@ -61,11 +74,11 @@ class JsonExporter(_JsonItems):
         encoded = self.encode(item)
         if self.indent:
             encoded = orjson.dumps(orjson.loads(encoded), option=orjson.OPT_INDENT_2)
-        self.file.write(self._separator + encoded)
+        self.write(self._separator + encoded)
         self._separator = b",\n"
 
     def finish_exporting(self) -> None:
-        self.file.write(b"\n]\n")
+        self.write(b"\n]\n")
         self.file.flush()
 
 

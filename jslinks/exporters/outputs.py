@@ -1,5 +1,6 @@
 """Writes items to the outputs that a command names. A failure leaves every file as it was."""
 
+import gzip
 import shutil
 import sys
 from collections.abc import Iterable, Iterator, Sequence
@@ -17,6 +18,7 @@ from scrapy.utils.misc import load_object
 from jslinks.exporters import FEED_EXPORTERS, LINK_FORMATS, ExportError
 from jslinks.exporters.appending import check_appendable
 from jslinks.exporters.base import is_record
+from jslinks.exporters.names import GZIP, extension_of, format_for
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,11 +33,11 @@ class Output:
         """Read `FILE`, `FILE:FORMAT` or `-:FORMAT`."""
         name, colon, feed_format = text.rpartition(":")
         if not colon or not feed_format.isalpha():
-            name, feed_format = text, "jsonl" if text == "-" else Path(text).suffix[1:]
+            name, feed_format = text, "jsonl" if text == "-" else extension_of(text)
         if feed_format.lower() not in FEED_EXPORTERS:
-            known = "json, jsonl, csv, txt, sitemap, graphml or html"
+            known = "json, jsonl, csv, pages, txt, sitemap, graphml or html"
             raise ExportError(f"{text} names no known format: end it with .FORMAT or :FORMAT ({known})")
-        return cls.named(name, feed_format.lower(), append=append)
+        return cls.named(name, format_for(name, feed_format.lower()), append=append)
 
     @classmethod
     def named(cls, name: str, feed_format: str, *, append: bool = False) -> Self:
@@ -58,7 +60,7 @@ def write_outputs(items: Iterable[dict[str, Any]], outputs: Sequence[Output], se
     """Return how many items were written."""
     count = records = 0
     with ExitStack() as stack:
-        files = [stack.enter_context(opened(output)) for output in outputs]
+        files = [stack.enter_context(opened(output, settings["FEED_EXPORT_ENCODING"])) for output in outputs]
         exporters = [
             _exporter(output.format, file, settings) for output, file in zip(outputs, files, strict=True)
         ]
@@ -81,6 +83,7 @@ def _exporter(feed_format: str, file: IO[bytes], settings: BaseSettings) -> Base
     exporter_class = load_object(FEED_EXPORTERS[feed_format])
     options = {
         "fields_to_export": settings.getdictorlist("FEED_EXPORT_FIELDS") or None,
+        "encoding": settings["FEED_EXPORT_ENCODING"] or "utf-8",
         "indent": settings.getint("FEED_EXPORT_INDENT"),
     }
     if hasattr(exporter_class, "from_crawler"):
@@ -89,7 +92,7 @@ def _exporter(feed_format: str, file: IO[bytes], settings: BaseSettings) -> Base
 
 
 @contextmanager
-def opened(output: Output) -> Iterator[IO[bytes]]:
+def opened(output: Output, encoding: str | None = None) -> Iterator[IO[bytes]]:
     if output.path is None:
         yield sys.stdout.buffer
     elif output.path.is_relative_to("/dev") or (output.path.exists() and not output.path.is_file()):
@@ -97,9 +100,10 @@ def opened(output: Output) -> Iterator[IO[bytes]]:
             yield file
     else:
         if output.append:
-            check_appendable(output.path, output.format)
-        with _draft_of(output.path.resolve(), keep=output.append) as draft, draft.open("ab") as file:
-            yield file
+            check_appendable(output.path, output.format, encoding)
+        opener = gzip.open if output.path.suffix == GZIP else open
+        with _draft_of(output.path.resolve(), keep=output.append) as draft, opener(draft, "ab") as file:
+            yield cast(IO[bytes], file)
 
 
 @contextmanager

@@ -13,6 +13,7 @@ from scrapy.crawler import Crawler
 from scrapy.exporters import XmlItemExporter
 
 from jslinks.exporters.base import CannotAppend, Exporter, WholeCrawlExporter, local_path, xml_text
+from jslinks.exporters.names import format_for
 from jslinks.exporters.outcome import PAGE_TYPES
 from jslinks.exporters.scratch import Scratch
 from jslinks.model.record import Link, Record
@@ -30,6 +31,8 @@ _NOT_IN_URI = re.compile(r"[^A-Za-z0-9\-._~:/?@!$&'()*+,;=%]|%(?![0-9A-Fa-f]{2})
 class SitemapExporter(WholeCrawlExporter):
     """A sitemap may list one origin only, so further origins get files beside the first."""
 
+    has_rows = True
+
     def write(self) -> None:
         first = self.path or Path("sitemap.xml")
         schema = """
@@ -38,7 +41,10 @@ class SitemapExporter(WholeCrawlExporter):
         """
         with Scratch(schema) as pages:
             origins = self._collect(pages)
+            if self.crawl.stopped:
+                logger.warning("The sitemap lacks pages. %s", self.crawl.stopped)
             if not origins:
+                logger.warning("The sitemap is empty: %s", self._why_empty())
                 self.file.writelines(_document("urlset", ()))
             query = "SELECT origin, loc FROM page ORDER BY origin, rowid"
             for origin, rows in groupby(pages.db.execute(query), itemgetter(0)):
@@ -62,7 +68,7 @@ class SitemapExporter(WholeCrawlExporter):
                     pages.db.execute("INSERT INTO page VALUES (?, ?, ?, ?, ?)", row)
             # These are outside the crawl, and have a record only because their status was checked.
             outside = (link["url"] for link in record["links"] if _is_outside(link))
-            checked = [(target, url) for target in outside if target in self.records]
+            checked = [(target, url) for target in outside if target in self.crawl]
             pages.db.executemany("INSERT INTO checked VALUES (?, ?)", checked)
         pages.db.execute("DELETE FROM page WHERE (url, referrer) IN checked")
         # A copy stays unless its original is listed: a staging site may name pages that were not crawled.
@@ -70,9 +76,13 @@ class SitemapExporter(WholeCrawlExporter):
         origins = pages.db.execute("SELECT origin FROM page GROUP BY origin ORDER BY min(rowid)")
         return [origin for (origin,) in origins]
 
+    def _why_empty(self) -> str:
+        noindex = sum(record["noindex"] and record["status"] == 200 for record in self.records)
+        return f"{noindex:,} pages are marked noindex" if noindex else "no HTML page answered with status 200"
+
     def _original_of(self, record: Record) -> str | None:
         """The other page that this one says it is a copy of."""
-        original = self.records.follow(record["canonical"])[0] if record["canonical"] else None
+        original = self.crawl.follow(record["canonical"])[0] if record["canonical"] else None
         return None if original == record["url"] else original
 
 
@@ -82,7 +92,7 @@ class XmlExporter(XmlItemExporter):
     @classmethod
     def from_crawler(cls, crawler: Crawler | None, file: Any, **options: Any) -> Self | Exporter:
         path = local_path(file)
-        if path and "sitemap" in path.name.lower():
+        if path and format_for(path.name, "xml") == "sitemap":
             return SitemapExporter(file, **options)
         if path and path.stat().st_size:
             cls.check_appendable(path)
@@ -127,7 +137,8 @@ def _write_origin(file: IO[bytes], path: Path, origin: str, locations: Iterable[
             part_file.writelines(_document("urlset", entries))
         index.append(_entry("sitemap", f"{origin}/{quote(part.name)}"))
     file.writelines(_document("sitemapindex", index))
-    logger.warning("The sitemap is an index: put it and its %d numbered parts at %s/", len(index), origin)
+    advice = f"put it and its {len(index)} numbered parts, from {part.absolute().parent}, at {origin}/"
+    logger.warning("The sitemap is an index: %s", advice)
 
 
 def _split(entries: Iterable[bytes]) -> Iterator[list[bytes]]:

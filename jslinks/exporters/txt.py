@@ -12,6 +12,8 @@ from jslinks.extract.headers import REDIRECTS
 class TxtExporter(WholeCrawlExporter):
     """Writes URLs as they are found, for a pipe. Guesses wait until it is known which are dead."""
 
+    has_rows = True
+
     def __init__(self, file: IO[bytes], **options: Any) -> None:
         super().__init__(file, **options)
         self.written = Numbering()
@@ -52,11 +54,11 @@ class TxtExporter(WholeCrawlExporter):
 
     def write(self) -> None:
         with self.written, self.waiting:
-            for url in filter(self.written.__contains__, self.records.redirects()):
-                for hop in self.records.hops(url):
+            for url in filter(self.written.__contains__, self.crawl.redirects()):
+                for hop in self.crawl.hops(url):
                     self._write_once(hop)
             for (url,) in self.waiting.db.execute("SELECT url FROM url"):
-                if self.records.follow(url)[1].answer is not Answer.MISSING:
+                if self.crawl.follow(url)[1].answer is not Answer.MISSING:
                     self._write_once(url)
 
     def _wait(self, url: str) -> None:
@@ -64,4 +66,4 @@ class TxtExporter(WholeCrawlExporter):
 
     def _write_once(self, url: str) -> None:
         if self.written.add(url):
-            self.file.write(f"{url}\n".encode())
+            self.text.write(f"{url}\n")

@@ -4,11 +4,14 @@ import asyncio
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 from scrapy import Spider
-from scrapy.extensions.feedexport import FeedExporter, FeedSlot, FileFeedStorage
+from scrapy.extensions.feedexport import BlockingFeedStorage, FeedSlot, FileFeedStorage
+from scrapy.extensions.postprocessing import PostProcessingManager
 
 from jslinks.exporters.appending import check_appendable
+from jslinks.extensions.feeds import CheckedFeedExporter
 from jslinks.frontier.contract import FrontierError
 from jslinks.frontier.scheduler import worker_of
 from jslinks.frontier.sqlite.frontier import SqliteFrontier
@@ -18,7 +21,7 @@ from jslinks.frontier.worker import Worker
 _ITEMS_BETWEEN_BREATHS = 100
 
 
-class JobFeedExporter(FeedExporter):
+class JobFeedExporter(CheckedFeedExporter):
     _worker: Worker | None = None
     _rewinder: Rewinder | None = None
 
@@ -54,7 +57,7 @@ class JobFeedExporter(FeedExporter):
                 slot.storage.write_mode = "ab"
             if slot.storage.write_mode == "ab":
                 self._rewinder.rewind(path)
-                check_appendable(path, slot.format)
+                check_appendable(path, slot.format, slot.feed_options["encoding"])
             elif slot.storage.write_mode == "wb":
                 self._rewinder.claim(path)
         return slot
@@ -74,9 +77,12 @@ class JobFeedExporter(FeedExporter):
                 await slot.finish_exporting()
             if slot.file:
                 slot.file.flush()
+            spare = _spare_name(slot)
             await super()._close_slot(slot, spider)
             if self.crawler.stats.get_value(f"feedexport/failed_count/{type(slot.storage).__name__}"):
-                raise OSError("it was not stored whole")
+                raise OSError(f"it was not stored whole{f', and is kept as {spare}' if spare else ''}")
+            if spare:
+                spare.unlink()
         except OSError as error:
             self._fail(FrontierError(f"cannot write the feed: {error}"))
         else:
@@ -84,6 +90,23 @@ class JobFeedExporter(FeedExporter):
                 with suppress(FrontierError):
                     self._rewinder.note_end(Path(slot.storage.path))
 
+    def _skip(self, slot: FeedSlot) -> None:
+        """Scrapy would go on with the crawl, and drop its items."""
+        slot._skipped = True
+        self._fail(FrontierError("cannot write the feed: it exists, and its mode is create. -O replaces it"))
+
     def _fail(self, error: FrontierError) -> None:
         if self._worker:
             self._worker.fail(error)
+
+
+def _spare_name(slot: FeedSlot) -> Path | None:
+    """A second name for the temporary file of an upload, which Scrapy deletes even if the upload fails."""
+    if not slot.file or not isinstance(slot.storage, BlockingFeedStorage):
+        return None
+    original = Path((slot.file.file if isinstance(slot.file, PostProcessingManager) else slot.file).name)
+    spare = original.with_name(f"{original.name}-{Path(urlsplit(slot.uri).path).name}")
+    with suppress(OSError):  # not every file system has hard links
+        spare.hardlink_to(original)
+        return spare
+    return None

@@ -62,6 +62,8 @@ class Progress:
             self._tally.add(item)
 
     def _note_feed(self, slot: FeedSlot) -> None:
+        if self._crawler.stats.get_value(f"feedexport/failed_count/{type(slot.storage).__name__}"):
+            return
         self._feeds.append(
             "standard output" if slot.uri.startswith("stdout:") else _USERINFO.sub("", slot.uri)
         )

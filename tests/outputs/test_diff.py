@@ -105,3 +105,59 @@ def test_crawls_of_two_origins_suggest_a_map(tmp_path):
     new = write_feed(tmp_path / "new.json", [{**record("/"), "url": "https://new.test/"}])
     assert f"--map {SITE}=https://new.test" in jslinks("diff", old, new).stderr
     assert not jslinks("diff", old, new, "--map", f"{SITE}=https://new.test").stderr
+
+
+def test_assets_are_listed_only_when_newly_broken_or_asked_for(diff):
+    def build(name, **logo):
+        assets = [link(url, kind="asset") for url in (f"/app.{name}.js", "/logo.png")]
+        return [
+            record("/", *assets, link(f"/data/{name}.json", "script", kind="api", skipped="api")),
+            record(f"/app.{name}.js", content_type="text/javascript"),
+            record("/logo.png", content_type="image/png", **logo),
+        ]
+
+    assert diff(build("1a"), build("2b")) == ["0 gained, 0 lost, 0 newly broken"]
+    assert diff(build("1a"), build("2b", status=404), code=1)[1:] == [
+        "! /logo.png  (HTTP 404; on /)",
+        "0 gained, 0 lost, 1 newly broken",
+    ]
+    assert diff(build("1a"), build("2b"), "--assets", code=1)[-1] == "2 gained, 2 lost, 0 newly broken"
+
+
+def test_lists_what_changed_in_pages_and_the_fragments_that_died(diff):
+    home = record("/", link("/a", fragments=["kept", "never", "renamed"]), *map(link, ("/b", "/c", "/d")))
+    old = [home, record("/a", anchors=["kept", "renamed"]), record("/b"), record("/c"), record("/d")]
+    new = [
+        home,
+        record("/a", anchors=["kept"], canonical=f"{SITE}/a"),
+        record("/b", noindex=True),
+        record("/c", canonical=f"{SITE}/a"),
+        redirect("/d", "/a"),
+    ]
+    assert diff(old, new, code=1) == [
+        "Newly dead fragments (1)",
+        "! /a#renamed  (on /)",
+        "Newly noindex (1)",
+        "~ /b",
+        "Changed canonical (1)",
+        "~ /c  (was /c, is /a)",
+        "Changed status (1)",
+        "~ /d  (was 200, is 301)",
+        "0 gained, 0 lost, 0 newly broken, 1 newly dead fragments, 1 newly noindex, 1 changed canonical, "
+        "1 changed status",
+    ]
+
+
+def test_a_site_that_became_noindex_fails_but_a_staging_sites_canonical_is_no_change(diff):
+    live = "https://live.test/"
+    old = [{**record("/", canonical=live), "url": live}]
+    changes = diff(old, [record("/", canonical=live, noindex=True)], "--map", f"{live}={SITE}", code=1)
+    assert changes[:-1] == ["Newly noindex (1)", "~ /"]
+
+
+def test_calls_to_one_url_are_told_apart_by_their_operation(diff):
+    def calls(*names):
+        return [record("/", *(link("/graphql", "script", method="POST", operation=name) for name in names))]
+
+    assert "- POST /graphql  (Cart; on /)" in diff(calls("Cart", "Menu"), calls("Menu"), code=1)
+    assert diff(calls(None), calls("Cart", "Menu")) == ["0 gained, 0 lost, 0 newly broken"]
