@@ -18,6 +18,7 @@ from jslinks.cli import expand, main
 from jslinks.errors import InputError
 from jslinks.extensions import tally
 from jslinks.spiders.links import LinksSpider
+from tests.outputs.sample import link, record
 from tests.support import Reply, anchors, redirect, run, start
 
 
@@ -148,20 +149,8 @@ def test_a_huge_number_of_links_is_estimated(monkeypatch):
     monkeypatch.setattr(tally, "MOST_EXACT", 5000)
     counted = tally.Tally()
     for page in range(100):
-        links = [
-            {
-                "url": f"/{page // 2}/{n}",
-                "method": "GET",
-                "hidden": n < 250,
-                "guessed": False,
-                "skipped": None,
-            }
-            for n in range(1000)
-        ]
-        counted.add(
-            {"url": "/", "content_type": "text/html", "status": 200, "error": None, "not_found": False}
-            | {"complete": True, "links": links}
-        )
+        links = [link(f"/{page // 2}/{n}", hidden=n < 250) for n in range(1000)]
+        counted.add(record("/", *links))
     assert (counted.links, counted.hidden) == pytest.approx((50_000, 12_500), rel=0.25)
 
 
