@@ -14,7 +14,17 @@ if TYPE_CHECKING:
 RENDER_MODES = ("auto", "never", "adaptive")
 
 _PREFIX = "JSLINKS_"
-_NAMES = ("RENDER", "EXPLORE", "AVOID", "PAGE_TIMEOUT", "TABS", "ALLOW_WRITES", "REDIS_URL", "CRAWL")
+_NAMES = (
+    "RENDER",
+    "EXPLORE",
+    "AVOID",
+    "PAGE_TIMEOUT",
+    "TABS",
+    "ALLOW_WRITES",
+    "REDIS_URL",
+    "CRAWL",
+    "OUTAGE_SECONDS",
+)
 _TRUTH = {
     "1": True,
     "true": True,
@@ -33,6 +43,7 @@ class Config:
     explore: bool
     avoid: str
     page_timeout: float
+    outage_seconds: float
     tabs: int
     allow_writes: tuple[re.Pattern[str], ...]
 
@@ -44,6 +55,7 @@ class Config:
             explore=_TRUTH[choice("JSLINKS_EXPLORE", settings.get("JSLINKS_EXPLORE", True), _TRUTH)],
             avoid=",".join(settings.getlist("JSLINKS_AVOID")),
             page_timeout=_positive(settings, "JSLINKS_PAGE_TIMEOUT", 60),
+            outage_seconds=_positive(settings, "JSLINKS_OUTAGE_SECONDS", 300),
             tabs=math.ceil(_positive(settings, "JSLINKS_TABS", min(8, 2 * (os.cpu_count() or 1)))),
             allow_writes=_patterns(settings, "JSLINKS_ALLOW_WRITES"),
         )

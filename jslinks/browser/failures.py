@@ -24,10 +24,10 @@ class RequestFailures:
 
     def __init__(self, page_url: str) -> None:
         self._page_url = page_url
-        self._sent: set[str] = set()
+        self.sent: set[str] = set()
 
     def note_sent(self, url: str) -> None:
-        self._sent.add(without_fragment(url))
+        self.sent.add(without_fragment(url))
 
     def update(self, failed: dict[str, int], reports: Iterable[tuple[str, int, str]]) -> None:
         """Apply the agent's reports to the statuses of the requests that have `failed`."""
@@ -41,7 +41,7 @@ class RequestFailures:
         """Another site's silence does not: it may be blocked, or closed to other origins."""
         is_own = _site_name(url) == _site_name(self._page_url)
         if status == NO_ANSWER:
-            return is_own and (kind == "script" or without_fragment(url) in self._sent)
+            return is_own and (kind == "script" or without_fragment(url) in self.sent)
         return may_pass(status) or (is_own and status in REFUSALS)
 
 

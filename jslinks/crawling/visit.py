@@ -9,10 +9,12 @@ from typing import Any
 
 from scrapy.http import Response
 
+from jslinks.browser.failures import TOO_MANY_REQUESTS
 from jslinks.browser.rendering import META_KEY, Rendering
 from jslinks.crawling.amendments import amend_links
 from jslinks.crawling.referers import RefererPolicy
 from jslinks.crawling.refusals import CHALLENGE, turns_robots_away
+from jslinks.crawling.reruns import RATE_LIMITED
 from jslinks.crawling.responses import SECONDS, extraction_of, media_type, size_of
 from jslinks.extract import Extraction
 from jslinks.extract.limits import MAX_LINKS, TOO_MANY_LINKS
@@ -118,6 +120,8 @@ class Visit:
         visit.record["limit_urls"] = rendering.limit_urls
         if turns_robots_away(response):
             visit.limit(CHALLENGE)
+        elif response.status == TOO_MANY_REQUESTS:
+            visit.limit(RATE_LIMITED)
         if Hint.CHECK in task.hints:
             visit.sightings = [sighting for sighting in visit.sightings if sighting.found_by == "header"]
             record.update({"anchors": None, "malformed": []})

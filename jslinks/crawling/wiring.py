@@ -34,7 +34,9 @@ _COMPONENTS: dict[str, dict[str, int | None]] = {
     "ADDONS": {"jslinks.addon.Addon": 500},
     "DOWNLOADER_MIDDLEWARES": {
         "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
+        "jslinks.middlewares.outage.ReferrerMiddleware": 90,
         "jslinks.middlewares.robots.RobotsMiddleware": 100,
+        "jslinks.middlewares.outage.OutageMiddleware": 555,
         "scrapy.downloadermiddlewares.httpcache.HttpCacheMiddleware": None,
         "jslinks.middlewares.cache.CacheMiddleware": 900,
         "jslinks.middlewares.reading.ReadingMiddleware": 530,
@@ -66,7 +68,7 @@ _COMPONENTS: dict[str, dict[str, int | None]] = {
         "jslinks.extensions.job_feeds.JobFeedExporter": 0,
         "jslinks.extensions.pace.Pace": 0,
         "jslinks.extensions.progress.Progress": 100,
-        "jslinks.extensions.interrupt.FastInterrupt": 100,
+        "jslinks.extensions.stop.PromptStop": 100,
     },
 }
 _HANDLERS = {

@@ -21,6 +21,7 @@ from scrapy.settings import BaseSettings
 from jslinks.exporters import ExportError
 from jslinks.exporters.base import is_record
 from jslinks.frontier.jobs import open_job
+from jslinks.frontier.stopped import stop_record
 from jslinks.model.upgrade import upgrade
 
 logger = logging.getLogger(__name__)
@@ -71,6 +72,8 @@ def _job_items(folder: str | None, settings: BaseSettings) -> Iterator[Item]:
         for item in job.records():
             pages -= is_record(item)
             yield item
+        if not finished and (record := stop_record(job, "the job is not finished")):
+            yield dict(record)
     if not finished:
         logger.warning("The crawl is not finished: these are the records so far.")
     if pages > 0:

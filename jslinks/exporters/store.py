@@ -13,13 +13,11 @@ from jslinks.exporters.judgement import MALFORMED, Judgement, Mention, Ruling, U
 from jslinks.exporters.outcome import is_start
 from jslinks.extract.headers import REDIRECTS
 from jslinks.frontier.contract import Task, blank_record
+from jslinks.frontier.stopped import STOPPED
 from jslinks.model.merge import merge
 from jslinks.model.record import Link, Record
 from jslinks.model.sighting import Sighting
 from jslinks.model.upgrade import upgrade
-
-STOPPED = "stopped"
-"""The limit of the record that ends the feed of a crawl which stopped early."""
 
 _CACHED_PAGES = 2000
 # For a record that a user's own spider or script has trimmed.

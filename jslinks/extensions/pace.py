@@ -3,6 +3,7 @@
 from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import UTC
 from email.utils import parsedate_to_datetime
 from time import monotonic, time
 from typing import Self
@@ -12,13 +13,14 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.robotstxt import RobotParser
 
-from jslinks.crawling.signals import browser_requested
+from jslinks.crawling.outages import OUTAGE_CHECK
+from jslinks.crawling.reruns import BUSY_RETRIES
+from jslinks.crawling.signals import browser_rate_limited, browser_requested
 from jslinks.frontier import host_of
 from jslinks.frontier.scheduler import worker_of
 from jslinks.middlewares.robots import robots_name
 
 MAX_WAIT = 600.0
-BUSY_RETRIES = 5
 
 _BUSY = (429, 503)
 _LEAST_BACKOFF = 0.1
@@ -52,6 +54,7 @@ class Pace:
         crawler.signals.connect(self._on_request, signals.request_reached_downloader)
         crawler.signals.connect(self._on_response, signals.response_downloaded)
         crawler.signals.connect(self._on_browser_request, browser_requested)
+        crawler.signals.connect(self._on_browser_refusal, browser_rate_limited)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -63,12 +66,10 @@ class Pace:
             self._publish_delay(request.url)
 
     def _on_request(self, request: Request) -> None:
-        if self._hosts and "download_handler" not in request.meta:
+        if self._hosts:
             self._hold_slot(request.url)
 
     def _on_response(self, response: Response, request: Request) -> None:
-        if "download_handler" in request.meta:
-            return
         if response.status in _BUSY:
             self._back_off(response, request)
         elif (
@@ -80,15 +81,24 @@ class Pace:
             self._publish_delay(request.url)
 
     def _back_off(self, response: Response, request: Request) -> None:
-        host, asked = self._hosts[host_of(request.url)], retry_after(response)
+        asked = retry_after(response)
         if asked is not None or response.status == 429:
             request.meta.setdefault("max_retry_times", self._busy_retries)
+        if OUTAGE_CHECK not in request.meta:
+            self._slow_down(request.url)
+        wait = 2 ** request.meta.get("retry_times", 0) if asked is None else asked
+        self._pause(request.url, min(wait, MAX_WAIT))
+
+    def _slow_down(self, url: str) -> None:
+        host = self._hosts[host_of(url)]
         # Requests that were in flight together are refused together, and count once.
         if monotonic() >= host.paused_until:
             host.backoff = min(max(2 * host.backoff, _LEAST_BACKOFF), _MOST_BACKOFF)
-            self._publish_delay(request.url)
-        wait = 2 ** request.meta.get("retry_times", 0) if asked is None else asked
-        self._pause(request.url, min(wait, MAX_WAIT))
+            self._publish_delay(url)
+
+    def _on_browser_refusal(self, url: str) -> None:
+        self._slow_down(url)
+        self._pause(url, 1)
 
     def _on_browser_request(self, url: str) -> None:
         """A page's own requests are not held up, but each takes a turn from the pages that follow."""
@@ -125,5 +135,7 @@ def retry_after(response: Response) -> float | None:
     if value.isdecimal():
         return float(value)
     with suppress(ValueError, OverflowError):
-        return max(0, parsedate_to_datetime(value).timestamp() - time())
+        date = parsedate_to_datetime(value)
+        # HTTP's dates are in GMT, also in the asctime form, which names no zone.
+        return max(0, date.replace(tzinfo=date.tzinfo or UTC).timestamp() - time())
     return None

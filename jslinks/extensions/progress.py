@@ -16,6 +16,7 @@ from scrapy.utils.asyncio import create_looping_call
 
 from jslinks.extensions.pipe import PIPE_CLOSED
 from jslinks.extensions.tally import Tally
+from jslinks.frontier.stopped import STOPPED
 from jslinks.frontier.worker import STOP_REASON, is_record
 
 logger = logging.getLogger(__name__)
@@ -58,7 +59,7 @@ class Progress:
         return True
 
     def _count(self, item: Any) -> None:
-        if is_record(item):
+        if is_record(item) and STOPPED not in item["limits"]:
             self._tally.add(item)
 
     def _note_feed(self, slot: FeedSlot) -> None:

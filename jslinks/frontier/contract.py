@@ -118,6 +118,9 @@ class Frontier(Job, Protocol):
     def unknown(self, urls: Sequence[str]) -> list[str]:
         """Those of these URLs that have never been queued."""
 
+    def waiting_hosts(self, most: int) -> list[str]:
+        """Up to `most` hosts with tasks to lease, now or after a pause."""
+
     def lease(self, count: int) -> Offer:
         """Hand out up to `count` tasks whose hosts are ready. Each takes a download slot of its host."""
 

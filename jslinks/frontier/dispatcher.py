@@ -48,7 +48,7 @@ class Dispatcher:
 
     def take_retry(self, request: Request) -> bool:
         """Accept a request if it repeats a leased one. It keeps the lease, and waits for its host's turn."""
-        if request.meta.get(_LEASED_URL_KEY) != request.url or _url_of(request) not in self.worker.held:
+        if not is_leased(request) or _url_of(request) not in self.worker.held:
             return False
         self.worker.free_slot(_url_of(request))
         self._without_slot.append(request)
@@ -151,6 +151,11 @@ class Dispatcher:
     def _wake_engine(self) -> None:
         if slot := self._crawler.engine._slot:
             slot.nextcall.schedule()
+
+
+def is_leased(request: Request) -> bool:
+    """Whether it is the request for a leased task. If it is scheduled again, it waits for its host's turn."""
+    return request.meta.get(_LEASED_URL_KEY) == request.url
 
 
 def _url_of(request: Request) -> str:

@@ -80,15 +80,15 @@ class LeasingScheduler(BaseScheduler):
         return None
 
     def close(self, reason: str) -> Deferred[None] | None:
-        return deferred_from_coro(self._close(self.worker)) if self.worker else None
+        return deferred_from_coro(self._close(self.worker, reason)) if self.worker else None
 
-    async def _close(self, worker: Worker) -> None:
+    async def _close(self, worker: Worker, reason: str) -> None:
         if self._supplying and self._keeping_alive:
             self._keeping_alive.cancel()
             # Not cancelled: leases that are on their way must arrive, to be given back.
             self._dispatcher.stir()
             await self._supplying
-        await worker.leave()
+        await worker.leave(reason)
         if self._crawler.engine.start_time is None:
             worker.close()
         else:

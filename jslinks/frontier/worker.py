@@ -30,8 +30,10 @@ from jslinks.frontier.contract import (
     host_of,
 )
 from jslinks.frontier.jobs import lease_seconds, open_frontier, shared_crawl
+from jslinks.frontier.stopped import stop_record
 from jslinks.frontier.stored import set_depth
 from jslinks.frontier.visited import key_of
+from jslinks.model.record import Record
 
 logger = logging.getLogger(__name__)
 
@@ -58,8 +60,9 @@ class Worker:
         self._has_worked = False
         self._crawler = crawler
         self._on_change = on_change
-        shared = shared_crawl(crawler.settings) is not None
-        self._keeps_items = shared or bool(crawler.settings.get("JOBDIR"))
+        self._is_shared = shared = shared_crawl(crawler.settings) is not None
+        self.is_kept = shared or bool(crawler.settings.get("JOBDIR"))
+        """Whether the crawl outlasts this process."""
         self.channel = RemoteChannel(lambda: self.is_stopping) if shared else Channel()
         self.renewal_seconds = lease_seconds(crawler.settings) / 6 if shared else 1.0
 
@@ -70,27 +73,43 @@ class Worker:
     def open(self, start_tasks: Callable[[], Iterable[Task]]) -> None:
         self.frontier = open_frontier(self._crawler.settings, self.rules)
         try:
-            if self.frontier.begin(_fingerprint(start_tasks()) if self._keeps_items else ""):
+            if self.frontier.begin(_fingerprint(start_tasks()) if self.is_kept else ""):
                 self.frontier.seed(start_tasks())
             for host in self._crawler.settings.getdict("DOWNLOAD_SLOTS"):
                 self.frontier.pace(host, *self._configured_pace(host))
         except BaseException:
             self.frontier.close()
             raise
-        if self._keeps_items:
+        if self.is_kept:
             self._crawler.signals.connect(self._on_item_scraped, signals.item_scraped)
         self._crawler.signals.connect(self._on_item_dropped, signals.item_dropped)
         self._crawler.signals.connect(self._on_item_error, signals.item_error)
         self._crawler.signals.connect(self._on_spider_error, signals.spider_error)
 
-    async def leave(self) -> None:
+    async def leave(self, reason: str) -> None:
         for url in list(self.held):
             self.release(url)
         try:
             await self.channel.call(self.frontier.leave)
             await self._publish_progress()
+            await self._mark_feeds_stopped(reason)
         except FrontierError as error:
             self.fail(error)
+
+    async def _mark_feeds_stopped(self, reason: str) -> None:
+        """While other workers go on, the crawl has not stopped."""
+        if self.failed or not getattr(self._crawler.spider, "stores_records", True):
+            return
+        others = await self.channel.call(self.frontier.workers) if self._is_shared else []
+        if others:
+            return
+        if record := await self.channel.call(stop_record, self.frontier, reason):
+            await self._announce(record)
+
+    async def _announce(self, record: Record) -> None:
+        await self._crawler.signals.send_catch_log_async(
+            signals.item_scraped, item=record, response=None, spider=self._crawler.spider
+        )
 
     def close(self) -> None:
         if self.failed:
@@ -127,6 +146,11 @@ class Worker:
 
     async def unknown(self, urls: Sequence[str]) -> list[str]:
         return await self.channel.call(self.frontier.unknown, urls)
+
+    async def busy_hosts(self, most: int) -> set[str]:
+        """The hosts of this worker's leases, and up to `most` of those with waiting tasks."""
+        waiting = await self.channel.call(self.frontier.waiting_hosts, most)
+        return {*waiting, *map(host_of, self.held)}
 
     async def read_notes(self, names: Sequence[str]) -> dict[str, Any]:
         return await self.channel.call(self.frontier.read_notes, names)
@@ -172,10 +196,10 @@ class Worker:
         url, keep = record["url"], keep and getattr(self._crawler.spider, "stores_records", True)
         if url not in self.held:
             self.add(found)
-            if keep and self._keeps_items:
+            if keep and self.is_kept:
                 self._send(self.frontier.store, [record])
             return True
-        if self._keeps_items and self.is_stopping and (record["error"] or not record["complete"]):
+        if self.is_kept and self.is_stopping and (record["error"] or not record["complete"]):
             # Stopping may be what cut it short, and the next run can do it properly.
             self.release(url)
             return False
@@ -202,9 +226,7 @@ class Worker:
             task = self.held[url].task
             record, is_page = blank_record(task, reason), PROBE not in task.hints
             if await self.finish(dict(record), (), keep=is_page) and is_page:
-                await self._crawler.signals.send_catch_log_async(
-                    signals.item_scraped, item=record, response=None, spider=self._crawler.spider
-                )
+                await self._announce(record)
 
     def fail(self, error: BaseException) -> None:
         """Stop the crawl with one line and a non-zero exit. What is stored stays good."""

@@ -14,13 +14,15 @@ from scrapy.http import Response
 from scrapy.http.request import NO_CALLBACK
 
 from jslinks.browser.adaptive import Sampler
-from jslinks.browser.failures import RequestFailures, may_pass
+from jslinks.browser.failures import TOO_MANY_REQUESTS, RequestFailures
 from jslinks.browser.job import JOB_KEY, Document, Job, Profile
 from jslinks.browser.rendering import META_KEY, NoBrowserError, Rendering
 from jslinks.browser.session import Cookies
 from jslinks.config import Config
 from jslinks.crawling import signals
+from jslinks.crawling.context import find_context
 from jslinks.crawling.handover import hand_over_target, shown_at, took_over
+from jslinks.crawling.reruns import Reruns, keep_earlier_links, note_limits, passing_failures
 from jslinks.crawling.responses import extraction_of, media_type
 from jslinks.extract import Extraction
 from jslinks.model.urls import origin
@@ -34,6 +36,7 @@ HANDLER = "jslinks"
 
 _STOP_CHECK_SECONDS = 0.25
 _MOST_SHELLS = 20
+_MOST_RUNS = 10
 
 
 class RenderMiddleware:
@@ -43,6 +46,8 @@ class RenderMiddleware:
         if self._config.render == "never":
             raise NotConfigured
         self._sampler = Sampler() if self._config.render == "adaptive" else None
+        retries = crawler.settings.getint("RETRY_TIMES") if crawler.settings.getbool("RETRY_ENABLED") else 0
+        self._reruns = Reruns(retries)
         self._local_storage: dict[str, dict[str, str]] = {}
         self._shells: dict[str, tuple[Document, Extraction]] = {}
 
@@ -115,10 +120,47 @@ class RenderMiddleware:
     async def _render(
         self, request: Request, document: Document, extraction: Extraction, route: str | None = None
     ) -> Rendering:
-        errand = Request(
-            request.url,
-            meta={"download_handler": HANDLER, JOB_KEY: self._job(request, document, extraction, route)},
+        """A page runs again while one of its own requests fails and may yet work."""
+        earlier, reruns = Rendering(), 0
+        for _ in range(_MOST_RUNS):
+            job = self._job(request, document, extraction, route)
+            rendering = await self._run(job)
+            keep_earlier_links(rendering, earlier)
+            failed = passing_failures(rendering)
+            self._reruns.note_run(job.failures.sent, failed, passing_failures(earlier))
+            if not failed or "timeout" in rendering.limits:
+                break
+            for url in (url for url, status in failed.items() if status == TOO_MANY_REQUESTS):
+                self._crawler.signals.send_catch_log(signals.browser_rate_limited, url=url)
+            if not await self._wait_out_outage(request.url):
+                if (seconds := self._reruns.wait(failed, reruns)) is None or not await self._sleep(seconds):
+                    break
+                reruns += 1
+            earlier = rendering
+            self._crawler.stats.inc_value("jslinks/reruns")
+        self._crawler.stats.inc_value("jslinks/rendered")
+        note_limits(
+            rendering, is_signed_in=bool(job.access.headers or getattr(self._crawler.spider, "login", ""))
         )
+        return rendering
+
+    async def _wait_out_outage(self, url: str) -> bool:
+        """Whether the page's host was down, and is back."""
+        context = find_context(self._crawler)
+        return bool(
+            context and await context.outages.is_down(url) and await context.outages.wait_until_up(url)
+        )
+
+    async def _sleep(self, seconds: float) -> bool:
+        """Return false as soon as the crawl is stopping."""
+        for _ in range(round(seconds / _STOP_CHECK_SECONDS)):
+            if not self._crawler.engine.running:
+                return False
+            await asyncio.sleep(_STOP_CHECK_SECONDS)
+        return True
+
+    async def _run(self, job: Job) -> Rendering:
+        errand = Request(job.url, meta={"download_handler": HANDLER, JOB_KEY: job})
         # Straight to the handler: slots, retries, the cache and page counts are for what Scrapy fetches.
         task = asyncio.ensure_future(self._crawler.engine.downloader.handlers.download_request_async(errand))
         try:
@@ -130,11 +172,7 @@ class RenderMiddleware:
             raise CloseSpider(str(error), error=True) from None
         finally:
             task.cancel()
-        self._crawler.stats.inc_value("jslinks/rendered")
         rendering: Rendering = errand.meta[META_KEY]
-        if failed := [url for url, status in rendering.failed_requests.items() if may_pass(status)]:
-            rendering.limits.append("request_failed")
-            rendering.limit_urls["request_failed"] = failed
         return rendering
 
     def _job(self, request: Request, document: Document, extraction: Extraction, route: str | None) -> Job:

@@ -14,8 +14,10 @@ from twisted.python.failure import Failure
 from jslinks.config import Config, pattern
 from jslinks.crawling import content, failures
 from jslinks.crawling.cache import prepare_cache
+from jslinks.crawling.context import CrawlContext
 from jslinks.crawling.credentials import basic_authorization, parse_cookies, parse_headers
 from jslinks.crawling.feeds import prepare_feeds
+from jslinks.crawling.outages import Outages
 from jslinks.crawling.probes import Probes
 from jslinks.crawling.referers import referer
 from jslinks.crawling.responses import BODY, EXPECTED, LOADED_BY
@@ -95,7 +97,7 @@ class LinksSpider(Spider):
     def configure(self, settings: BaseSettings) -> None:
         """Read the arguments. The settings can still be changed."""
         check_types(settings)
-        fit(settings, Config.from_settings(settings))
+        fit(settings, config := Config.from_settings(settings))
         self.order = choice("order", self.order, ("bfs", "dfs"))
         self.content = self.content and choice("content", self.content, content.FORMATS)
         self.max_depth = _max_depth(str(self.depth).strip() or settings.getint("DEPTH_LIMIT") or "")
@@ -119,6 +121,8 @@ class LinksSpider(Spider):
         self.access.withheld = self.policy.is_denied
         storage = self.saved_login.local_storage if self.saved_login else {}
         prepare_cache(settings, {**headers, **self.cookies, **storage})
+        outages = Outages(self.crawler, config.outage_seconds, self.policy.scope.is_internal)
+        self.context = CrawlContext(self.starts, self.access, self.policy, outages, self.request_for)
         self.probes = Probes(self.crawler, self.policy, self.request_for)
         self._failed_starts = 0
         feed_name = f"{self.name}-{site(origin(urls[0]))}" if urls else self.name

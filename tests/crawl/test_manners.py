@@ -29,13 +29,23 @@ def test_a_busy_host_is_left_alone_and_then_asked_again(serve, status, headers, 
     assert second - first >= wait * 0.95
 
 
-def test_retry_after_in_both_forms():
+@pytest.fixture
+def far_from_greenwich():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TZ", "JST-9")
+        time.tzset()
+        yield
+    time.tzset()
+
+
+def test_retry_after_in_every_form(far_from_greenwich):
     def read(value):
         return retry_after(Response("http://a.test/", headers={"Retry-After": value}))
 
     assert read(" 120 ") == 120
     assert read(formatdate(time.time() + 3600, usegmt=True)) == pytest.approx(3600, abs=300)
     assert read(formatdate(0, usegmt=True)) == 0
+    assert read(time.asctime(time.gmtime(time.time() + 3600))) == pytest.approx(3600, abs=300)
     assert read("soon") is None
 
 

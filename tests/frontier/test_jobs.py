@@ -56,7 +56,8 @@ def test_kills_at_random_moments_change_nothing(jslinks, seed, order):
 def test_ctrl_c_leaves_a_valid_feed_and_a_job_that_goes_on(jslinks):
     with Site(tangle(300)) as site:
         stop_after(jslinks, site, 40, ("-O", "links.json"), signal.SIGINT)
-        so_far = jslinks.read("links.json")
+        *so_far, last = jslinks.read("links.json")
+        assert last["limits"] == ["stopped"]
         status = jslinks.status("job")
         assert 0 < len(so_far) == status["done"] < 300
         assert status["leased"] == 0
@@ -84,7 +85,7 @@ def test_every_format_is_whole_after_a_kill_and_appending_keeps_what_was_there(j
         assert (first, urls_of(records)) == (earlier, site.urls())
     assert sorted((tmp_path / "a.txt").read_text().split()) == sorted([earlier["url"], *site.urls()])
     with (tmp_path / "a.csv").open(newline="") as file:
-        assert len(list(csv.DictReader(file))) == sum(len(set(links)) for links in site.graph.values())
+        assert len(list(csv.DictReader(file))) == 1 + sum(len(set(links)) for links in site.graph.values())
     assert len(ElementTree.parse(tmp_path / "sitemap.xml").getroot()) == 150
     assert len(ElementTree.parse(tmp_path / "a.graphml").findall(".//{*}node")) == 150
     assert (tmp_path / "a.html").read_text().lower().count("<!doctype") == 1
@@ -138,7 +139,7 @@ def test_a_running_job_can_be_read_but_not_joined(jslinks):
         status = jslinks.status("job")
         assert (status["state"], status["done"], status["leased"]) == ("running", 4, 1)
         assert f"process {running.pid}: 4 pages" in jslinks.run("status", *JOB).stdout
-        assert len(jslinks.export("job")) == 4
+        assert [record["status"] for record in jslinks.export("job")] == [200] * 4 + [None]
         second = jslinks.run(site.url, *JOB, "-O", "links.jsonl", status=1)
         assert len(lines_with("is in use by another crawl", second)) == 1
 

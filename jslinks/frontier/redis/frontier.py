@@ -123,6 +123,10 @@ class RedisFrontier(RedisJob):
                 unknown.update(compress(asked[partition], flags))
         return [url for url in others if url in unknown]
 
+    def waiting_hosts(self, most: int) -> list[str]:
+        found = self._store.run_each("waiting_hosts", dict.fromkeys(self._partitions_in_use(), (most,)))
+        return [name.decode() for name in chain(*found.values())][:most]
+
     def _note_sent(self, tasks: Sequence[Task], source: int | None) -> None:
         """On a cluster, keep a copy of each task that goes to another partition than its `source`.
 

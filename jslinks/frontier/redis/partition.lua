@@ -176,6 +176,10 @@ function operations.next_task()
   return page and {page.task, page.depth} or {}
 end
 
+function operations.waiting_hosts(most)
+  return redis.call("ZRANGE", turns, 0, most - 1)
+end
+
 function operations.note_sent()
   for i = FIRST, #ARGV, 2 do redis.call("HSETNX", sent, ARGV[i], ARGV[i + 1]) end
 end

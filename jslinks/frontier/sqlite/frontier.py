@@ -153,6 +153,13 @@ class SqliteFrontier(SqliteJob):
             del others[key]
         return list(others.values())
 
+    def waiting_hosts(self, most: int) -> list[str]:
+        query = (
+            "SELECT name FROM hosts WHERE has_work AND EXISTS "
+            f"(SELECT 1 FROM pages WHERE state = {WAITING} AND host = hosts.id AND depth <= ?) LIMIT ?"
+        )
+        return [name for (name,) in self._rows(query, self._rules.max_depth, most)]
+
     def _lower(self, key: int, depth: int) -> bool:
         """Apply a path of this length to a page. Return whether the page is known."""
         page = self._db.execute("SELECT id, depth, host FROM pages WHERE key = ?", (key,)).fetchone()
