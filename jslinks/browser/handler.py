@@ -18,13 +18,14 @@ from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
 from scrapy_playwright.provider import BrowserProvider
 
 from jslinks.browser.cdp import BrowserError, BrowserLostError, Message, Session
-from jslinks.browser.job import JOB_KEY
-from jslinks.browser.launch import explain_failure, is_paced, launch_options
+from jslinks.browser.egress import Egress
+from jslinks.browser.job import JOB_KEY, Job
+from jslinks.browser.launch import explain_failure, is_paced, launch_choices
 from jslinks.browser.pacer import Pacer
 from jslinks.browser.pool import Connection, Pool
 from jslinks.browser.remains import Remains
 from jslinks.browser.renderer import Renderer
-from jslinks.browser.rendering import META_KEY, NoBrowserError
+from jslinks.browser.rendering import META_KEY, NoBrowserError, Rendering
 from jslinks.config import Config
 
 _EVENTS = (
@@ -50,8 +51,9 @@ class RenderHandler(ScrapyPlaywrightDownloadHandler):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._is_remote = bool(self.config.cdp_url or self.config.connect_url)
-        options = {} if self._is_remote else _NO_ARTIFACTS | launch_options(self.config.launch_options)
-        self.config = replace(self.config, browser_type_name="chromium", launch_options=options)
+        given = self.config.launch_options
+        self._choices = [{}] if self._is_remote else [_NO_ARTIFACTS | each for each in launch_choices(given)]
+        self._egress = Egress(given, is_remote=self._is_remote)
         own = Config.from_settings(crawler.settings)
         self._tabs = Pool(self._connect, own)
         self._renderer = Renderer(self._tabs, own.tabs)
@@ -61,14 +63,17 @@ class RenderHandler(ScrapyPlaywrightDownloadHandler):
         """Nothing starts with the engine: a crawl with no scripted page needs no browser."""
 
     async def download_request(self, request: Request) -> Response:
-        rendering = self._renderer.render(request.meta[JOB_KEY])
-        request.meta[META_KEY] = await self._maybe_future_from_coro(rendering)
+        request.meta[META_KEY] = await self._maybe_future_from_coro(self._render(request.meta[JOB_KEY]))
         return Response(request.url, request=request)
+
+    async def _render(self, job: Job) -> Rendering:
+        return await self._renderer.render(replace(job, profile=await self._egress.route(job.profile)))
 
     async def _connect(self) -> Connection:
         """Each browser has a driver of its own, so that the death of either is mended in the same way."""
-        for _ in range(0 if self._failure else _LAUNCH_ATTEMPTS):
-            provider, remains = self.browser_provider_cls(self.config), Remains()
+        for options in [] if self._failure else self._choices * _LAUNCH_ATTEMPTS:
+            config = replace(self.config, browser_type_name="chromium", launch_options=options)
+            provider, remains = self.browser_provider_cls(config), Remains()
             try:
                 await provider.start()
                 browser = await provider.launch_browser()
@@ -79,7 +84,7 @@ class RenderHandler(ScrapyPlaywrightDownloadHandler):
                 await _quietly(provider.close())
                 if not isinstance(error, Exception):
                     raise
-                self._failure = NoBrowserError(explain_failure(error))
+                self._failure = self._failure or NoBrowserError(explain_failure(error))
             else:
                 self._failure = None
                 self.stats.inc_value("playwright/browser_count")
@@ -87,13 +92,15 @@ class RenderHandler(ScrapyPlaywrightDownloadHandler):
                     session,
                     partial(_disconnect, session, browser, provider, remains),
                     self._is_remote,
-                    Pacer() if is_paced(self.config.launch_options) else None,
+                    Pacer() if is_paced(options) else None,
+                    partial(self._egress.check, version=browser.version),
                 )
         assert self._failure
         raise self._failure
 
     async def _close(self) -> None:
         await self._tabs.close()
+        await self._egress.close()
 
 
 def _browser_session(browser: Browser, channel: CDPSession, remains: Remains) -> Session:

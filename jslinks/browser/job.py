@@ -28,6 +28,7 @@ class Profile(NamedTuple):
     language: str = "en"
     proxy: str | None = None
     proxy_login: tuple[str, str] | None = None
+    proxy_bypass: tuple[str, ...] = ()
     private: bool = False
     """Whether loopback and private addresses may be reached."""
     verify_certificates: bool = True

@@ -6,9 +6,9 @@ import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
-from urllib.request import getproxies
 
-from jslinks.browser.locate import find_chromium
+from jslinks.browser.locate import find_chromium, installed_chromiums
+from jslinks.browser.trust import trusting_environment
 
 _FLAGS = (
     "--blink-settings=imagesEnabled=false",
@@ -17,6 +17,9 @@ _FLAGS = (
     "--disable-software-rasterizer",
     "--autoplay-policy=user-gesture-required",
     "--dns-prefetch-disable",
+    # WebRTC would send datagrams past the gateway. The shell has its own name for the switch.
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
     # Frames of all sites in the tab's one process, which holds no secret that its pages may not have.
     "--disable-site-isolation-trials",
     # Optimised code ends with its page, so only what is very hot repays compiling.
@@ -46,6 +49,8 @@ _FEATURES = {
             "ThreadedPreloadScanner",
             "PrecompileInlineScripts",
         ),
+        # It takes a fed document for public, and keeps a plain-http intranet page from its own scripts.
+        "LocalNetworkAccessChecks",
         # A frame's storage could not be cleared by its origin.
         "ThirdPartyStoragePartitioning",
         # In Chromium 155 it aborts some redirects that the guard has seen.
@@ -78,14 +83,23 @@ _FEATURES = {
 _COMPLAINT = re.compile(r"\[pid=\d+\]\[err\] (.+)")
 
 
+def launch_choices(given: Mapping[str, Any]) -> list[dict[str, Any]]:
+    """The launch options for each browser that is worth trying, the best first."""
+    is_chosen = "channel" in given or "executable_path" in given
+    paths = [] if is_chosen else installed_chromiums(windowed=not given.get("headless", True))
+    return [launch_options({**given, "executable_path": path}) for path in paths] or [launch_options(given)]
+
+
 def launch_options(given: Mapping[str, Any]) -> dict[str, Any]:
     """Playwright's launch options: the user's, over ours."""
     own_flags = list(given.get("args", ()))
     # Chromium heeds only the last list of features, so ours replace Playwright's, and the user's are joined.
     features = [f"{switch}={','.join(_features(switch, own_flags))}" for switch in _FEATURES]
-    windowed = not given.get("headless", True)
+    windowed, trusting = not given.get("headless", True), trusting_environment()
+    is_chosen = "channel" in given or "executable_path" in given
     options = {
-        **({} if "channel" in given else {"executable_path": find_chromium(windowed=windowed)}),
+        **({} if is_chosen else {"executable_path": find_chromium(windowed=windowed)}),
+        **({"env": {**os.environ, **trusting}} if trusting else {}),
         "chromium_sandbox": not (hasattr(os, "geteuid") and os.geteuid() == 0),
         "handle_sigint": False,
         **given,
@@ -96,12 +110,6 @@ def launch_options(given: Mapping[str, Any]) -> dict[str, Any]:
 
 def _features(switch: str, own_flags: list[str]) -> list[str]:
     return [*_FEATURES[switch], *(flag.partition("=")[2] for flag in own_flags if flag.startswith(switch))]
-
-
-def proxy_bypass() -> str:
-    """The hosts that Scrapy reaches without the proxy. To it, a name covers those below it too."""
-    names = [name.strip().lstrip(".") for name in getproxies().get("no", "").split(",") if name.strip()]
-    return ";".join(["<-loopback>", *names, *(f"*.{name}" for name in names if name[-1].isalpha())])
 
 
 def is_paced(options: Mapping[str, Any]) -> bool:

@@ -36,6 +36,8 @@ class Connection:
     shared: bool
     """It runs elsewhere, or for other clients too."""
     pacer: Pacer | None
+    check: Callable[[Profile], None]
+    """Raises NoBrowserError if it cannot keep a tab with this profile safe."""
 
 
 @dataclass
@@ -68,6 +70,7 @@ class Pool:
         """A tab that leaves this block by an exception is not used again."""
         async with self._free:
             browser = await self._browser()
+            browser.connection.check(job.profile)
             browser.pages += 1
             warm = self._idle_tab(browser, job)
             tab = warm or self._new_tab(browser, job.profile)

@@ -9,7 +9,6 @@ from jslinks.browser.agent import MUTE_WORKER_SOURCE, WORKER_SOURCE, agent_sourc
 from jslinks.browser.cdp import BrowserError, Message, Session
 from jslinks.browser.guard import Guard
 from jslinks.browser.job import Job, Profile
-from jslinks.browser.launch import proxy_bypass
 from jslinks.browser.pacer import Pacer
 from jslinks.browser.session import BrowserCookie
 from jslinks.browser.watch import Watch
@@ -53,7 +52,8 @@ class Tab:
 
     async def open(self) -> Self:
         browser, profile = self._browser, self.profile
-        proxy = {"proxyServer": profile.proxy, "proxyBypassList": proxy_bypass()} if profile.proxy else {}
+        bypass = ";".join(profile.proxy_bypass)
+        proxy = {"proxyServer": profile.proxy, "proxyBypassList": bypass} if profile.proxy else {}
         self._context = await browser.send("Target.createBrowserContext", disposeOnDetach=True, **proxy)
         self._guard.add(self.watch, self._context["browserContextId"])
         size = {"width": WIDE[0], "height": WIDE[1]}
@@ -85,7 +85,7 @@ class Tab:
         return self
 
     async def _grant_local_network(self) -> None:
-        """Chromium takes a document that it was fed for public, and keeps it from private addresses."""
+        """A remote Chromium takes a fed document for public, and keeps it from private addresses."""
         for names in (_LOCAL_NETWORK, _LOCAL_NETWORK[:1]) if self.profile.private else ():
             with suppress(BrowserError):  # older versions know fewer of the names
                 await self._browser.send("Browser.grantPermissions", permissions=list(names), **self._context)

@@ -5,14 +5,16 @@ address when it is checked and to another when it is used.
 """
 
 import asyncio
-from collections import OrderedDict
 from collections.abc import Callable
 from typing import Any, Self, cast
 
+from cachetools import LRUCache
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
-from scrapy.exceptions import CannotResolveHostError, IgnoreRequest
+from scrapy.exceptions import CannotResolveHostError, CloseSpider, IgnoreRequest
+from scrapy.utils.misc import load_object
 
+from jslinks.download.handler import HttpHandler
 from jslinks.policy.addresses import is_private
 from jslinks.policy.scope import host
 from jslinks.spiders.links import LinksSpider
@@ -20,6 +22,8 @@ from jslinks.spiders.links import LinksSpider
 REFUSED = "refused: a private address, in a crawl that started on a public one"
 
 _MOST_NAMES = 100_000
+# These connect through Twisted's resolver. They are named, since the second needs a package to be imported.
+_TWISTED_HANDLERS = ("HTTP11DownloadHandler", "H2DownloadHandler")
 
 
 class _Receiver:
@@ -40,10 +44,15 @@ class PrivateAddressMiddleware:
         spider = cast(LinksSpider, crawler.spider)
         self._access = spider.access
         self._first_host = host(spider.starts[0].url) if spider.starts else None
+        self._handlers = [
+            load_object(path)
+            for scheme, path in crawler.settings.getwithbase("DOWNLOAD_HANDLERS").items()
+            if path and scheme in ("http", "https")
+        ]
         self._reactor: Any = reactor
         self._resolver = self._reactor.nameResolver
-        # The names that this crawl connects to, the latest last, and whether each gave a private address.
-        self._guarded: OrderedDict[str, bool] = OrderedDict()
+        # The names that this crawl connects to, and whether each gave a private address.
+        self._guarded: LRUCache[str, bool] = LRUCache(_MOST_NAMES)
         crawler.signals.connect(self._open, signals.spider_opened)
         crawler.signals.connect(self._close, signals.spider_closed)
 
@@ -55,8 +64,16 @@ class PrivateAddressMiddleware:
         if self._first_host and not self._access.private:
             addresses = await self._addresses(self._first_host)
             self._access.private = bool(addresses) and all(map(is_private, addresses))
-        if not self._access.private:
-            self._resolver = self._reactor.installNameResolver(self)
+        if self._access.private:
+            return
+        for handler in self._handlers:
+            if not any(base.__name__ in _TWISTED_HANDLERS for base in handler.__mro__):
+                raise CloseSpider(
+                    f"{handler.__name__} cannot be kept from private addresses; "
+                    "leave http and https out of DOWNLOAD_HANDLERS",
+                    error=True,
+                )
+        self._resolver = self._reactor.installNameResolver(self)
 
     def _close(self) -> None:
         self._guarded.clear()
@@ -64,18 +81,15 @@ class PrivateAddressMiddleware:
             self._reactor.installNameResolver(self._resolver)
 
     async def process_request(self, request: Request) -> None:
-        if self._access.private or "download_handler" in request.meta:
+        if self._access.private:
             return
-        name = host(request.url)
-        # A proxy resolves the name itself, so the most that can be done is to look it up here as well.
-        if is_private(name) or (
-            request.meta.get("proxy") and any(map(is_private, await self._addresses(name)))
-        ):
+        name, meta = host(request.url), request.meta
+        # A proxy, or a handler with a client of its own, resolves the name itself. It is looked up here too.
+        is_ours = not (meta.get("proxy") or meta.get("download_handler") or {*self._handlers} - {HttpHandler})
+        if is_private(name) or (not is_ours and any(map(is_private, await self._addresses(name)))):
             raise IgnoreRequest(REFUSED)
-        if not request.meta.get("proxy"):
-            self._guarded[name] = self._guarded.pop(name, False)
-            if len(self._guarded) > _MOST_NAMES:
-                self._guarded.popitem(last=False)
+        if not meta.get("proxy"):
+            self._guarded.setdefault(name, False)
 
     def process_exception(self, request: Request, exception: Exception) -> None:
         if isinstance(exception, CannotResolveHostError) and self._guarded.get(host(request.url)):

@@ -34,6 +34,7 @@ T = TypeVar("T")
 
 HANDLER = "jslinks"
 
+_SERVER = "_jslinks_server"
 _STOP_CHECK_SECONDS = 0.25
 _MOST_SHELLS = 20
 _MOST_RUNS = 10
@@ -58,6 +59,8 @@ class RenderMiddleware:
     async def process_response(self, request: Request, response: Response) -> Response:
         meta = request.meta
         meta.pop(META_KEY, None)
+        if response.ip_address and not meta.get("proxy"):
+            meta[_SERVER] = str(response.ip_address)
         if not meta.get("jslinks_render", request.callback is not NO_CALLBACK) or meta.get("playwright"):
             return response
         if (
@@ -219,7 +222,8 @@ class RenderMiddleware:
             if b"Authorization" in request.headers
             else {}
         )
-        return Access({origin(request.url)}, headers, self._local_storage)
+        private = is_private(request.meta.get(_SERVER, ""))
+        return Access({origin(request.url)}, headers, self._local_storage, private=private)
 
     def _profile(self, request: Request, *, private: bool) -> Profile:
         user, _, password = (

@@ -31,7 +31,7 @@ class ReuseMiddleware:
 
     def process_request(self, request: Request) -> Response | None:
         url = without_fragment(request.url)
-        if request.method != "GET" or "download_handler" in request.meta or url not in self._kept:
+        if request.method != "GET" or url not in self._kept:
             return None
         if request.meta.get("dont_cache") or request.meta.get("is_robotstxt_request"):
             return None
@@ -53,7 +53,7 @@ class ReuseMiddleware:
 
 def _is_wanted_again(request: Request, response: Response) -> bool:
     meta = request.meta
-    if request.method != "GET" or "download_handler" in meta or "dataloss" in response.flags:
+    if request.method != "GET" or "dataloss" in response.flags:
         return False
     if meta.get(KEEP) or meta.get("is_robotstxt_request"):
         return response.status in (200, 401, 403, 404, 410)

@@ -2,10 +2,10 @@
 
 import asyncio
 import re
-from collections import OrderedDict
 from time import monotonic
 from typing import Any, ClassVar, NamedTuple
 
+from cachetools import LRUCache
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.downloadermiddlewares.robotstxt import RobotsTxtMiddleware
@@ -45,7 +45,7 @@ class RobotsMiddleware(RobotsTxtMiddleware):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._robotstxt_useragent = robots_name(crawler.settings)
-        self._rules: OrderedDict[str, asyncio.Task[_Rules]] = OrderedDict()
+        self._rules: LRUCache[str, asyncio.Task[_Rules]] = LRUCache(self.most_origins)
 
     async def process_request(self, request: Request) -> None:  # type: ignore[override]
         if request.meta.get("dont_obey_robotstxt") or not request.url.startswith("http"):
@@ -57,12 +57,10 @@ class RobotsMiddleware(RobotsTxtMiddleware):
         self.process_request_2(rules.parser, request)
 
     def _rules_of(self, home: str) -> asyncio.Task[_Rules]:
-        rules = self._rules.pop(home, None)
+        rules = self._rules.get(home)
         if rules is None or (rules.done() and rules.result().expires < monotonic()):
             rules = asyncio.create_task(self._fetch(home, rules.result().parser if rules else None))
-        self._rules[home] = rules
-        if len(self._rules) > self.most_origins:
-            self._rules.popitem(last=False)
+            self._rules[home] = rules
         return rules
 
     async def _fetch(self, home: str, known: RobotParser | None) -> _Rules:

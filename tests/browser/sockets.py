@@ -14,10 +14,10 @@ _TEXT_FRAME = b"\x81"
 class SocketServer(ThreadingTCPServer):
     daemon_threads = True
 
-    def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Echo)
+    def __init__(self, address="127.0.0.1"):
+        super().__init__((address, 0), _Echo)
         self.messages = []
-        self.url = f"ws://127.0.0.1:{self.server_address[1]}/"
+        self.url = f"ws://{address}:{self.server_address[1]}/"
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
 
     def __exit__(self, *_):

@@ -68,3 +68,13 @@ def test_a_users_features_are_joined_to_ours():
     flags = launch_options({"args": ["--disable-features=Theirs"]})["args"]
     heeded = [flag for flag in flags if flag.startswith("--disable-features=")][-1]
     assert {"Theirs", "Prerender2"} <= set(heeded.partition("=")[2].split(","))
+
+
+def test_a_browser_that_cannot_start_gives_way_to_one_that_can(serve, tmp_path, monkeypatch):
+    (tmp_path / "google-chrome").symlink_to(find_chromium())
+    for name in ("chromium-headless-shell", "chrome-headless-shell", "chromium", "chromium-browser"):
+        (tmp_path / name).write_text("#!/bin/sh\necho 'requires the chromium snap' >&2; exit 1")
+        (tmp_path / name).chmod(0o755)
+    monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
+    assert "chromium" not in find_chromium().rpartition("/")[2]
+    assert "saved" in revealed(crawl(serve({"/": BUTTON}).url(), deny="/found/"))

@@ -2,6 +2,7 @@
 
 from ipaddress import ip_address
 
+import certifi
 from twisted.internet.address import IPv4Address
 from twisted.internet.interfaces import IHostnameResolver
 from zope.interface import implementer
@@ -37,6 +38,17 @@ class PublicSpider(LinksSpider):
     def __init__(self, **arguments):
         super().__init__(**arguments)
         addresses.ip_address = lambda host: ip_address("8.8.8.8" if host == PUBLIC else host)
+
+
+class RootsSpider(LinksSpider):
+    """The file `roots` stands in for Mozilla's."""
+
+    name = "roots"
+    roots = ""
+
+    def __init__(self, **arguments):
+        super().__init__(**arguments)
+        certifi.where = lambda: self.roots
 
 
 @implementer(IHostnameResolver)

@@ -1,15 +1,11 @@
 """Where a crawl may connect, and who gets its credentials."""
 
 import base64
-import datetime
-import ssl
 
 import pytest
-from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
 
 from tests.support import Reply, anchors, crawl, redirect
+from tests.support.certificates import Authority
 
 STAND_IN = {
     "SPIDER_MODULES": "tests.crawl.spiders",
@@ -92,23 +88,21 @@ def test_a_proxy_gets_every_request_and_its_own_password(serve):
     assert {hit.headers["Proxy-Authorization"] for hit in proxy.hits} == {f"Basic {BASIC}"}
 
 
-@pytest.fixture
-def self_signed(tmp_path):
-    key, now = ec.generate_private_key(ec.SECP256R1()), datetime.datetime.now(datetime.UTC)
-    name, day = x509.Name.from_rfc4514_string("CN=site.test"), datetime.timedelta(1)
-    builder = x509.CertificateBuilder(name, name, key.public_key(), 1, now - day, now + day)
-    pem = serialization.Encoding.PEM
-    (tmp_path / "site.pem").write_bytes(
-        builder.sign(key, hashes.SHA256()).public_bytes(pem)
-        + key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
-    )
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    context.load_cert_chain(tmp_path / "site.pem")
-    return context
-
-
-def test_certificates_are_verified(serve, self_signed):
-    site = serve({"/": Reply("Home")}, tls=self_signed)
+def test_certificates_are_verified(serve, tmp_path):
+    site = serve({"/": Reply("Home")}, tls=Authority(tmp_path / "root.pem").server())
     assert "certificate is not trusted" in crawl(site.url(), code=1).stderr
     assert not site.hits
     assert crawl(site.url(), settings={"DOWNLOAD_VERIFY_CERTIFICATES": False}).pages["/"]["status"] == 200
+
+
+def test_public_roots_are_trusted_where_openssl_finds_none(serve, tmp_path):
+    site = serve({"/": "Home"}, tls=(authority := Authority(tmp_path / "root.pem")).server())
+    env = dict.fromkeys(("SSL_CERT_FILE", "SSL_CERT_DIR"), str(tmp_path / "nothing"))
+    result = crawl(
+        site.url(),
+        spider="roots",
+        roots=authority.file,
+        settings={"SPIDER_MODULES": "tests.crawl.spiders"},
+        env=env,
+    )
+    assert result.pages["/"]["status"] == 200

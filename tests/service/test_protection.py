@@ -1,17 +1,10 @@
-import os
-import subprocess
-import sys
-
-import pytest
 from playwright.sync_api import sync_playwright
 
 from jslinks.browser.locate import find_chromium
 from tests.service.running import problem
 from tests.support import redirect, run
-from tests.support.crawling import ROOT
+from tests.support.network import PUBLIC, in_namespace
 
-PUBLIC = "100.128.0.1"
-IN_NAMESPACE = "JSLINKS_TEST_IN_NAMESPACE"
 TOKEN = {"Authorization": "Bearer s3cret"}
 
 
@@ -37,25 +30,9 @@ def test_a_token_guards_all_but_health_and_docs_and_private_addresses_are_refuse
     assert not site.hits
 
 
-def test_a_public_page_reaches_no_private_address(request, tmp_path):
-    """It runs itself again with no network but loopback, where its own server has a public address."""
-    if IN_NAMESPACE not in os.environ:
-        unshare = ["unshare", "--map-root-user", "--net", "--mount"]
-        (hosts := tmp_path / "hosts").write_text("127.0.0.1 localhost inside.example\n")
-        setup = f"ip link set lo up && ip address add {PUBLIC} dev lo && mount --bind {hosts} /etc/hosts"
-        if subprocess.run(["sh", "-c", '"$@"', "sh", *unshare, "sh", "-c", setup]).returncode:
-            pytest.skip("no network namespaces here")
-        again = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", request.node.nodeid]
-        done = subprocess.run(
-            [*unshare, "sh", "-c", f'{setup} && exec "$@"', "sh", *again],
-            cwd=ROOT,
-            env={**os.environ, IN_NAMESPACE: "1"},
-            capture_output=True,
-            text=True,
-        )
-        assert done.returncode == 0, done.stdout
-        return
-    serve, service = request.getfixturevalue("serve"), request.getfixturevalue("launch")(tabs=1)
+@in_namespace
+def test_a_public_page_reaches_no_private_address(serve, launch):
+    service = launch(tabs=1)
     inside = serve({"*": "Private"})
     for url in (inside.url(), f"http://inside.example:{inside.port}/"):
         pages = {

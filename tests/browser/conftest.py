@@ -1,3 +1,0 @@
-from tests.crawl.test_access import self_signed
-
-__all__ = ["self_signed"]
