@@ -14,13 +14,13 @@ from scrapy.spidermiddlewares.base import BaseSpiderMiddleware
 from w3lib.url import canonicalize_url
 
 from jslinks.browser.rendering import META_KEY
-from jslinks.callbacks import merged_links, rendered
+from jslinks.callbacks import has_session, merged_links, rendered
 from jslinks.model import record
 from jslinks.model.urls import ROUTE_FRAGMENTS, normalise, resolve
 from jslinks.policy.access import Access
 from jslinks.policy.follow import FollowPolicy
 from jslinks.policy.scope import Scope
-from jslinks.policy.unsafe import label_acts, url_acts
+from jslinks.policy.verdict import Effect, Evidence, judge, url_acts
 
 
 class LinkExtractor(LxmlLinkExtractor):
@@ -29,20 +29,27 @@ class LinkExtractor(LxmlLinkExtractor):
     def __init__(self, *args: Any, guessed: bool = True, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self._guessed = guessed
-        self._policy = FollowPolicy(Scope("page"), Access())
         # Both wait until a link is known to be safe, and Scrapy's canonical form would lose hash routes.
         self._process_value, self.link_extractor.process_attr = self.link_extractor.process_attr, str
         self._canonicalize, self.canonicalize = self.canonicalize, False
 
     def extract_links(self, response: TextResponse) -> list[Link]:
-        found = merged_links(response, self._policy.scope)
-        safe = [merged.link for merged in found if self._policy.refusal(merged) != "unsafe"]
+        found = merged_links(response, Scope("host", [response.url]))
+        policy = FollowPolicy(Scope("host", [response.url]), Access(signed_in=has_session(response)))
+        safe = [
+            merged.link
+            for merged in found
+            if merged.link["method"] == "GET" and policy.refusal(merged, response.url) != "unsafe"
+        ]
         known = {link["url"]: link for link in safe}
         # A page may link to a URL and also post to it.
         unsafe = {merged.link["url"] for merged in found} - known.keys()
         links = []
         for link in self._candidates(response, known):
-            if link.url in unsafe or url_acts(link.url) or (link.url not in known and label_acts(link.text)):
+            acts = (
+                link.url not in known and judge(Evidence(link.url, labels=[link.text])).effect is Effect.ACTS
+            )
+            if acts or link.url in unsafe:
                 continue
             if url := _processed(link.url, self._process_value(link.url), response):
                 link.url = canonicalize_url(url, keep_fragments=True) if self._canonicalize else url

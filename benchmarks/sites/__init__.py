@@ -14,7 +14,7 @@ from benchmarks.harness.cache import build_once, cache_folder
 from benchmarks.harness.network import free_port, serving
 from benchmarks.harness.nginx import Server, nginx
 from benchmarks.harness.truth import Truth
-from jslinks.policy.unsafe import url_acts
+from jslinks.policy.verdict import url_acts
 
 SCRIPTS = {script.stem: script for script in sorted(Path(__file__).parent.rglob("*.sh"))}
 APPLICATIONS = [name for name, script in SCRIPTS.items() if script.parent.name == "sites"]

@@ -9,7 +9,6 @@ from typing import Any, TypeVar
 
 from jslinks.browser.cdp import BrowserError, Message, Session
 from jslinks.browser.linker import link
-from jslinks.policy.unsafe import ACTING_LABEL
 
 T = TypeVar("T")
 
@@ -29,7 +28,7 @@ MUTE_WORKER_SOURCE = f"Object.defineProperty(self, '{_KEY}', {{value: true}});"
 
 @cache
 def agent_source(avoid: str) -> str:
-    settings = {"key": _KEY, "actingLabel": ACTING_LABEL, "avoid": avoid, "importPolicy": IMPORT_POLICY}
+    settings = {"key": _KEY, "avoid": avoid, "importPolicy": IMPORT_POLICY}
     body = link("main.js")
     start = f"((AGENT_SETTINGS,{_BUILT_INS}) => {{'use strict';\n{body}\n}})"
     # The blank page between two others needs none.
@@ -49,6 +48,11 @@ def storage_source(by_origin: dict[str, dict[str, str]]) -> str:
             for (const [name, value] of Object.entries(items)) localStorage.setItem(name, value);
         }}
     }} catch {{}}"""
+
+
+def is_announcement(dialog: Message) -> bool:
+    """Whether a dialog is the agent's, which tells of a request (js/cues.js)."""
+    return bool(dialog["message"] == _KEY)
 
 
 class ScriptHungError(BrowserError):

@@ -11,11 +11,11 @@ from jslinks.extract import extract
 from jslinks.extract.data import json_sightings
 from jslinks.extract.limits import MAX_LINKS, TOO_MANY_LINKS
 from jslinks.model.record import FoundBy, Kind, Step
-from jslinks.model.sighting import Sighting
+from jslinks.model.sighting import Readable, Sighting
 from jslinks.model.urls import kind_of, normalise
 
-Identity = tuple[str, str]
-"""A link's method and URL."""
+Identity = tuple[str, str, str | None]
+"""A link's method, URL and operation."""
 
 NO_EFFECT: Message = {"markup": (), "urls": (), "replies": ()}
 
@@ -49,7 +49,9 @@ class Findings:
         found += filter(None, (_url_sighting(*entry) for entry in effect["urls"]))
         # The agent knows better than the guard what a request was for.
         named = (
-            {(sighting.method, sighting.url) for sighting in found} | self._seen.keys() if requests else set()
+            {(each.method, each.url) for each in found} | {key[:2] for key in self._seen}
+            if requests
+            else set()
         )
         unnamed = filter(
             None, (_url_sighting(*entry) for entry in requests if entry[0] not in self.timestamped)
@@ -57,12 +59,12 @@ class Findings:
         found += [sighting for sighting in unnamed if (sighting.method, sighting.url) not in named]
         for url, text in effect["replies"]:
             found += json_sightings(text, url, self._job.url)
-        self.routes.update(url for url, role, _ in effect["urls"] if role in ("route", "fragment"))
+        self.routes.update(url for url, role, *_ in effect["urls"] if role in ("route", "fragment"))
         return [sighting for sighting in found if sighting.acts or not self.is_at_load(sighting)]
 
     def is_at_load(self, sighting: Sighting) -> bool:
         in_markup = sighting.method == "GET" and sighting.url in self._job.known
-        return in_markup or (sighting.method, sighting.url) in self._at_load
+        return in_markup or (sighting.method, sighting.url, sighting.operation) in self._at_load
 
     def add(
         self,
@@ -70,7 +72,7 @@ class Findings:
         found_by: FoundBy,
         steps: Sequence[Step] = (),
         *,
-        acts: bool = False,
+        acts: str = "",
         detour: bool = False,
     ) -> int:
         """Returns how many links the page did not have yet. A guess stays a guess, and does not count.
@@ -79,7 +81,7 @@ class Findings:
         """
         new = 0
         for sighting in sightings:
-            identity = (sighting.method, sighting.url)
+            identity = (sighting.method, sighting.url, sighting.operation)
             evidence = "source" if sighting.found_by == "source" else found_by
             before = self._seen.get(identity)
             is_better = before is None or (
@@ -117,12 +119,13 @@ class Findings:
         self.rendering.limits = list(dict.fromkeys([*self.rendering.limits, *reasons]))
 
 
-def _url_sighting(raw_url: str, role: str, method: str) -> Sighting | None:
+def _url_sighting(raw_url: str, role: str, method: str, operation: str = "") -> Sighting | None:
     url = normalise(raw_url, keep_fragment=role == "fragment")
     if url is None:
         return None
     kind = "page" if role in ("route", "fragment") else _KINDS.get(role) or kind_of(url)
-    return Sighting(url, "script", kind, method, readable="script" if role == "script" else None)
+    readable: Readable | None = "script" if role == "script" else None
+    return Sighting(url, "script", kind, method, readable=readable, operation=operation or None)
 
 
 def _markup_sightings(base: str, tags: list[str]) -> Iterator[Sighting]:

@@ -5,7 +5,7 @@ that can change a site come here; scripts and style sheets go straight to the HT
 """
 
 import asyncio
-from base64 import b64decode, b64encode
+from base64 import b64encode
 from contextlib import suppress
 from urllib.parse import urlsplit
 
@@ -19,7 +19,8 @@ from jslinks.model.urls import origin, without_fragment
 from jslinks.policy.addresses import is_private
 from jslinks.policy.scope import host
 from jslinks.policy.trackers import TRACKER_HOSTS, is_tracker
-from jslinks.policy.unsafe import ACTING_WILDCARDS, READING_METHODS, only_looks
+from jslinks.policy.verdict import READING_METHODS
+from jslinks.policy.words import STRONG, english
 
 _DATA_TYPES = ("XHR", "Fetch", "EventSource", "Other")
 _UNWANTED_TYPES = ("Ping", "CSPViolationReport", "Media", "Prefetch")
@@ -29,13 +30,18 @@ _DROPPED_HEADERS = (
     *("set-cookie", "refresh", "clear-site-data", "report-to", "reporting-endpoints", "nel"),
     *("speculation-rules", "cross-origin-opener-policy"),
 )
-_METHOD_HEADERS = ("x-http-method-override", "x-http-method", "x-method-override")
+# A script or a style sheet is worth a look if its URL may give an order, or it is called like JSONP.
+_SUSPECT_PARTS = {
+    *(spelled for verb in english(*STRONG) for spelled in (verb, verb.title())),
+    *(f"{key}=" for key in (*english("commands"), "callback", "id")),
+    *("cancel", "reset", "clear", "toggle", "vote"),
+}
 _ALWAYS_PAUSED = (
     *(
         ("resourceType", kind)
         for kind in ("Document", "XHR", "Fetch", "Other", "Ping", "Media", "CSPViolationReport")
     ),
-    *(("urlPattern", f"*{wildcard}*") for wildcard in ACTING_WILDCARDS),
+    *(("urlPattern", f"*{part.replace(' ', '?')}*") for part in _SUSPECT_PARTS),
     *(("urlPattern", f"*{name}/*") for name in TRACKER_HOSTS),
 )
 _EVERYTHING = ("urlPattern", "*")
@@ -46,7 +52,7 @@ class Guard:
     def __init__(self, browser: Session, config: Config, *, shared: bool) -> None:
         """`shared`: the browser has other clients, whose requests are none of our business."""
         self._browser = browser
-        self._allow_writes = config.allow_writes
+        self.allow_writes = config.allow_writes
         self._shared = shared
         self._contexts: dict[Watch, str] = {}
         self._frames: dict[str, Watch] = {}
@@ -103,7 +109,9 @@ class Guard:
     async def _decide(self, event: Message) -> tuple[str, Message]:
         watch = self._frames.get(event["frameId"]) or await self._owner(event["frameId"])
         if "responseStatusCode" in event or "responseErrorReason" in event:
-            if watch and lifetime(event) > 0:
+            if watch and (call := watch.awaited.pop(event["requestId"], None)):
+                call.status = event.get("responseStatusCode", call.status)
+            elif watch and event["resourceType"] in ("Script", "Stylesheet") and lifetime(event) > 0:
                 watch.unshared.discard(event["requestId"])
                 await self._share(event)
             return "continueRequest", {}
@@ -116,6 +124,8 @@ class Guard:
             waits = watch and watch.loading and event["frameId"] != watch.main_frame
             return "failRequest", {"errorReason": "BlockedByClient" if waits else "Aborted"}
         credentials = _credentials(job, event["request"])
+        if event["requestId"] in watch.awaited:
+            credentials["interceptResponse"] = True
         if job.profile.isolated:
             return self._pass_isolated(watch, job, event, credentials)
         return "continueRequest", credentials
@@ -168,27 +178,23 @@ class Guard:
             watch.note(event)
         if not job.profile.private and is_private(host(url)):
             return False
-        if any(pattern.search(url) for pattern in self._allow_writes) and kind != "Document":
-            return True
-        if watch.holding or kind in _UNWANTED_TYPES or (is_tracker(url) and not is_tracker(job.url)):
-            return False
-        if not watch.loading and job.access.withheld(url):
+        if reason := _never_sent(job, event):
+            if watch.calls and method not in READING_METHODS:
+                watch.calls.refuse(url, method, reason)
             return False
         if kind == "Image" and job.profile.isolated and not job.wants_images:
             return False
         if kind == "Document":
             # A frame that a gesture opens is reported, and explored as a page of its own.
             is_frame = event["frameId"] != watch.main_frame
-            allowed = (
-                is_frame and watch.loading and method == "GET" and only_looks(method, url, "", may_post=False)
-            )
-            allowed = allowed and await job.may_open(url)
-        else:
-            may_post = method == "POST" and watch.may_post(url)
-            allowed = only_looks(_meant_method(request), url, _body(request), may_post=may_post)
-        if allowed and (kind == "Document" or kind in _DATA_TYPES):
+            if not (is_frame and watch.loading and method == "GET" and await job.may_open(url)):
+                return False
+        if not ((call := watch.decide(event)) and call.sent):
+            return False
+        if kind == "Document" or kind in _DATA_TYPES:
+            watch.awaited[event["requestId"]] = call
             job.on_request(url)
-        return allowed
+        return True
 
     def _authenticate(self, event: Message) -> None:
         watch = self._frames.get(event["frameId"])
@@ -199,6 +205,12 @@ class Guard:
         self._browser.post(
             "Fetch.continueWithAuth", requestId=event["requestId"], authChallengeResponse=answer
         )
+
+
+def _never_sent(job: Job, event: Message) -> str:
+    if is_tracker(event["request"]["url"]) and not is_tracker(job.url):
+        return "it reports to a known tracker"
+    return "it is a beacon, and reads nothing" if event["resourceType"] in _UNWANTED_TYPES else ""
 
 
 def _response(document: Document) -> Message:
@@ -223,14 +235,3 @@ def _credentials(job: Job, request: Message) -> Message:
         name.lower(): value for name, value in (*request["headers"].items(), *job.access.headers.items())
     }
     return {"headers": [{"name": name, "value": value} for name, value in headers.items()]}
-
-
-def _meant_method(request: Message) -> str:
-    """Some clients send every write as a POST, and name its real method in a header."""
-    named = (value.upper() for name, value in request["headers"].items() if name.lower() in _METHOD_HEADERS)
-    return str(next((method for method in named if method not in READING_METHODS), request["method"]))
-
-
-def _body(request: Message) -> str:
-    parts = (b64decode(entry.get("bytes", "")) for entry in request.get("postDataEntries", ()))
-    return b"".join(parts).decode(errors="replace")

@@ -1,6 +1,6 @@
 """What the browser is asked to render."""
 
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -60,6 +60,8 @@ class Job:
     """Pressed in place of exploring. The cookies that it sets are read back."""
     known: Mapping[str, object] = field(default_factory=dict)
     """The URLs in the markup, as keys: the browser need not report them."""
+    tokens: Collection[str] = ()
+    """The forgery tokens in the document's forms and meta tags."""
     route: str | None = None
     """A URL that the server does not know, for the document's router to show."""
     is_start: bool = False

@@ -73,6 +73,7 @@ class PageRun:
                 learned=0,
                 skipped=0,
             )
+            self._tab.watch.annotate(self._rendering)
             self._findings.drop_anchors(self._memory.anchor_parameters)
             self._memory.make_room()
             self._memory.routes |= self._findings.routes - {self._job.url}

@@ -5,7 +5,13 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from typing import Self
 
-from jslinks.browser.agent import MUTE_WORKER_SOURCE, WORKER_SOURCE, agent_source, storage_source
+from jslinks.browser.agent import (
+    MUTE_WORKER_SOURCE,
+    WORKER_SOURCE,
+    agent_source,
+    is_announcement,
+    storage_source,
+)
 from jslinks.browser.cdp import BrowserError, Message, Session
 from jslinks.browser.guard import Guard
 from jslinks.browser.job import Job, Profile
@@ -31,7 +37,7 @@ class Tab:
         """Without a `pacer` the browser makes frames by itself."""
         self.profile = profile
         self.pages = 0
-        self.watch = Watch()
+        self.watch = Watch(guard.allow_writes)
         self.lingers = False
         """Its page may still send something, so it must be gone before the next one loads."""
         self.databases: set[str] = set()
@@ -69,7 +75,7 @@ class Tab:
         self._guard.add_frame(self.watch, self._frame, main=True)
         self.session = browser.child((await browser.send("Target.attachToTarget", **target))["sessionId"])
         self.session.on("Fetch.requestPaused", self._refuse)
-        self.session.on("Page.javascriptDialogOpening", self._decline_dialog)
+        self.session.on("Page.javascriptDialogOpening", self._answer_dialog)
         await asyncio.gather(
             self._instrument(self.session),
             self.session.send("Emulation.setFocusEmulationEnabled", enabled=True),
@@ -121,8 +127,10 @@ class Tab:
             await self._instrument(session)
         session.post("Runtime.runIfWaitingForDebugger")
 
-    def _decline_dialog(self, event: Message) -> None:
-        self.session.post("Page.handleJavaScriptDialog", accept=event["type"] == "beforeunload")
+    def _answer_dialog(self, event: Message) -> None:
+        text = self.watch.hear(event["defaultPrompt"]) if is_announcement(event) else ""
+        accept = bool(text) or event["type"] == "beforeunload"
+        self.session.post("Page.handleJavaScriptDialog", accept=accept, promptText=text)
 
     def suits(self, job: Job) -> bool:
         """A tab that keeps its pages apart serves one origin, whose scripts alone have run in its process."""
@@ -241,6 +249,7 @@ class Tab:
 
     def _refuse(self, event: Message) -> None:
         self.watch.note(event)
+        self.watch.decide(event)
         self.session.post("Fetch.failRequest", requestId=event["requestId"], errorReason="Aborted")
 
     async def point(self, gesture: str, x: float, y: float) -> None:

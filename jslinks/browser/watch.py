@@ -1,19 +1,29 @@
 """Where one tab's page stands, as the guard sees it, and the requests that it has made."""
 
 import asyncio
+import re
+from base64 import b64decode
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
+from jslinks.browser.calls import Call, Calls
 from jslinks.browser.cdp import Message
 from jslinks.browser.job import Document, Job
-from jslinks.policy.unsafe import READING_METHODS
+from jslinks.browser.rendering import Rendering
+from jslinks.policy.verdict import READING_METHODS
 
 _REQUEST_WAIT_SECONDS = 0.3
+_METHOD_HEADERS = ("x-http-method-override", "x-http-method", "x-method-override")
 
 
 @dataclass(eq=False)
 class Watch:
+    allow_writes: Sequence[re.Pattern[str]] = ()
     job: Job | None = None
+    calls: Calls | None = None
+    awaited: dict[str, Call] = field(default_factory=dict)
+    """The calls whose status has not come yet, by the browser's id for them."""
     loading: bool = False
     """True from the document's arrival until just before the first gesture."""
     holding: bool = False
@@ -27,15 +37,16 @@ class Watch:
     """The URL, role and method of each request since they were last taken."""
     main_frame: str = ""
     _expected: Document | None = None
-    _replay: bool = False
     _noted: asyncio.Event = field(default_factory=asyncio.Event)
-    _first_posts: set[str] = field(default_factory=set)
 
     def expect(self, job: Job, *, replay: bool) -> None:
-        self.job, self._expected, self._replay = job, job.document, replay
+        self.job, self._expected = job, job.document
         self.requests.clear()
-        if not replay:
-            self._first_posts.clear()
+        self.awaited.clear()
+        if replay and self.calls:
+            self.calls.replay()
+        else:
+            self.calls = Calls(job, self.allow_writes)
 
     def take_document(self, event: Message) -> Document | None:
         if event["frameId"] != self.main_frame or event["resourceType"] != "Document" or not self._expected:
@@ -44,12 +55,30 @@ class Watch:
         self.loading, self.holding = True, False
         return document
 
-    def may_post(self, url: str) -> bool:
-        """A page that is loaded again, to replay gestures, repeats only the POSTs of its first load."""
-        address = url.partition("?")[0]
-        if self.loading and not self._replay:
-            self._first_posts.add(address)
-        return self.loading and address in self._first_posts
+    def hear(self, announcement: str) -> str:
+        return self.calls.hear(announcement, loading=self.loading, holding=self.holding) if self.calls else ""
+
+    def decide(self, event: Message) -> Call | None:
+        request = event["request"]
+        if self.calls is None:
+            return None
+        parts = (b64decode(entry.get("bytes", "")) for entry in request.get("postDataEntries", ()))
+        # Some clients send every write as a POST, and name its real method in a header.
+        named = [
+            value.upper() for name, value in request["headers"].items() if name.lower() in _METHOD_HEADERS
+        ]
+        return self.calls.decide(
+            request["url"],
+            request["method"],
+            b"".join(parts).decode(errors="replace"),
+            loading=self.loading,
+            holding=self.holding,
+            meant=next((method for method in named if method not in READING_METHODS), ""),
+        )
+
+    def annotate(self, rendering: Rendering) -> None:
+        if self.calls:
+            self.calls.annotate(rendering)
 
     async def await_request(self) -> None:
         """A request reaches the guard a little after the page has made it, if it has."""

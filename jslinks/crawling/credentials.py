@@ -32,6 +32,13 @@ def parse_headers(given: str | Mapping[str, str]) -> dict[str, str]:
     return {name.title(): str(value).strip() for name, value in headers.items()}
 
 
+def names_credential(headers: Mapping[str, str]) -> bool:
+    """Any header may hold a key, but for those that every browser sends."""
+    return any(
+        not name.lower().startswith(("accept", "user-agent", "referer", "sec-", "dnt")) for name in headers
+    )
+
+
 def parse_cookies(header: str) -> dict[str, str]:
     pairs = (pair.strip().partition("=") for pair in header.split(";"))
     return {name: value for name, _, value in pairs if name}

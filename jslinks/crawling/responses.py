@@ -12,6 +12,8 @@ BODY = "jslinks_body"
 """Request meta: which bodies are downloaded: `document` (one that may hold links), `none` or `any`."""
 SECONDS = "jslinks_seconds"
 """How long the download took, with its body."""
+ANONYMOUS = "jslinks_anonymous"
+"""Request meta: it is sent with none of the crawl's credentials."""
 KEEP = "jslinks_keep"
 """Request meta: the same URL will be requested again."""
 EXPECTED = "jslinks_expected"
@@ -46,6 +48,10 @@ def _text(value: bytes) -> str:
         return value.decode()
     except UnicodeDecodeError:
         return quote(value, safe=bytes(range(128)))
+
+
+def carries_credentials(request: Request) -> bool:
+    return b"Cookie" in request.headers or b"Authorization" in request.headers
 
 
 def media_type(response: Response) -> str | None:

@@ -13,7 +13,7 @@ from jslinks.model.urls import normalise
 from jslinks.policy.addresses import is_private
 from jslinks.policy.follow import MAX_URL_LENGTH
 from jslinks.policy.scope import host
-from jslinks.policy.unsafe import url_acts
+from jslinks.policy.verdict import url_acts
 
 logger = logging.getLogger(__name__)
 

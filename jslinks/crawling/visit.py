@@ -24,6 +24,7 @@ from jslinks.model.record import Link, Record
 from jslinks.model.sighting import Sighting
 from jslinks.model.urls import kind_of, normalise
 from jslinks.policy.lookalike import says_not_found
+from jslinks.policy.page import with_page_evidence
 
 MAX_REDIRECTS = 20
 # A page that waits longer before it moves on is there to be read.
@@ -112,7 +113,10 @@ class Visit:
         # A script that rewrites the title most often rewrites the rest of the head too.
         if extraction.is_html and record["title"] == extraction.title:
             record["canonical"] = extraction.canonical
-        visit = cls(task, record, response, extraction, rendering, extraction.sightings + rendering.sightings)
+        sightings = with_page_evidence(
+            extraction.sightings + rendering.sightings, task.url, extraction.tokens
+        )
+        visit = cls(task, record, response, extraction, rendering, sightings)
         is_routed = rendering.has_router and not says_not_found(rendering.title or "")
         record["not_found"] = response.status == 410 or (response.status == 404 and not is_routed)
         for reason in (*extraction.limits, *rendering.limits, *["cut_off"] * ("dataloss" in response.flags)):

@@ -59,6 +59,7 @@ _COMPONENTS: dict[str, dict[str, int | None]] = {
     },
     "ITEM_PIPELINES": {
         "jslinks.pipelines.merge.MergePipeline": 10,
+        "jslinks.pipelines.guard.GuardPipeline": 15,
         "jslinks.pipelines.follow.FollowPipeline": 20,
         "jslinks.pipelines.frontier.FrontierPipeline": 10_000,
     },

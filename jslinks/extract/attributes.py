@@ -16,6 +16,7 @@ from jslinks.extract.elements import (
     asks_first,
     declared_method,
     fragment_references,
+    hints_of,
     is_finished,
     label_of,
     select,
@@ -25,7 +26,6 @@ from jslinks.extract.references import Findings, Reference
 from jslinks.extract.script import read_script
 from jslinks.extract.shapes import is_absolute, is_path, looks_like_url, name_words, names_prefix, names_url
 from jslinks.model.record import Kind
-from jslinks.policy.unsafe import label_acts
 
 _Role = Literal["handler", "binding", "request", "route", "srcset", "url", "data", "address"]
 
@@ -83,9 +83,11 @@ def read_attributes(tree: LexborHTMLParser, source: bytes) -> tuple[Findings, bo
         findings.limits += found.limits
         if found.references:
             text = "" if _is_container(node) else label_of(node, attributes)
-            acts = may_confirm or label_acts(text) or asks_first(attributes)
+            acts, hints = may_confirm or asks_first(attributes), hints_of(node, attributes, text)
             findings.references += (
-                reference._replace(text=reference.text or text, acts=reference.acts or acts, element=node.tag)
+                reference._replace(
+                    text=reference.text or text, acts=reference.acts or acts, element=node.tag, hints=hints
+                )
                 for reference in found.references
             )
     return findings, runs

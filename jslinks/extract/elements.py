@@ -12,11 +12,13 @@ from jslinks.extract.references import Reference
 from jslinks.extract.relations import related
 from jslinks.extract.shapes import is_folder, is_path, is_whole, looks_like_url
 from jslinks.model.record import Kind
-from jslinks.policy.unsafe import label_acts, url_acts
+from jslinks.policy.controls import asks_to_confirm, icon_order
+from jslinks.policy.words import is_only
 
 Attributes = Mapping[str, str | None]
 
 LONGEST_TEXT = 200
+_SHORTEST_WORDS = 3
 
 _URL_BEARING = (
     "[href], [src], [srcset], [imagesrcset], [poster], [cite], [background], [longdesc], [formaction],"
@@ -42,7 +44,6 @@ _SRCSET_CANDIDATE = re.compile(r"[\s,]*+(\S*[^\s,])(?:,+|(?:[^,(]|\([^)]*\)?)*+)
 _URL_META = re.compile(r"(?:url|(?:^|[:-])(?:image|video|audio|player|tileimage))$", re.IGNORECASE)
 _SCRIPT_TYPE = re.compile(r"(?:|module|.*(?:java|ecma|j|live)script[\d.]*)(?:;.*)?")
 _METHOD_ATTRIBUTES = ("data-method", "data-turbo-method", "data-ajax-method", "up-method")
-_STATIC_PAGE = re.compile(r"[^?]*\.(?:x?html?|md|txt|pdf)")
 _MARKUP_WITH_URL = re.compile(r"<[a-z][^<>]*\s(?:href|src|action)\s*=", re.IGNORECASE)
 
 
@@ -124,6 +125,18 @@ def label_of(node: LexborNode, attributes: Attributes) -> str:
     return _tidy(image.attributes["alt"]) if image else ""
 
 
+def hints_of(node: LexborNode, attributes: Attributes, label: str) -> str:
+    """What an element says of itself besides its label, a line each. An icon counts where no words do."""
+    hints = [_tidy(attributes[name]) for name in ("title", "aria-label") if name in attributes]
+    if len(label) < _SHORTEST_WORDS:
+        icon = node.css_first("i, svg, img, span")
+        shown = icon.attributes if icon else {}
+        file = (shown.get("src") or "").rpartition("/")[2]
+        names = f"{attributes.get('class') or ''} {shown.get('class') or ''} {file[:60]}"
+        hints += [_tidy(shown.get("title")), icon_order(names[:300])]
+    return "\n".join(hint for hint in hints if hint and hint != label) if hints else ""
+
+
 def asks_first(attributes: Attributes) -> bool:
     """The element wants confirmation before it does its work."""
     return any(
@@ -145,9 +158,12 @@ def _anchor(node: LexborNode, attributes: Attributes, tag: str) -> Iterator[Refe
         return
     href = attributes.get("href", attributes.get("xlink:href")) or ""
     text = label_of(node, attributes)
-    acts = label_acts(text) and _is_command(href, text, attributes)
-    if len(attributes) == 1 or not is_elsewhere(href):
-        yield Reference(href, None, "GET", text, False, acts, element=tag)
+    if not is_elsewhere(href):
+        yield Reference(href, None, "GET", text, element=tag)
+        return
+    acts, hints = _answers_question(node, text), hints_of(node, attributes, text)
+    if len(attributes) == 1:
+        yield Reference(href, None, "GET", text, False, acts, element=tag, hints=hints)
         return
     method, rel = declared_method(attributes), (attributes.get("rel") or "").lower()
     yield Reference(
@@ -159,6 +175,7 @@ def _anchor(node: LexborNode, attributes: Attributes, tag: str) -> Iterator[Refe
         acts=acts or method != "GET" or asks_first(attributes),
         element=tag,
         rel=tuple(sorted(set(rel.replace(",", " ").split()))),
+        hints=hints,
     )
 
 
@@ -189,19 +206,12 @@ def is_elsewhere(href: str) -> bool:
     return href[:1] not in ("", "#") or href.startswith(("#/", "#!"))
 
 
-def _is_command(href: str, label: str, attributes: Attributes) -> bool:
-    """Tells a link that does what its label says from one to a page about it, such as "DELETE statement"."""
-    address, _, fragment = href.lower().partition("#")
-    words = re.findall(r"\w+", label.lower())
-    if not is_elsewhere(href) or fragment[:1] not in ("", "/", "!") or address in ("/", "./"):
+def _answers_question(node: LexborNode, label: str) -> bool:
+    """Whether it is the "Yes" under a question such as "Are you sure?"."""
+    if len(label) > 20 or not is_only(label, "assents") or not (parent := node.parent):
         return False
-    if _STATIC_PAGE.fullmatch(address) and not fragment:
-        # A static page can end a session, and nothing more: the same holds for a file of the label's name.
-        return url_acts(f"/{'-'.join(words)}.html")
-    if "?" in href or re.search(r"btn|button", f"{attributes.get('class')} {attributes.get('role')}"):
-        return len(words) <= 5
-    is_titled_so = bool(words) and words[0] in href.lower().rstrip("/").rpartition("/")[2]
-    return len(words) <= 3 and not is_titled_so
+    box = parent.parent if parent.parent and len(parent.text()) < 40 else parent
+    return asks_to_confirm(_tidy(box.text(separator=". ").partition(label)[0][-LONGEST_TEXT:]))
 
 
 def _link(attributes: Attributes) -> Iterator[Reference]:

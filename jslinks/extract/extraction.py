@@ -36,6 +36,8 @@ class Extraction:
     refresh: Refresh | None = None
     noindex: bool = False
     asks_password: bool = False
+    tokens: set[str] = field(default_factory=set, repr=False)
+    """The forgery tokens in its forms and meta tags."""
     limits: list[str] = field(default_factory=list)
     outline: Outline | None = field(default=None, repr=False, compare=False)
 

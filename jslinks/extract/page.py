@@ -7,6 +7,9 @@ from jslinks.extract.extraction import Extraction
 from jslinks.extract.relations import parse_refresh
 from jslinks.extract.robots import META_NAMES, robots_directives
 from jslinks.model.urls import Resolver
+from jslinks.policy.tokens import token_in_field
+
+_TELLING = '[id], a[name], h1, meta, link[rel~="canonical" i], input:is([type=password i], [type=hidden i])'
 
 
 def describe(tree: LexborHTMLParser, resolve: Resolver, result: Extraction) -> None:
@@ -16,7 +19,9 @@ def describe(tree: LexborHTMLParser, resolve: Resolver, result: Extraction) -> N
     if not result.is_html:
         return
     anchors: list[str | None] = []
-    for node in tree.css('[id], a[name], h1, meta, link[rel~="canonical" i], input[type="password" i]'):
+    for node in tree.css(
+        '[id], a[name], h1, meta, link[rel~="canonical" i], input[type="password" i], input[type="hidden" i]'
+    ):
         anchors.append(node.id)
         match node.tag:
             case "a":
@@ -28,17 +33,28 @@ def describe(tree: LexborHTMLParser, resolve: Resolver, result: Extraction) -> N
             case "meta":
                 _read_meta(node.attributes, resolve, result)
             case "input":
-                result.asks_password |= (node.attrs.get("type") or "").lower() == "password"
+                _read_input(node.attributes, result)
             # Search engines heed it only in the head.
             case "link" if result.canonical is None and node.css_matches('head > [rel~="canonical" i][href]'):
                 result.canonical = resolve(node.attrs.get("href") or "")
     result.anchors = list(dict.fromkeys(filter(None, anchors)))
 
 
+def _read_input(attributes: dict[str, str | None], result: Extraction) -> None:
+    kind = (attributes.get("type") or "").lower()
+    result.asks_password |= kind == "password"
+    if kind == "hidden" and (
+        token := token_in_field(attributes.get("name") or "", attributes.get("value") or "")
+    ):
+        result.tokens.add(token)
+
+
 def _read_meta(attributes: dict[str, str | None], resolve: Resolver, result: Extraction) -> None:
     name, content = (attributes.get("name") or "").strip().lower(), attributes.get("content") or ""
     if name in META_NAMES:
         result.obey(robots_directives(content))
+    elif token := token_in_field(name, content):
+        result.tokens.add(token)
     elif name == "description":
         result.description = result.description or _tidy(content) or None
     elif (attributes.get("http-equiv") or "").lower() == "refresh" and result.refresh is None:

@@ -20,6 +20,10 @@ map), the folder of the build that the file belongs to, the root of the page's r
 the application is mounted."""
 
 _READABLE_BY_EXTENSION: dict[str, Readable] = {"js": "script", "mjs": "script", "css": "style"}
+_WHY_IT_ACTS = {
+    False: "its markup asks for confirmation, or names a method that writes",
+    True: "its code asks for confirmation, or is named after an order",
+}
 _HASH_ROUTE = re.compile(r"[^#]*#(?:!|(?=/))")
 _DIGEST = re.compile(r"[.-](?=[a-z]*[A-Z\d])\w{6,}(?=\.)")
 
@@ -42,6 +46,7 @@ class Reference(NamedTuple):
     rel: tuple[str, ...] = ()
     inert: bool = False
     """Markup holds it where no browser of today requests it, so it is only a guess."""
+    hints: str = ""
 
 
 @dataclass
@@ -75,10 +80,11 @@ def declared(
                 reference.method,
                 reference.text,
                 reference.nofollow,
-                reference.acts,
+                _WHY_IT_ACTS[found_by == "source"] if reference.acts else "",
                 reference.readable,
                 element=reference.element,
                 rel=reference.rel,
+                hints=reference.hints,
                 fragment=anchor_in(href) if "#" in href and kind in (None, "page") else "",
             )
         elif malformed is not None and resolve.is_malformed(href):

@@ -51,4 +51,4 @@ def set_depth(record: dict[str, Any], depth: int, max_depth: int) -> None:
     if depth < max_depth:
         for link in record["links"]:
             if link["skipped"] == "depth":
-                link["skipped"] = None
+                link["skipped"] = link["reason"] = None

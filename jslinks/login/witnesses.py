@@ -11,7 +11,7 @@ from scrapy.http.request import NO_CALLBACK
 from jslinks.frontier import host_of
 from jslinks.login.signs import Sign, names_sign_in, redirect_of, sign_of
 from jslinks.model.urls import origin
-from jslinks.policy.unsafe import url_acts
+from jslinks.policy.verdict import url_acts
 
 _MOST_HOPS = 5
 

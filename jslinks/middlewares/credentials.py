@@ -8,6 +8,7 @@ from scrapy.downloadermiddlewares import cookies
 from scrapy.downloadermiddlewares.cookies import CookiesMiddleware
 from scrapy.http import Response
 
+from jslinks.crawling.responses import ANONYMOUS
 from jslinks.model.urls import origin
 from jslinks.policy.access import Access
 from jslinks.policy.scope import suffix_list
@@ -25,7 +26,8 @@ class HeadersMiddleware:
         return cls(cast(LinksSpider, crawler.spider).access)
 
     def process_request(self, request: Request) -> None:
-        if self._access.headers and origin(request.url) in self._access.origins:
+        is_home = origin(request.url) in self._access.origins
+        if self._access.headers and is_home and ANONYMOUS not in request.meta:
             request.headers.update(self._access.headers)
 
     def process_response(self, request: Request, response: Response) -> Response:

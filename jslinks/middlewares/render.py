@@ -23,7 +23,7 @@ from jslinks.crawling import signals
 from jslinks.crawling.context import find_context
 from jslinks.crawling.handover import hand_over_target, shown_at, took_over
 from jslinks.crawling.reruns import Reruns, keep_earlier_links, note_limits, passing_failures
-from jslinks.crawling.responses import extraction_of, media_type
+from jslinks.crawling.responses import carries_credentials, extraction_of, media_type
 from jslinks.extract import Extraction
 from jslinks.model.urls import origin
 from jslinks.policy.access import Access
@@ -209,6 +209,7 @@ class RenderMiddleware:
                 for link in shown
                 if link.found_by != "source" and link.method == "GET" and link.kind != "form"
             },
+            tokens=extraction.tokens,
             route=route,
             is_start=is_start,
             is_only_start=is_start and len(getattr(spider, "starts", getattr(spider, "start_urls", ()))) <= 1,
@@ -223,7 +224,10 @@ class RenderMiddleware:
             else {}
         )
         private = is_private(request.meta.get(_SERVER, ""))
-        return Access({origin(request.url)}, headers, self._local_storage, private=private)
+        signed_in = carries_credentials(request)
+        return Access(
+            {origin(request.url)}, headers, self._local_storage, signed_in=signed_in, private=private
+        )
 
     def _profile(self, request: Request, *, private: bool) -> Profile:
         user, _, password = (

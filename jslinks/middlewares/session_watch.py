@@ -22,7 +22,7 @@ from jslinks.login.signs import Sign, address, names_sign_in, offers_sign_out, r
 from jslinks.login.state import Login
 from jslinks.login.witnesses import Witnesses
 from jslinks.model.urls import origin
-from jslinks.policy.unsafe import url_acts
+from jslinks.policy.verdict import url_acts
 from jslinks.spiders.links import LinksSpider
 
 logger = logging.getLogger(__name__)

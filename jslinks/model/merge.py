@@ -17,8 +17,14 @@ class Merged(NamedTuple):
     """A link, with what its sightings say about following it."""
 
     link: Link
-    acts: bool
+    acts: str
     readable: Readable | None
+    doubt: str = ""
+    labels: tuple[str, ...] = ()
+    """All that its sightings call it. The link's `text` comes first."""
+    sent: bool = False
+    public: bool = False
+    """Anyone gets a real page there, with no credentials."""
 
 
 def merge(sightings: Iterable[Sighting], is_internal: Callable[[str], bool]) -> list[Merged]:
@@ -49,7 +55,9 @@ def merge(sightings: Iterable[Sighting], is_internal: Callable[[str], bool]) -> 
             "reason": None,
             "steps": list(best.steps),
         }
-        (hidden if link["hidden"] else plain).append(Merged(link, best.acts, best.readable))
+        labels = tuple(filter(None, (best.text, *best.hints.split("\n"))))
+        merged = Merged(link, best.acts, best.readable, best.doubt, labels, best.sent)
+        (hidden if link["hidden"] else plain).append(merged)
     return plain + sorted(hidden, key=_alphabetical)
 
 
@@ -80,7 +88,10 @@ def _combined(group: Sequence[Sighting]) -> tuple[Sighting, list[FoundBy]]:
         kind,
         text=next((sighting.text for sighting in ranked if sighting.text), ""),
         nofollow=all(sighting.nofollow for sighting in trusted if sighting.found_by == trusted[0].found_by),
-        acts=any(sighting.acts for sighting in trusted),
+        acts=max(sighting.acts for sighting in trusted),
+        doubt=max(sighting.doubt for sighting in trusted),
+        hints="\n".join(sorted({label for each in trusted for label in (each.text, each.hints) if label})),
+        sent=any(sighting.sent for sighting in trusted),
         readable=next((sighting.readable for sighting in ranked if sighting.readable), None),
         steps=next((sighting.steps for sighting in ranked if sighting.steps), ()),
         element=next((sighting.element for sighting in ranked if sighting.element), None),

@@ -18,8 +18,8 @@ class Sighting(NamedTuple):
     method: str = "GET"
     text: str = ""
     nofollow: bool = False
-    acts: bool = False
-    """Its markup, its control or its code says that requesting it changes something."""
+    acts: str = ""
+    """Why requesting it changes something, if its markup, its control or its code says so."""
     readable: Readable | None = None
     """An asset whose source may hold links: `data` is a manifest, source map, feed or sitemap."""
     steps: Sequence[Step] = ()
@@ -32,3 +32,9 @@ class Sighting(NamedTuple):
     """What tells an API call from others at its URL."""
     status: int | None = None
     """The answer to a request that the page made, and that was sent."""
+    sent: bool = False
+    """The page made this request, and the guard let it through."""
+    doubt: str = ""
+    """Why it may change something, if its page or its control suggests so."""
+    hints: str = ""
+    """Its other labels, a line each: its title, its `aria-label`, the name of its icon."""

@@ -113,7 +113,7 @@ class FollowPipeline:
     def _check_task(self, merged: Merged, visit: Visit, hints: dict[str, str]) -> Task:
         """A URL is fetched once, so one that another page may link to as a page is fetched as a page."""
         source, url = visit.task, merged.link["url"]
-        as_page = Merged({**merged.link, "kind": "page"}, merged.acts, None)
+        as_page = merged._replace(link={**merged.link, "kind": "page"}, readable=None)
         if kind_of(url) != "page" or self._spider.skip_reason(as_page, visit):
             return Task(url, source.depth, source.url, hints | visit.check_hints(merged.link))
         is_at_limit = source.depth == self._spider.max_depth

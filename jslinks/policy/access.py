@@ -16,5 +16,7 @@ class Access:
     """By origin. It starts from a saved login, and takes what pages store as they load."""
     withheld: Callable[[str], bool] = lambda url: False
     """URLs that no gesture may request, besides those that plainly act."""
+    signed_in: bool = False
+    """It has a login, a cookie or another credential, so a request may act in a user's name."""
     private: bool = False
     """Whether loopback, private and link-local addresses may be reached."""

@@ -1,20 +1,51 @@
 """Decides which links a crawl follows, and which it only checks."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from cachetools import LRUCache
+
 from jslinks.model.merge import Merged
+from jslinks.model.record import Link
 from jslinks.model.urls import origin
 from jslinks.policy.access import Access
 from jslinks.policy.addresses import is_private
 from jslinks.policy.libraries import is_library
+from jslinks.policy.page import keys_of
 from jslinks.policy.scope import Scope, host
-from jslinks.policy.unsafe import url_acts
+from jslinks.policy.signs import READS
+from jslinks.policy.verdict import Effect, Evidence, Verdict, judge, url_acts
 
 CHECKS = ("none", "internal", "all")
 MAX_URL_LENGTH = 8_000
 
 _MOST_REMEMBERED = 100_000
+
+
+_SENTENCES = {
+    "scheme": "its scheme is not http or https",
+    "length": f"its URL is longer than {MAX_URL_LENGTH:,} characters",
+    "unsafe": "requesting it may change something",
+    "deny": "it matches deny",
+    "allow": "it does not match allow",
+    "private": "its address is private, and the crawl began on a public one",
+    "scope": "it is outside the crawl's scope",
+    "asset": "it is a file, and no page",
+    "api": "it is a call that a script makes, and no page",
+    "form": "it is the address of a form",
+    "login": "it is the sign-in page, which may end the session",
+    "depth": "it is deeper than the crawl may go",
+    "trap": "it is one more of a series of URLs that gives nothing new",
+    "redirect": "it stands on a redirect, which no visitor sees",
+    "loop": "it leads back into its own redirects",
+}
+
+
+def explain(link: Link) -> None:
+    """Leave a link with a `reason` exactly if it is skipped."""
+    skipped = link["skipped"]
+    link["reason"] = (link["reason"] or _SENTENCES.get(skipped, skipped)) if skipped else None
 
 
 @dataclass
@@ -24,12 +55,15 @@ class FollowPolicy:
     allow: re.Pattern[str] | None = None
     deny: re.Pattern[str] | None = None
     check: str = "none"
-    _acting: set[str] = field(default_factory=set, init=False, repr=False)
+    allow_writes: Sequence[re.Pattern[str]] = ()
+    _acting: LRUCache[str, str] = field(
+        default_factory=lambda: LRUCache(_MOST_REMEMBERED), init=False, repr=False
+    )
 
     def skip_reason(self, merged: Merged, source: str) -> str | None:
         """Why a link found at the URL `source` is not followed, or None if it is."""
         link = merged.link
-        if reason := self.refusal(merged):
+        if reason := self.refusal(merged, source):
             return reason
         if merged.readable and link["kind"] != "page":
             return None if self._is_read(merged, source) else "scope"
@@ -39,24 +73,64 @@ class FollowPolicy:
             return "scope"
         return "allow" if self.allow and not self.allow.search(link["url"]) else None
 
-    def refusal(self, merged: Merged) -> str | None:
-        """Why a link is never requested, whatever the scope."""
+    def refusal(self, merged: Merged, source: str = "") -> str | None:
+        """Why a link is never requested, whatever the scope. One that the guard holds gets its `reason`."""
         link, url = merged.link, merged.link["url"]
+        link["reason"] = None
         if not url.startswith(("http://", "https://")):
-            return "scheme"
+            link["reason"] = None if merged.sent else merged.acts or None
+            return "unsafe" if link["reason"] and link["kind"] == "api" else "scheme"
         if len(url) > MAX_URL_LENGTH:
             return "length"
-        if merged.acts and link["method"] == "GET" and len(self._acting) < _MOST_REMEMBERED:
-            self._acting.add(url)
-        # Code and sitemaps give a URL without the label that showed, on some page, that it acts.
-        unlabelled = link["found_by"][0] in ("source", "sitemap")
-        if merged.acts or link["method"] != "GET" or url_acts(url) or (unlabelled and url in self._acting):
+        verdict = self.verdict(merged, source)
+        if verdict.effect is Effect.ACTS or (self._needs_asking(merged, verdict) and not merged.public):
+            asked = ", and the crawl has a session" if verdict.effect is Effect.DOUBT else ""
+            link["reason"] = verdict.reason + asked
             return "unsafe"
+        if link["method"] != "GET":
+            return "form" if link["kind"] == "form" else "api"
         if self.is_denied(url):
             return "deny"
         if not (link["internal"] or self.access.private) and is_private(host(url)):
             return "private"
         return None
+
+    def verdict(self, merged: Merged, source: str) -> Verdict:
+        link, url = merged.link, merged.link["url"]
+        if merged.sent and link["kind"] != "page":
+            return READS
+        if link["method"] == "GET" and any(pattern.search(url) for pattern in self.allow_writes):
+            return READS
+        # Code and sitemaps give a URL without the label that showed, on some page, that it acts.
+        evidence = link["found_by"][0]
+        remembered = self._acting.get(url, "") if evidence in ("source", "sitemap") else ""
+        is_redirect = evidence == "header" and link["kind"] == "page"
+        verdict = judge(
+            Evidence(
+                url,
+                link["method"],
+                signed_in=self.access.signed_in and link["internal"],
+                declared=merged.acts or remembered,
+                suspected=merged.doubt,
+                labels=merged.labels if link["kind"] != "asset" and url != source else (),
+                listed="sitemap" in link["found_by"],
+                unreachable=link["guessed"],
+                keys=keys_of(url if is_redirect else source) if "?" in url else (),
+            )
+        )
+        if verdict.effect is Effect.ACTS and link["method"] == "GET" and not url_acts(url):
+            self._acting[url] = verdict.reason
+        # Any visitor goes where the site itself leads.
+        return READS if is_redirect and verdict.effect is Effect.DOUBT else verdict
+
+    def is_to_ask(self, merged: Merged, source: str) -> bool:
+        """Whether a link would be followed if it proved to be a page that anyone gets."""
+        if not self._needs_asking(merged, self.verdict(merged, source)):
+            return False
+        return self.skip_reason(merged._replace(public=True), source) is None
+
+    def _needs_asking(self, merged: Merged, verdict: Verdict) -> bool:
+        return verdict.effect is Effect.DOUBT and self.access.signed_in and merged.link["internal"]
 
     def is_denied(self, url: str) -> bool:
         return bool(self.deny and self.deny.search(url))

@@ -18,9 +18,9 @@ from jslinks.model.record import Record
 from jslinks.model.urls import normalise, origin
 from jslinks.policy.access import Access
 from jslinks.policy.addresses import is_private
-from jslinks.policy.follow import FollowPolicy
+from jslinks.policy.follow import FollowPolicy, explain
 from jslinks.policy.scope import Scope, host
-from jslinks.policy.unsafe import url_acts
+from jslinks.policy.verdict import url_acts
 from jslinks.service.errors import BadCall, CallError, PageFailed, Refused, TimedOut
 from jslinks.service.middlewares import BROWSER_DEADLINE
 from jslinks.service.orders import LinksOrder, Order
@@ -42,6 +42,7 @@ class Call:
         self._access = Access(
             {origin(self._start.url)},
             basic_authorization([self._start], spider.settings),
+            signed_in=self._start.user is not None,
             private=spider.access.private,
         )
         self._wants_links = isinstance(order, LinksOrder)
@@ -132,6 +133,7 @@ def record_of(visit: Visit) -> Record:
     visit.merge(policy.scope.is_internal)
     for merged in visit.merged:
         merged.link["skipped"] = policy.skip_reason(merged, visit.task.url)
+        explain(merged.link)
     return visit.record
 
 

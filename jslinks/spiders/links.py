@@ -15,7 +15,7 @@ from jslinks.config import Config, pattern
 from jslinks.crawling import content, failures
 from jslinks.crawling.cache import prepare_cache
 from jslinks.crawling.context import CrawlContext
-from jslinks.crawling.credentials import basic_authorization, parse_cookies, parse_headers
+from jslinks.crawling.credentials import basic_authorization, names_credential, parse_cookies, parse_headers
 from jslinks.crawling.feeds import prepare_feeds
 from jslinks.crawling.outages import Outages
 from jslinks.crawling.probes import Probes
@@ -111,12 +111,14 @@ class LinksSpider(Spider):
         self.access = Access(
             set(map(origin, urls)), headers, private=any(is_private(host(url)) for url in urls)
         )
+        self.access.signed_in = bool(self.saved_login or self.cookies) or names_credential(headers)
         self.policy = FollowPolicy(
             Scope(choice("scope", self.scope, SCOPES), urls),
             self.access,
             pattern("allow", self.allow) if self.allow else None,
             pattern("deny", self.deny) if self.deny else None,
             choice("check", self.check, CHECKS),
+            Config.from_settings(settings).allow_writes,
         )
         self.access.withheld = self.policy.is_denied
         storage = self.saved_login.local_storage if self.saved_login else {}

@@ -290,7 +290,7 @@ def test_a_replay_repeats_the_posts_of_the_first_load(looked):
     assert looked.site.targets.count("/case/replayed") == 1
 
 
-def test_sockets_fall_silent_at_the_first_gesture(looked):
+def test_a_socket_says_nothing_for_a_control_that_acts(looked):
     assert set(looked.messages) == {"hello from page", "hello from worker", "hello from inner worker"}
 
 

@@ -18,7 +18,7 @@ def sightings(*evidence):
             method=st.sampled_from(["GET", "POST"]),
             text=st.sampled_from(["", "A", "B"]),
             nofollow=st.booleans(),
-            acts=st.booleans(),
+            acts=st.sampled_from(["", "why"]),
             readable=st.sampled_from([None, "script"]),
             operation=st.none(),
             steps=st.lists(st.just(CLICK), max_size=3),
@@ -50,8 +50,8 @@ def test_the_shortest_steps_are_kept():
 
 
 def test_a_guess_does_not_overrule_what_was_seen():
-    [entry] = merged([Sighting(URL, "source", "api", acts=True), Sighting(URL, "markup", text="X")])
-    assert (entry.link["kind"], entry.link["text"], entry.acts) == ("page", "X", False)
+    [entry] = merged([Sighting(URL, "source", "api", acts="why"), Sighting(URL, "markup", text="X")])
+    assert (entry.link["kind"], entry.link["text"], entry.acts) == ("page", "X", "")
 
 
 def test_a_guess_that_may_be_an_endpoint_is_no_page():

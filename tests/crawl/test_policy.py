@@ -52,7 +52,7 @@ def test_sites_on_a_shared_suffix_are_not_one_domain():
         (Sighting("mailto:a@b.test", "markup", "other"), "scheme"),
         (Sighting(f"{HOME}/{'x' * 8000}", "markup"), "length"),
         (Sighting(f"{HOME}/save", "markup", "form", "POST"), "unsafe"),
-        (Sighting(f"{HOME}/3", "markup", acts=True), "unsafe"),
+        (Sighting(f"{HOME}/3", "markup", acts="its markup says so"), "unsafe"),
         (Sighting("https://shop.co.uk/logout", "sitemap"), "unsafe"),
         (Sighting(f"{HOME}/find", "markup", "form"), "form"),
         (Sighting(f"{HOME}/list", "source", "api"), "api"),
@@ -76,7 +76,7 @@ def test_a_bundle_on_a_cdn_leads_to_its_chunks():
 
 def test_a_url_whose_label_acts_is_not_followed_from_code_either():
     policy = FollowPolicy(Scope("host", [HOME]), Access())
-    assert reason(Sighting(f"{HOME}/bye", "markup", acts=True), policy) == "unsafe"
+    assert reason(Sighting(f"{HOME}/bye", "markup", acts="its markup says so"), policy) == "unsafe"
     assert reason(Sighting(f"{HOME}/bye", "source"), policy) == "unsafe"
 
 

@@ -1,5 +1,9 @@
 import pytest
 
+from jslinks.model.merge import merge
+from jslinks.policy.access import Access
+from jslinks.policy.follow import FollowPolicy
+from jslinks.policy.scope import Scope
 from tests.extract.reading import links, only, read
 
 
@@ -104,6 +108,9 @@ def test_code_and_data_give_guesses(html, expected):
         ("<a href=/x/7 onclick=\"return confirm('Sure?')\">x</a>", True),
         ("<a href=/x/7>Delete</a>", True),
         ("<a href=/x/7><img alt=Remove></a>", True),
+        ("<a href=/x/7 title='Delete row'>x</a>", True),
+        ("<a href=/x/7><i class='fa fa-trash'></i></a>", True),
+        ("<p>Are you sure?</p><a href=/x>Yes</a>", True),
         ("<a href=bye.html>Log out</a>", True),
         ("<button data-url=/x/7>Delete</button>", True),
         ("<p onclick=\"go('/x/7')\"><script>function go(u) { confirm('?') && send(u) }</script>", True),
@@ -114,7 +121,9 @@ def test_code_and_data_give_guesses(html, expected):
     ],
 )
 def test_links_that_act(html, acts):
-    assert only(read(html)).acts is acts
+    policy = FollowPolicy(Scope("page"), Access())
+    [merged] = merge([only(read(html))], lambda url: True)
+    assert (policy.refusal(merged) == "unsafe") is acts
 
 
 @pytest.mark.parametrize(

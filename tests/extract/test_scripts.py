@@ -103,7 +103,7 @@ def test_what_is_no_link(code):
     ],
 )
 def test_code_that_acts(code, acts):
-    assert only(read_script(code)).acts is acts
+    assert bool(only(read_script(code)).acts) is acts
 
 
 def test_a_bundle_on_another_host_requests_from_the_page_and_imports_from_itself():

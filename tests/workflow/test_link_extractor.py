@@ -23,7 +23,7 @@ SIGHTINGS = [
     Sighting(f"{HOME}/opened", "gesture", text="Opened", steps=CLICK),
     Sighting(f"{HOME}/b.pdf", "gesture", "asset", text="Manual", steps=CLICK),
     Sighting(f"{HOME}/?b=1&a=2#/route", "gesture", steps=[{**CLICK[0], "on": "iframe >>> a"}]),
-    Sighting(f"{HOME}/item/8", "gesture", acts=True, steps=CLICK),
+    Sighting(f"{HOME}/item/8", "gesture", acts="why", steps=CLICK),
 ]
 OTHER, ROUTE = "https://other.example/", "/?b=1&a=2#/route"
 ALL = {"/plain", OTHER, "/drawn", "/opened", ROUTE, "/in-code"}

@@ -7,12 +7,12 @@ from hashlib import sha1
 
 from jslinks.browser.explore.addresses import section_of
 from jslinks.browser.explore.moves import RESIZE, Control, Move
+from jslinks.policy.controls import control_acts
 
 _UNDOES = re.compile(
     r"^\W*(close|cancel|dismiss|back|prev(ious)?|first|last|reset|clear)\b|previous page|^[×✕✖x«‹<←]+$", re.I
 )
 _NUMBER = re.compile(r"[\d ]+")
-_CONFIRMS = re.compile(r"\W*(yes|ok|confirm)\b", re.I)
 
 
 class Turn(IntEnum):
@@ -107,7 +107,7 @@ class Agenda:
 
 def _turn(move: Move) -> Turn | None:
     control = move.control
-    if "acts" in control.traits:
+    if control.acts:
         return Turn.ACTS
     if move.repeat or move.is_search:
         return None
@@ -138,5 +138,5 @@ def _promise(move: Move) -> tuple[bool, ...]:
 def _forced(move: Move) -> Move:
     move.forced = True
     # What a hidden dialog would have asked is not known.
-    move.acts |= _CONFIRMS.match(move.control.text) is not None
+    move.acts = move.acts or control_acts({"label": move.control.text, "forced": True})
     return move

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Self
 
 from jslinks.browser.cdp import Message
 from jslinks.model.record import Step
+from jslinks.policy.controls import control_acts
 
 RESIZE = "resize"
 
@@ -25,11 +26,12 @@ class Control(NamedTuple):
     on: str
     text: str
     traits: frozenset[str]
+    acts: str = ""
 
     @classmethod
     def of(cls, description: list[Any]) -> Self:
-        *fields, traits = description
-        return cls._make((*fields, frozenset(traits)))
+        *fields, cues, traits = description
+        return cls._make((*fields, frozenset(traits), control_acts(cues)))
 
     @property
     def is_out_of_sight(self) -> bool:
@@ -82,7 +84,7 @@ class Move:
         control, parent = self.control, self.parent
         self.own_steps = self.own_steps or [step(control.do, control.value, control.on, control.text)]
         self.forced |= "hoverable" in control.traits
-        self.acts: bool = "acts" in control.traits or bool(parent and parent.acts)
+        self.acts: str = control.acts or (parent.acts if parent else "")
         self.narrow: bool = control.do == RESIZE or bool(parent and parent.narrow)
         self.is_search: bool = (
             parent.is_search if parent and self.is_revealed else "searches" in control.traits

@@ -211,7 +211,7 @@ class Plan:
             "stay": entered_enough or "link" in move.control.traits,
             "force": move.forced,
             "revealed": move.is_revealed,
-            "acts": move.acts,
+            "acts": bool(move.acts),
             "keeps": [earlier.control.key for earlier in move.trail if "chooses" in earlier.control.traits],
             "familiar": group.tried > 0,
         }

@@ -3,7 +3,7 @@
 /** @typedef {Window & typeof globalThis} Win */
 /** @typedef {(original: any, self: any, args: any[]) => any} Around */
 
-/** @type {{key: string, actingLabel: string, avoid: string, importPolicy: string}} */
+/** @type {{key: string, avoid: string, importPolicy: string}} */
 // @ts-expect-error agent.py passes it to the function that holds the modules
 export const settings = AGENT_SETTINGS;
 

@@ -12,7 +12,7 @@ import { state } from "./state.js";
  * What the page did since it was last asked.
  * @typedef {object} Effect
  * @property {Map<string, Set<string>>} markup tags that hold URLs, by the base they resolve against
- * @property {Map<string, [string, string, string]>} urls URL, role and method of requests and navigations
+ * @property {Map<string, [string, string, string, string]>} urls URL, role, method and operation of requests and navigations
  * @property {[string, string][]} replies URL and text of JSON replies
  */
 
@@ -50,8 +50,8 @@ export const knownUrls = new Set();
 export let heldBack = [];
 
 /** @param {string} url @param {string} role a link's kind, or `script` or `route` */
-export function sight(url, role, method = "GET") {
-  if (url && !state.blind) effect.urls.set(`${method} ${url}`, [url, role, method]);
+export function sight(url, role, method = "GET", operation = "") {
+  if (url && !state.blind) effect.urls.set(`${method} ${url} ${operation}`, [url, role, method, operation]);
 }
 
 /** @param {string} text */

@@ -5,9 +5,10 @@ import { TEXT_FIELD } from "./actions.js";
 import { FIELDS } from "./candidates.js";
 import { changes, effect } from "./capture.js";
 import { isAvoided } from "./controls.js";
+import { beginGesture } from "./cues.js";
 import { BUBBLING, GESTURES, click, press } from "./gestures.js";
 import { SHORT_HORIZON } from "./moves.js";
-import { Selectors, labelOf, plainlyActs } from "./naming.js";
+import { Selectors, labelOf } from "./naming.js";
 import { settle } from "./settle.js";
 import { tidyUp } from "./trails.js";
 
@@ -56,7 +57,7 @@ function confirmerOf({ element, action }) {
   const button =
     box.querySelector("select ~ button,select ~ [type=button]") ??
     box.querySelector("button,[type=button],[type=submit]");
-  return button && !plainlyActs(button, labelOf(button)) && !(settings.avoid && isAvoided(button)) ? button : null;
+  return button && !(settings.avoid && isAvoided(button)) ? button : null;
 }
 
 /** Second gestures that complete the first. @param {Control} control @returns {Promise<string[][]>} their steps */
@@ -68,6 +69,7 @@ export async function followUp(control) {
   const step = button
     ? ["click", "", selectors.of(button), labelOf(button)]
     : ["press", "Enter", selectors.of(element), control.label];
+  if (button) beginGesture(button, { do: "click" });
   if (button) click(button);
   else if (action.do === "type" && fits(element, TEXT_FIELD))
     press(element, "Enter", () => emit(element, new Event("change", BUBBLING)));

@@ -6,9 +6,10 @@ import { changes, effect, noEffect, sight } from "./capture.js";
 import { followUp, rememberChoice, restoreFields } from "./choices.js";
 import { clock, nextTimer, runTimer, standingLoops } from "./clock.js";
 import { board, isAvoided, isCurrent, newControls, worked } from "./controls.js";
+import { beginGesture } from "./cues.js";
 import { GESTURES, giveFocus } from "./gestures.js";
 import { isLongPage, layout, showLayout } from "./layout.js";
-import { Selectors, labelOf, plainlyActs } from "./naming.js";
+import { Selectors } from "./naming.js";
 import { currentRoute, routing, showRoute } from "./navigation.js";
 import { scrollOn } from "./scrolling.js";
 import { settle, waiting } from "./settle.js";
@@ -67,6 +68,7 @@ export function takeEffect() {
 
 /** @param {Control | null} control @param {boolean} stay */
 export function beginMove(control, stay) {
+  beginGesture(control?.element ?? null, control?.action, Boolean(control && !handleOf(control, new Visibility())));
   if (control) worked.add(control.element);
   state.pointerPlace = null;
   layout.asked = false;
@@ -208,7 +210,7 @@ export async function aimAt(order) {
   let [x, y] = [box.left + box.width / 2, box.top + box.height / 2];
   // Real input goes to whatever is on top, which may be a control that must not be pressed.
   const hit = /** @type {Document} */ (handle.getRootNode()).elementFromPoint(x, y);
-  const isForbidden = hit && hit !== handle && (plainlyActs(hit, labelOf(hit)) || (settings.avoid && isAvoided(hit)));
+  const isForbidden = hit && hit !== handle && settings.avoid && isAvoided(hit);
   if (
     !hit ||
     isForbidden ||
@@ -220,6 +222,7 @@ export async function aimAt(order) {
     const { left, top } = frame.getBoundingClientRect();
     [x, y] = [x + left + frame.clientLeft, y + top + frame.clientTop];
   }
+  if (hit !== handle && textOf(hit)) beginGesture(hit, control.action);
   if (control.action.do === "press") giveFocus(handle);
   return [x, y];
 }

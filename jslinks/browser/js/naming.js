@@ -1,6 +1,6 @@
 // Names controls: for a person (label, selector), and for the search, the same on every load and page.
 
-import { absolute, digest, fits, settings, textOf } from "./base.js";
+import { absolute, digest, fits, textOf } from "./base.js";
 import { FIELDS } from "./candidates.js";
 
 /** @import { Action } from "./actions.js" */
@@ -23,26 +23,6 @@ export function labelOf(element) {
       element.querySelector("[alt]")?.getAttribute("alt") ||
       "",
   ).slice(0, 80);
-}
-
-const actingLabel = new RegExp(settings.actingLabel, "i");
-const ACTING_ICON = /(^|[\s_-])(trash|delete|logout|log-out|sign-?out)(icon)?([\s_-]|$)/i;
-
-/** Whether its words, its icon or its markup say that the control changes something. @param {Element} element @param {string} label */
-export function plainlyActs(element, label) {
-  if (element.childElementCount > 4) return false;
-  if (
-    [label, element.getAttribute("aria-label"), element.getAttribute("title")].some(
-      (text) => text && actingLabel.test(text),
-    )
-  )
-    return true;
-  if (fits(element, "[data-method]:not([data-method=get i]),[data-turbo-method],[data-confirm],[hx-confirm]"))
-    return true;
-  const icon = element.firstElementChild;
-  return ACTING_ICON.test(
-    `${element.getAttribute("class")} ${icon?.getAttribute("class")} ${icon?.getAttribute("data-testid")}`,
-  );
 }
 
 /** @param {Element} element */

@@ -3,6 +3,8 @@
 import { absolute, apply, defineProperty, emit, fits, installers, isElement, listen, native, wrap } from "./base.js";
 import { fragmentTarget } from "./candidates.js";
 import { captureElement, sight } from "./capture.js";
+import { announce, gesture } from "./cues.js";
+import { postBack } from "./postbacks.js";
 import { state } from "./state.js";
 
 /** @import { Win, Around } from "./base.js" */
@@ -48,8 +50,8 @@ function onNavigate(event) {
   const { url, sameDocument } = event.destination;
   const from = event.target === /** @type {any} */ (window).navigation ? location.href : "";
   if (!sameDocument && !routing.intercepted.has(event)) {
-    if (event.navigationType !== "reload")
-      sight(url, event.formData ? "form" : "page", event.formData ? "POST" : "GET");
+    if (event.formData) sight(url, "form", "POST");
+    else if (event.navigationType !== "reload") sightPage(url);
     if (from && !state.armed && !event.formData && event.navigationType !== "reload") routing.movedTo = url;
     routing.left ||= from !== "";
     if (url.startsWith("http") && (from || state.armed)) event.preventDefault();
@@ -85,6 +87,13 @@ export function showRoute(url) {
     emit(window, new HashChangeEvent("hashchange", { oldURL, newURL: url }));
 }
 
+/** A script's way to another page is judged with the gesture behind it. @param {string} url */
+function sightPage(url) {
+  const isOwnLink = /** @type {any} */ (gesture.element)?.href === url;
+  if (gesture.cues && !isOwnLink && url.startsWith("http")) announce({ via: "link", method: "GET", url });
+  sight(url, "page");
+}
+
 /** Records where a form would go. @param {HTMLFormElement} form @param {any} submitter */
 export function sightForm(form, submitter = null) {
   /** @param {string} name */
@@ -92,13 +101,12 @@ export function sightForm(form, submitter = null) {
   const method = setting("method").toUpperCase();
   const action = absolute(setting("action") || form.ownerDocument.URL, form.baseURI);
   if (method === "DIALOG" || !action.startsWith("http")) return false;
+  if (method === "POST" && postBack(form, submitter, action)) return true;
   routing.left = true;
-  if (method === "POST") {
-    sight(action, "form", method);
-  } else if (!form.querySelector("[type=password]")) {
+  if (method !== "POST" && !form.querySelector("[type=password]")) {
     const url = new URL(action);
     url.search = new URLSearchParams(/** @type {any} */ (new FormData(form, submitter))).toString();
-    sight(url.href, "page");
+    sightPage(url.href);
   }
   return true;
 }
@@ -170,7 +178,7 @@ export function keepNavigateListenerLast(win) {
 
 installers.window.push((win) => {
   wrap(win, "open", (_, _self, [target]) => {
-    if (target) sight(absolute(target, win.document.baseURI), "page");
+    if (target) sightPage(absolute(target, win.document.baseURI));
     return fakeWindow(win);
   });
   wrap(win.HTMLFormElement.prototype, "submit", (_, form) => void sightForm(form));

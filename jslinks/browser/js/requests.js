@@ -3,6 +3,7 @@
 import { absolute, apply, construct, digest, installers, listen, native, wrap, wrapConstructor } from "./base.js";
 import { effect, sight } from "./capture.js";
 import { countPoll } from "./clock.js";
+import { announce, gesture } from "./cues.js";
 import { noteOutcome, noteRejection } from "./failures.js";
 import { routing } from "./navigation.js";
 import { SHORT_PATIENCE, beginWork, until, waiting } from "./settle.js";
@@ -32,14 +33,32 @@ function withoutTimestamp(url) {
   return kept === query ? url : address + (kept ? "?" + kept : "");
 }
 
-/** @param {Win} win @param {unknown} reference @param {unknown} method @returns {string} its URL */
-function noteRequest(win, reference, method = "GET") {
+/** A body as text, where that is at hand. The guard reads any other at the network. @param {any} body */
+function bodyText(body) {
+  if (typeof body === "string") return body.slice(0, LONGEST_REPLY);
+  if (!/FormData|URLSearchParams/.test(body?.[Symbol.toStringTag])) return "";
+  return new URLSearchParams([...body].filter(([, value]) => typeof value === "string")).toString();
+}
+
+/** @param {Win} win @param {unknown} reference @param {unknown} verb @param {unknown} [body] @returns {string} its URL */
+function noteRequest(win, reference, verb, body) {
   const url = absolute(reference, win.document.baseURI);
-  const timeless = withoutTimestamp(url);
-  if (timeless !== url) timestamped.push(url);
-  sight(timeless, "api", String(method).toUpperCase());
+  const [link, method] = [withoutTimestamp(url), String(verb ?? "GET").toUpperCase()];
+  if (link !== url) timestamped.push(url);
+  // The URL is all the evidence for a GET of the page's load.
+  const hasEvidence = url.startsWith("http") && (gesture.cues || method !== "GET" || link !== url);
+  const answer = hasEvidence ? announce({ via: "script", method, url, link, body: bodyText(body) }) : null;
+  sight(link, "api", method, answer?.operation);
   countPoll(url);
   return url;
+}
+
+/** The network guard never sees a socket's messages. @param {WebSocket} socket @param {unknown} data */
+function maySend(socket, data) {
+  const body = typeof data === "string" ? bodyText(data) : "\0";
+  const answer = announce({ via: "socket", method: "GET", url: socket.url, body });
+  sight(socket.url, "api", "GET", answer?.operation);
+  return answer?.send ?? !state.armed;
 }
 
 /** @param {string} url @param {string} text */
@@ -62,7 +81,7 @@ async function readReply(url, response) {
 function watchFetch(win) {
   wrap(win, "fetch", (original, self, args) => {
     const [input, options] = args;
-    const url = noteRequest(win, input?.url ?? input, options?.method ?? input?.method);
+    const url = noteRequest(win, input?.url ?? input, options?.method ?? input?.method, options?.body);
     const done = beginWork(url);
     const reply = until(apply(original, self, args), done);
     apply(native.then, reply, [
@@ -80,7 +99,7 @@ function watchFetch(win) {
     });
   }
   wrap(win.Navigator.prototype, "sendBeacon", (original, self, args) => {
-    noteRequest(win, args[0], "POST");
+    noteRequest(win, args[0], "POST", args[1]);
     return apply(original, self, args);
   });
 }
@@ -95,7 +114,7 @@ function watchXhr(win) {
   });
   wrap(win.XMLHttpRequest.prototype, "send", (original, xhr, args) => {
     const [method, reference] = opened.get(xhr) ?? [];
-    const url = method && noteRequest(win, reference, method);
+    const url = method && noteRequest(win, reference, method, args[0]);
     const done = beginWork(url);
     listen(xhr, "error", () => noteOutcome(url, 0));
     listen(xhr, "loadend", () => {
@@ -144,9 +163,8 @@ function watchChannels(win) {
     routing.unseen = true;
     return apply(original, self, args);
   });
-  // The network guard never sees a socket's messages.
   wrap(win.WebSocket.prototype, "send", (original, self, args) => {
-    if (state.armed) return;
+    if (!maySend(self, args[0])) return;
     awaitAnswer(self);
     apply(original, self, args);
   });

@@ -2,8 +2,8 @@
 
 import { fits, nearest, textOf } from "./base.js";
 import { BUTTON_LIKE, FIELDS, fragmentTarget } from "./candidates.js";
-import { submitterOf } from "./gestures.js";
-import { WORDS, plainlyActs } from "./naming.js";
+import { cuesOf } from "./cues.js";
+import { WORDS } from "./naming.js";
 import { showsOnHover } from "./styles.js";
 
 /** @import { Control } from "./controls.js" */
@@ -37,12 +37,6 @@ export function describe(control, handle, selectors) {
     hoverable: !handle && !action.minor && showsOnHover(element),
     minor: action.minor || control.doubtful || isFrame || closes(element) || (isPlainLink && action.do !== "hover"),
     link: isLink,
-    acts:
-      !/^(hover|scroll|focus)$/.test(action.do) &&
-      plainlyActs(
-        action.do === "submit" ? (submitterOf(element) ?? element) : element,
-        action.do === "select" ? optionLabel(element, action.value) : label,
-      ),
     opens: fits(element, "[aria-haspopup],[aria-expanded=false],[role=tab],summary"),
     closes: closes(element),
     chooses:
@@ -75,6 +69,7 @@ export function describe(control, handle, selectors) {
     action.value ?? "",
     on,
     shown,
+    cuesOf(element, action),
     Object.keys(traits).filter((name) => traits[name]),
   ];
 }
@@ -109,9 +104,4 @@ function holdsControls(element) {
     first !== null &&
     (element.getElementsByTagName("*")[30] !== undefined || fits(element, "ul,ol,nav,form,[role=menu],[role=tablist]"))
   );
-}
-
-/** @param {any} select @param {string | undefined} value */
-function optionLabel(select, value) {
-  return String([...select.options].find((option) => option.value === value)?.text ?? "");
 }

@@ -7,7 +7,7 @@ from tree_sitter import Node
 from jslinks.extract.script.syntax import FUNCTIONS, last_name
 from jslinks.extract.script.values import Values
 from jslinks.extract.shapes import name_words
-from jslinks.policy.unsafe import label_acts
+from jslinks.policy.phrases import order_in
 
 _NEARBY = 2_000
 
@@ -34,4 +34,5 @@ def acts_at(values: Values, node: Node) -> bool:
 
 def name_acts(function_name: str) -> bool:
     words = [word for word in name_words(last_name(function_name)) if word not in ("on", "handle", "do")]
-    return "confirm" in words or label_acts(" ".join(words))
+    order = order_in(" ".join(words))
+    return "confirm" in words or (order is not None and order.is_grave)

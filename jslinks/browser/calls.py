@@ -1,0 +1,171 @@
+"""The requests that one page makes: the evidence for each, the guard's decision, and how it ended."""
+
+import json
+import re
+from collections import defaultdict, deque
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from urllib.parse import parse_qsl, urlsplit
+
+from jslinks.browser.job import Job
+from jslinks.browser.rendering import Rendering
+from jslinks.model.sighting import Sighting
+from jslinks.model.urls import normalise, origin, without_fragment
+from jslinks.policy.controls import Cues
+from jslinks.policy.operations import Payload, payload_of
+from jslinks.policy.signs import READS, acts, gravest
+from jslinks.policy.verdict import READING_METHODS, Effect, Evidence, Verdict, judge
+
+HELD = "held"
+
+_MOST_CALLS = 5000
+_MOST_PER_ADDRESS = 20
+_UNDER_AN_ORDER = acts("it was made by a control that acts")
+
+
+@dataclass(slots=True)
+class Call:
+    verdict: Verdict
+    sent: bool = False
+    status: int | None = None
+
+
+class Calls:
+    """It lasts through the page's reloads."""
+
+    def __init__(self, job: Job, allow_writes: Sequence[re.Pattern[str]]) -> None:
+        self._job, self._allow_writes = job, allow_writes
+        self._announced: dict[tuple[str, str], deque[tuple[Evidence, str]]] = defaultdict(deque)
+        self._at_load: dict[str, list[Payload]] = defaultdict(list)
+        self._calls: dict[tuple[str, str], dict[str | None, Call]] = defaultdict(dict)
+        self._navigations: dict[str, Verdict] = {}
+        self._replaying = False
+
+    def replay(self) -> None:
+        """A page that is loaded again, to replay gestures, repeats only the POSTs of its first load."""
+        self._replaying = True
+        self._announced.clear()
+
+    def hear(self, announcement: str, *, loading: bool, holding: bool) -> str:
+        """Answer the agent, which tells of a request before it leaves (js/cues.js)."""
+        told = json.loads(announcement)
+        url, via = told["url"], told["via"]
+        evidence = self._evidence(url, told["method"], told.get("body") or "", loading)._replace(
+            via=via,
+            control=Cues.of(told["control"]) if told["control"] else None,
+            entered=[Cues.of(field) for field in told["entered"]],
+            carries_draft=told["draft"],
+        )
+        link = normalise(told.get("link") or url) or url
+        send = False
+        if via == "link":
+            self._note_navigation(evidence, link)
+        elif via != "script":
+            send = self._decide(evidence, link, holding).sent  # the network guard cannot see or tell these
+        if via == "script" or (via == "form" and send):
+            self._announced[evidence.method, without_fragment(url)].append((evidence, link))
+        return json.dumps({"send": send, "operation": _payload(evidence).operation or ""})
+
+    def decide(self, url: str, method: str, body: str, *, loading: bool, holding: bool, meant: str) -> Call:
+        """Decide on a request at the network. `meant` is the method that its headers may name."""
+        evidence, link = self._evidence(url, method, body, loading), normalise(url) or url
+        if told := self._announced.get((method, url)):
+            announced, link = told.popleft()
+            evidence = announced._replace(body=body)
+        return self._decide(evidence, link, holding, meant)
+
+    def refuse(self, url: str, method: str, reason: str) -> None:
+        """Note a request that is never sent, whatever it says."""
+        told = self._announced.get((method, url))
+        evidence, link = told.popleft() if told else (Evidence(url), normalise(url) or url)
+        self._note(method, link, _payload(evidence).operation, Call(acts(reason)))
+
+    def annotate(self, rendering: Rendering) -> None:
+        """Give each sighting of a request its outcome, and the page its limit."""
+        named = {(each.method, each.url, each.operation) for each in rendering.sightings}
+        rendering.sightings = [new for each in rendering.sightings for new in self._annotated(each, named)]
+        doubtful = [
+            url
+            for (_, url), calls in self._calls.items()
+            if any(call.verdict.effect is Effect.DOUBT for call in calls.values())
+        ]
+        if doubtful and HELD not in rendering.limits:
+            rendering.limits.append(HELD)
+            rendering.limit_urls[HELD] = sorted(set(doubtful))
+
+    def _annotated(self, sighting: Sighting, named: set[tuple[str, str, str | None]]) -> Iterator[Sighting]:
+        method, url = sighting.method, sighting.url
+        calls = self._calls.get((method, url), {}) if sighting.found_by != "source" else {}
+        if sighting.operation in calls or (sighting.operation and calls):
+            own = {sighting.operation: calls.get(sighting.operation) or next(iter(calls.values()))}
+        else:  # the agent could not read the body, or did not see the request
+            own = {name: call for name, call in calls.items() if (method, url, name) not in named}
+        for operation, call in own.items():
+            reason = "" if call.sent else sighting.acts or call.verdict.reason
+            yield sighting._replace(operation=operation, sent=call.sent, status=call.status, acts=reason)
+        if own or (calls and sighting.kind != "page"):
+            return
+        verdict = self._navigations.get(url, READS) if method == "GET" and sighting.steps else READS
+        if verdict.effect is Effect.ACTS:
+            yield sighting._replace(acts=sighting.acts or verdict.reason)
+        else:
+            yield sighting._replace(doubt=verdict.reason) if verdict.effect else sighting
+
+    def _evidence(self, url: str, method: str, body: str, loading: bool) -> Evidence:
+        job, address = self._job, url.partition("?")[0]
+        is_new_post = self._replaying and method == "POST" and address not in self._at_load
+        stored = job.access.local_storage.get(origin(job.url), {})
+        return Evidence(
+            url,
+            method,
+            body,
+            "script",
+            signed_in=job.access.signed_in,
+            page_tokens=job.tokens,
+            keys={*stored.values(), *(value for _, value in parse_qsl(urlsplit(job.url).query))},
+            loading=loading and not is_new_post,
+            earlier=tuple(self._at_load.get(address, ())),
+        )
+
+    def _decide(self, evidence: Evidence, link: str, holding: bool, meant: str = "") -> Call:
+        verdict = judge(evidence._replace(method=meant or evidence.method))
+        if holding:
+            verdict = gravest(verdict if verdict.effect is Effect.ACTS else READS, _UNDER_AN_ORDER)
+        if not evidence.loading and self._job.access.withheld(evidence.url):
+            verdict = acts("it matches deny")
+        is_form_that_acts = evidence.via == "form" and verdict.effect is Effect.ACTS
+        if not is_form_that_acts and any(pattern.search(evidence.url) for pattern in self._allow_writes):
+            verdict = READS
+        sent, payload = verdict.effect is Effect.READS, _payload(evidence)
+        if sent and evidence.loading and (evidence.method not in READING_METHODS or evidence.via == "socket"):
+            earlier = self._at_load[evidence.url.partition("?")[0]]
+            if len(earlier) < _MOST_PER_ADDRESS and payload not in earlier:
+                earlier.append(payload)
+        return self._note(evidence.method, link, payload.operation, Call(verdict, sent))
+
+    def _note(self, method: str, link: str, operation: str | None, call: Call) -> Call:
+        """One entry stands for all the calls of an operation: it was sent if any was, and keeps any doubt."""
+        if len(self._calls) < _MOST_CALLS or (method, link) in self._calls:
+            calls = self._calls[method, link]
+            if (known := calls.get(operation)) is None:
+                calls[operation] = call
+            elif call.sent and not known.sent:
+                calls[operation] = Call(known.verdict, sent=True)
+                return calls[operation]
+            elif call.sent:
+                return known
+            elif call.verdict.effect is Effect.DOUBT:
+                known.verdict = call.verdict
+        return call
+
+    def _note_navigation(self, evidence: Evidence, link: str) -> None:
+        """The crawl judges the URL itself later. Only what the gesture adds is kept."""
+        verdict = judge(evidence)
+        if verdict.effect > judge(evidence._replace(control=None, entered=())).effect:
+            self._navigations[link] = gravest(self._navigations.get(link, READS), verdict)
+
+
+def _payload(evidence: Evidence) -> Payload:
+    if evidence.via == "link":
+        return Payload()
+    return payload_of("" if evidence.via == "socket" else evidence.url, evidence.body)

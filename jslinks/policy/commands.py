@@ -1,0 +1,231 @@
+"""Reads what a URL's path and parameters say that a GET of it does."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+from urllib.parse import parse_qsl, unquote, urlsplit
+
+from jslinks.policy.phrases import Order, order_in
+from jslinks.policy.signs import READS, Effect, Verdict, acts, doubt, quoted
+from jslinks.policy.words import LOOKS, STRONG, VERBS, is_only, says, terms_of
+
+Parameters = Sequence[tuple[str, str]]
+
+_IDENTIFIER = re.compile(r"\d+|(?=.*\d)[0-9a-f-]{16,}", re.IGNORECASE)
+_ID_KEY = re.compile(r"(?:^|[_-]|[a-z](?=I))(?i:u?id)s?(?:\[\d*\])?$")
+_DATE = re.compile(r"/(?:19|20)\d\d(?:/[0-3]\d){0,2}(?=/\w+-)")
+_PROGRAM = re.compile(r"\.(?:php\d?|aspx?|as[hm]x|jsp|do|action|cgi|pl|cfm|json)$", re.IGNORECASE)
+_STATIC = re.compile(r"\.(?:m?js|css|map|svg|png|gif|jpe?g|webp|ico|woff2?|ttf|wasm)$", re.IGNORECASE)
+_DOCUMENT = re.compile(r"\.[a-z][a-z0-9]{0,4}$", re.IGNORECASE)
+_SLUG = re.compile(r"[^\W_]+(?:-[^\W_]+)+")
+_TRACKING = re.compile(r"utm_\w+|gclid|fbclid|ref|lang|locale|hl|v|ver|_")
+_LONGEST_NAME = 80
+
+
+class Address(NamedTuple):
+    """What a URL says, before its label is known."""
+
+    verdict: Verdict = READS
+    order: Order | None = None
+    """The order behind the verdict."""
+    may_be_title: bool = False
+    """The order's words may as well be the title of a page."""
+    is_prose: bool = False
+    """It is a static document, or lies in a folder of articles, and nothing in it names a record."""
+    has_object: bool = False
+    """It has an identifier or a parameter for an order to work on."""
+    names_view: bool = False
+    """It names a way of looking, a collection, or a static file."""
+    is_resource: bool = False
+    """It is a bare path that ends in an identifier or a slug, as the page of a record does."""
+    last_word: str = ""
+    parameters: Parameters = ()
+
+
+@lru_cache(maxsize=32_768)
+def address_of(url: str) -> Address:
+    parts = urlsplit(url)
+    address = _read(parts.path, parts.query)
+    if parts.fragment.startswith(("/", "!")):
+        path, _, query = parts.fragment.partition("?")
+        route = _read(path, query)
+        if route.verdict.effect >= address.verdict.effect:
+            return route._replace(parameters=(*address.parameters, *route.parameters))
+    return address
+
+
+def is_identifier(text: str) -> bool:
+    return _IDENTIFIER.fullmatch(text) is not None
+
+
+def is_command_key(key: str) -> bool:
+    """`action`, `_task`, `bulk_action`; not `action_id`."""
+    terms = terms_of(key)
+    return 0 < len(terms) <= 2 and terms[-1].is_a("commands")
+
+
+def path_names(path: str) -> list[str]:
+    """A path's segments, without the suffix of a program."""
+    segments = (unquote(segment).partition(";")[0] for segment in path.split("/"))
+    return [_PROGRAM.sub("", segment)[:_LONGEST_NAME] for segment in segments if segment]
+
+
+def _read(path: str, query: str) -> Address:
+    given = tuple(parse_qsl(query, keep_blank_values=True)) if query else ()
+    parameters = [(key, value) for key, value in given if not _TRACKING.fullmatch(key)]
+    if _STATIC.search(path) and not any(is_command_key(key) for key, _ in parameters):
+        return Address(is_prose=True, names_view=True)
+    names = path_names(_DATE.sub("/blog", path))
+    last = names[-1] if names else ""
+    has_id_key = any(_ID_KEY.search(key) or key == "token" for key, _ in parameters)
+    has_id = has_id_key or any(map(is_identifier, names))
+    is_document = bool(_DOCUMENT.search(last)) and not parameters
+    in_prose = any(is_only(name, "prose") for name in names[:-1])
+    on_record = has_id_key or any(map(is_identifier, names[-2:-1]))
+    is_title = (
+        not parameters and bool(_SLUG.fullmatch(last)) and not ((order := order_in(last)) and order.plain)
+    )
+    address = Address(
+        is_prose=is_document or (in_prose and (is_title or not on_record)),
+        has_object=has_id or bool(parameters),
+        names_view=is_document or _names_view(path, names, parameters, has_id_key),
+        is_resource=not parameters and bool(is_identifier(last) or _SLUG.fullmatch(last)),
+        last_word=last.casefold(),
+        parameters=given,
+    )
+    is_program = bool(_PROGRAM.search(path))
+    found = [
+        *_parameter_orders(parameters, names),
+        *_path_orders(names, address, has_id=has_id, is_program=is_program, is_document=is_document),
+    ]
+    verdict, order, may_be_title = max(found, key=lambda each: each[0].effect, default=(READS, None, False))
+    return address._replace(verdict=verdict, order=order, may_be_title=may_be_title)
+
+
+def _names_view(path: str, names: list[str], parameters: Parameters, has_id_key: bool) -> bool:
+    commands = [value for key, value in parameters if is_command_key(key)]
+    name = next(iter(commands or [name for name in reversed(names) if not is_identifier(name)]), "")
+    if says(name, "stores"):
+        return False
+    is_collection = name.endswith("s") and not has_id_key
+    return says(name, "reads", "searches", "paging") or is_collection or path.endswith(".json")
+
+
+_Found = tuple[Verdict, Order | None, bool]
+
+
+def _parameter_orders(parameters: Parameters, names: list[str]) -> Iterator[_Found]:
+    in_basket = bool(names) and says(names[-1], "baskets")
+    for key, whole in parameters:
+        value = whole[:_LONGEST_NAME]
+        if is_command_key(key):
+            yield _command(key, value, parameters, in_basket)
+        elif key == "_method" and value.upper() in ("POST", "PUT", "PATCH", "DELETE"):
+            yield acts(f"its URL names the method {value.upper()}"), None, False
+        elif (order := order_in(key)) and not (key == "start" or is_only(key, "subjects", *LOOKS)):
+            is_sure = order.is_certain or (order.is_grave and terms_of(key)[0] == order.verb)
+            if is_sure or order.plain:
+                reason = f"a parameter of its URL gives an order ({key[:40]})"
+                yield (acts if is_sure else doubt)(reason), order, False
+        elif in_basket and says(key, "writes"):
+            yield acts(f"its URL puts something in a basket ({key[:40]})"), None, False
+        elif "/" in value and not says(key, "subjects", "searches") and "//" not in value:
+            routed = _read(value.partition("?")[0], "")  # a front controller's `route=/posts/7/delete`
+            yield routed.verdict, routed.order, routed.may_be_title
+        elif not says(key, "subjects", "searches") and (order := order_in(value)) and order.is_certain:
+            reason = f"a parameter of its URL gives an order ({key[:40]}={value})"
+            yield (acts if order.is_grave else doubt)(reason), order, True
+
+
+def _command(key: str, value: str, parameters: Parameters, in_basket: bool) -> _Found:
+    """Reading verbs are few, so any other value of a command parameter is suspect."""
+    terms, named = terms_of(value), f"{key[:40]}={value}"
+    order = order_in(value)
+    if not terms or terms[0].is_a("reads"):
+        return READS, None, False
+    if order and not order.is_strong and not order.has_object and terms[-1].is_a("views", "reads", "writes"):
+        return doubt(f"its URL may give a command ({named})"), order, False
+    if order or says(value, *STRONG) or (in_basket and says(value, "writes")):
+        return acts(f"its URL gives a command ({named})"), order, False
+    adds_one = says(value, "adds") and any(_ID_KEY.search(key) for key, _ in parameters)
+    is_known = says(value, *LOOKS, "writes", "things") or terms[-1].text.endswith("s")
+    if is_known and not adds_one and not says(value, *VERBS):
+        return READS, None, False
+    return doubt(f"its URL gives a command that is no known way of reading ({named})"), None, False
+
+
+def _path_orders(
+    names: list[str], address: Address, *, has_id: bool, is_program: bool, is_document: bool
+) -> Iterator[_Found]:
+    in_office = any(says(name, "offices") for name in names[:-1])
+    for place in range(max(0, len(names) - 3), len(names)):
+        name, before, after = names[place], names[:place], names[place + 1 :]
+        if is_document and not after:
+            name = name.rpartition(".")[0]
+        owner = before[-1] if before else ""
+        if says(owner, "baskets") and says(name, "adds"):
+            yield acts("its URL puts something in a basket"), None, False
+        elif says(name, "adds") and (after and is_identifier(after[0])):
+            yield doubt(f"its URL may give an order ({quoted(name)})"), None, False
+        order = order_in(f"{name} {owner}" if is_only(f"{name} {owner}", "ends") else name)  # `/cart/clear`
+        if not order or (not order.is_grave and any(says(later, *LOOKS, "writes") for later in after)):
+            continue
+        if address.is_prose:
+            verdict = _in_prose(order, name, names, is_document)
+        else:
+            is_code = is_program or not _SLUG.fullmatch(name)
+            on_record = has_id and (not after or not is_identifier(owner))
+            on_thing = on_record or in_office or is_only(owner, "things", "baskets")
+            context = _Place(is_code, on_record, on_thing, in_office, address.has_object, len(before), after)
+            effect = _weigh(order, context)
+            words = "gives" if effect is Effect.ACTS else "may give"
+            verdict = Verdict(effect, f"its URL {words} an order ({quoted(name)})") if effect else READS
+        yield verdict, order, not (order.plain and order.is_strong and address.has_object)
+
+
+class _Place(NamedTuple):
+    """Where in a path an order stands."""
+
+    is_code: bool
+    """It is not hyphenated, as the title of a page would be."""
+    on_record: bool
+    on_thing: bool
+    in_office: bool
+    has_object: bool
+    depth: int
+    after: list[str]
+
+
+def _weigh(order: Order, place: _Place) -> Effect:
+    is_folder = any(not is_identifier(name) for name in place.after)
+    if order.verb.is_a("ends"):
+        is_sure = order.plain or place.is_code or place.in_office
+    elif order.is_strong and order.plain:
+        has_target = order.has_object or place.on_thing or place.has_object
+        is_sure = (has_target or place.depth + len(place.after) > 1) if order.is_grave else has_target
+        is_sure &= order.is_grave or not (is_folder or (bool(place.after) and not place.on_record))
+    elif order.is_strong:
+        is_sure = not is_folder and (
+            place.has_object or place.in_office or (place.is_code and order.is_grave)
+        )
+    elif is_folder:
+        return Effect.READS
+    elif order.plain:
+        is_sure = place.on_record and (order.has_object or not place.after)
+        is_sure |= order.has_object and place.in_office
+    else:
+        is_sure = place.on_record and (place.is_code or place.in_office)
+    return Effect.ACTS if is_sure else Effect.DOUBT
+
+
+def _in_prose(order: Order, name: str, names: list[str], is_document: bool) -> Verdict:
+    """A static page can end a session. Any other file can be what a command works on."""
+    if not order.is_grave or not (order.plain or any(map(is_identifier, names))):
+        return READS
+    is_article = any(is_only(folder, "prose") for folder in names[:-1])
+    is_file_name = name not in names
+    is_sure = is_document and not is_article and (order.verb.is_a("ends") or not is_file_name)
+    if is_file_name and not order.verb.is_a("ends"):
+        return READS
+    return (acts if is_sure else doubt)(f"its URL may give an order ({quoted(name)})")

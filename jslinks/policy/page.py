@@ -1,0 +1,38 @@
+"""Evidence about a link that only its page as a whole can give."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+from urllib.parse import parse_qsl, urlsplit
+
+from jslinks.model.sighting import Sighting
+from jslinks.policy.verdict import Effect, Evidence, judge
+
+_ROW_LINK = re.compile(r"/\d+/([^\W\d][\w-]*)/?$")
+_FEWEST_ROWS = 2
+
+
+def with_page_evidence(sightings: Sequence[Sighting], url: str, tokens: Collection[str]) -> list[Sighting]:
+    """Marks the links that carry one of the page's forgery `tokens`, or that each row of a list repeats."""
+    keys = keys_of(url)
+    tokens = [token for token in tokens if token not in keys]
+    words = {each.url: found[1] for each in sightings if each.text and (found := _ROW_LINK.search(each.url))}
+    rows = Counter(words.values())
+    marked = list(sightings)
+    for place, sighting in enumerate(sightings) if tokens or rows else ():
+        on_each_row = rows[words.get(sighting.url, "")] >= _FEWEST_ROWS
+        has_token = "?" in sighting.url and any(token[:8] in sighting.url for token in tokens)
+        if sighting.acts or sighting.sent or sighting.kind == "asset" or not (on_each_row or has_token):
+            continue
+        alone = Evidence(sighting.url, labels=[sighting.text], keys=keys)
+        verdict = judge(alone._replace(page_tokens=tokens, on_each_row=on_each_row))
+        if has_token and verdict.effect is Effect.ACTS:
+            marked[place] = sighting._replace(acts=verdict.reason)
+        elif verdict.effect > judge(alone).effect:
+            marked[place] = sighting._replace(doubt=verdict.reason)
+    return marked
+
+
+def keys_of(url: str) -> frozenset[str]:
+    """A token in a page's own URL opens pages: some applications put it in every link."""
+    return frozenset(value for _, value in parse_qsl(urlsplit(url).query)) if "?" in url else frozenset()

@@ -1,0 +1,49 @@
+"""Finds a forgery token in a URL. Sites add one to a link exactly where a GET acts."""
+
+import re
+from collections.abc import Container, Iterable
+from urllib.parse import parse_qsl
+
+from jslinks.policy.signs import READS, Verdict, acts, doubt
+
+_NAME = re.compile(
+    r"nonce|csrf|xsrf|forgery|sesskey|sectok|form_?(?:key|hash|token)|^_+token$"
+    r"|(?:authenticity|security|verification|request)[_-]?token",
+    re.IGNORECASE,
+)
+_RANDOM = re.compile(r"(?=.*\d)[\w+/=.:\\-]{8,}", re.ASCII)
+_DIGEST = re.compile(r"[0-9a-f]{32}")
+_LONGEST_LINK_HASH = 12
+
+
+def token_in_field(name: str, value: str) -> str | None:
+    """The forgery token that a hidden field or a meta tag holds. Joomla's is the field's name."""
+    if _DIGEST.fullmatch(name):
+        return name
+    is_named = _NAME.search(name) or name.lower() == "token"
+    return value if is_named and _RANDOM.fullmatch(value) else None
+
+
+def forgery_tokens(url: str) -> list[str]:
+    """The values in a URL's query whose names say that they are forgery tokens."""
+    parameters = parse_qsl(url.partition("#")[0].partition("?")[2])
+    return [value for name, value in parameters if _NAME.search(name)]
+
+
+def token_verdict(
+    parameters: Iterable[tuple[str, str]], page_tokens: Container[str], keys: Container[str], signed_in: bool
+) -> Verdict:
+    """`keys` are values that open pages: the session's own secrets, and those in the page's own URL."""
+    verdict = READS
+    for name, value in parameters:
+        if value in keys:
+            continue
+        if (value and _NAME.search(name)) or value in page_tokens:
+            return acts(f"its URL carries a forgery token ({name[:40]})")
+        if name in page_tokens:
+            return acts("its URL carries the forgery token of the page's forms")
+        # These names also serve signed downloads and commits, and a visitor has no session to forge.
+        is_short_hash = name == "hash" and len(value) <= _LONGEST_LINK_HASH
+        if signed_in and (name == "token" or is_short_hash) and _RANDOM.fullmatch(value):
+            verdict = doubt(f"its URL may carry a forgery token ({name})")
+    return verdict

@@ -1,0 +1,293 @@
+"""The guard's verdict, on evidence alone. Each table has a case on each line: `URL | label`."""
+
+import json
+from importlib.resources import files
+from urllib.parse import urlencode
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from jslinks.policy.controls import Cues, control_acts
+from jslinks.policy.graphql import graphql_operations
+from jslinks.policy.operations import payload_of
+from jslinks.policy.trackers import is_tracker
+from jslinks.policy.verdict import Effect, Evidence, judge
+
+SITE = "https://shop.test"
+
+
+def cases(table):
+    """Targets, several to a line, or one with its label."""
+    lines = [line.partition(" | ") for line in table.strip().splitlines()]
+    return [(target, label) for targets, _, label in lines for target in targets.split()]
+
+
+def of_link(target, label="", **more):
+    return judge(Evidence(SITE + target, labels=[label], **more))
+
+
+PAGES = cases("""
+/model/ /delivery /delhi /deleted-scenes /how-to-remove-rust /cancellation-policy /library/os.remove.html
+/classes/delete.html /static/reset.css /js/toggle.js?id=3 /img/trash.svg /search?q=delete /login?next=/logout
+/page?action=history /list?mode=edit&id=3 /#/delivery /blog/how-to-log-out /catalog-outlet /blog-out /gui/
+/blog/remove-stains /getting-started/2 /users/3/followers /?start=20 /?action=blocks /posts?status=publish
+/host.php?action=edit&id=1 /zabbix.php?action=problem.view /?_task=mail&_action=compose /sync/status
+/repo/tree?hash=3b18e512dba79e4c8300dd08aeb37f8e728b8dad /messages?page_token=CiAKGjBpNDd2Nmp2Zml2
+/index.php?route=/table/structure&db=shop /doku.php?id=start&do=admin&page=config /admin/user/7/change/
+/posts/4/edit | Edit
+/admin/user/add/ | Add user
+/beitrag/7/bearbeiten | Bearbeiten
+/issues/12 | Remove the old importer
+/viewtopic.php?t=5 | Restart loop
+/docs/delete.html | DELETE statement
+/forum/55/vote-results | Results
+/ru/news/2 | Выходные в Москве
+/ja/faq/3 | 削除されたファイルの復元方法
+""")
+IN_DOUBT = cases(
+    """
+/docs/delete/ /api/delete /cancel /reset-password /del-mar /remove-background /products/7/drop-earrings
+/?action=frobnicate /wiki/Purge /start /products?clear=1 /routes/5/stop/12
+/w/index.php?title=Delete | Delete
+/pricing | Buy now
+/support/delete-account | How do I close my account?
+/es/noticias/12345/delete-blues | El día del padre
+/do.php?n=1 | Archive
+/do.php?n=1 | Disable Ada
+"""
+)
+COMMANDS = cases("""
+/logout /logout/ /log-out /users/sign_out /Account/LogOff /logout.php /logout.html /auth/logoutAll /abmelden
+/index.php?logout /posts/4/delete /posts/delete/4 /posts/my-trip/delete /delete.php?id=3 /del?id=3
+/deleteItem?id=3 /item_delete.php?id=3 /delete-account /user/delete_comment/31 /cart/remove-item/5
+/cart?remove_item=ab12 /remove-from-cart?id=2 /unsubscribe?token=x /orders/12/cancel /orders/12/cancel-order
+/cancelOrder?orderId=2 /admin?op=ban&user=3 /comments/9/upvote /?add-to-cart=12 /docs/41/delete /%64elete/3
+/#/notes/3/delete /files/report.pdf/delete /post.php?post=3&action=trash /posts/4?_method=DELETE
+/api/sessions/0f8fad5b-d9cb-469f-a165-70867728950e/revoke /orders/2023/cancel /delete/report.pdf
+/users/3/reset-password /articles/my-trip/delete?token=1 /remove-avatar /remove-all /deleteAllPosts
+/clear-cache /empty-cart /cart/clear /cache/flush /cancel-subscription /disable-2fa /remove_gizmo
+/remove-gizmo.php /remove-gizmo?name=a /admin/remove-gizmo /products/7/remove-gizmo /products/7/clear-stock
+/index.html?action=stopall /?action=clearlog /?do=markRead /jobs/7/stop /users/3/suspend /posts/3/like
+/restore.php?id=3 /index.php?r=post/delete&id=3 /cart/add?id=12 /warenkorb?hinzu=7 /cm?cmnd=Power%20Toggle
+/x?_wpnonce=9f3a1c2b7d /x?sesskey=Ab3dE6gH1j /x?csrf_token=abc /beitrag/7/loeschen /xoa.php?id=7 /cikis
+/x/7 | Delete
+/bye.html | Log out
+/stop | Stop
+/do.php?n=1 | Permanently delete
+/do.php?n=1 | Cancel this order
+/do.php?n=1 | Trash “Hello world”
+/do.php?n=1 | Alle Einträge entfernen
+/do.php?n=1 | この記事を削除
+/do.php?n=1 | Опубликовать
+/do.php?n=1 | Διαγραφή
+/do.php?n=1 | حذف
+/do.php?n=1 | हटाएं
+/do.php?n=1 | ลบ
+/do.php?hide=12 | Hide
+""")
+
+
+@pytest.mark.parametrize(
+    ("table", "effect"), [(PAGES, Effect.READS), (IN_DOUBT, Effect.DOUBT), (COMMANDS, Effect.ACTS)]
+)
+def test_links(table, effect):
+    verdicts = {case: of_link(*case, signed_in=True) for case in table}
+    assert {case: verdict for case, verdict in verdicts.items() if verdict.effect is not effect} == {}
+    assert all(bool(verdict.reason) == bool(effect) for verdict in verdicts.values())
+
+
+def test_a_token_is_known_by_its_value_unless_it_opens_the_page_too():
+    assert "(k)" in of_link("/x?k=a1b2c3d4e5", page_tokens={"a1b2c3d4e5"}).reason
+    assert not of_link("/x?csrf=a1b2c3d4e5", keys={"a1b2c3d4e5"}).effect
+
+
+def test_a_sitemap_vouches_for_a_page_but_not_for_a_token_or_signing_out():
+    assert of_link("/bus/12/stop", listed=True).effect is Effect.READS
+    assert of_link("/bus/12/stop", listed=True, signed_in=True).effect is Effect.DOUBT
+    assert of_link("/logout", listed=True).effect is of_link("/?nonce=1", listed=True).effect is Effect.ACTS
+
+
+def test_what_no_visitor_can_trigger_needs_less_evidence():
+    assert of_link("/migrate").effect is Effect.DOUBT
+    assert of_link("/migrate", unreachable=True).effect is Effect.ACTS
+
+
+def test_a_word_that_each_row_repeats_is_suspect_in_any_language():
+    assert of_link("/rows/7/futa", "Futa", on_each_row=True).effect is Effect.DOUBT
+    assert not of_link("/rows/7/history", "History", on_each_row=True).effect
+
+
+@pytest.mark.parametrize(
+    "cues",
+    [
+        {"label": " 🗑 Remove item"},
+        {"label": "Save changes"},
+        {"label": "•", "hints": "Revoke access"},
+        {"icon": "btn fa fa-trash"},
+        {"label": "OK", "question": "Delete this project? OK"},
+        {"label": "Ja", "question": "Sind Sie sicher? Ja Nein"},
+        {"do": "select", "field": "select", "label": "Bulk actions", "value": "Delete selected"},
+    ],
+)
+def test_controls_that_act(cues):
+    assert control_acts(cues)
+
+
+@pytest.mark.parametrize(
+    "cues",
+    [
+        *({"label": label} for label in ("Delivery", "Deleted items", "How to delete", "Cancel", "OK")),
+        {"label": "Install", "role": "tab"},
+        {"label": "Delete", "do": "hover"},
+        {"label": "Reject all", "around": "cookie-banner"},
+    ],
+)
+def test_controls_that_do_not(cues):
+    assert not control_acts(cues)
+
+
+PAGER, MORE, NEXT, ICON = (
+    Cues(label="2", around="pagination"),
+    Cues(label="Load more"),
+    Cues(label="Next"),
+    Cues(),
+)
+
+
+def of_post(path, body, control=None, **more):
+    body = body if isinstance(body, str) else json.dumps(body)
+    return judge(Evidence(SITE + path, "POST", body, **{"via": "script", "control": control, **more})).effect
+
+
+@pytest.mark.parametrize(
+    ("path", "body", "control", "effect"),
+    [
+        ("/ajax", "action=load_more_posts&paged=2", MORE, Effect.READS),
+        ("/rpc", {"method": "posts.list"}, NEXT, Effect.READS),
+        ("/feed", {"page": 2, "limit": 5}, Cues(do="scroll"), Effect.READS),
+        ("/graphql", {"operationName": "GetPosts"}, Cues(label="Top", role="tab"), Effect.READS),
+        ("/graphql", {"query": "{ a }"}, ICON, Effect.READS),
+        ("/livewire/update", {"calls": [{"method": "gotoPage"}]}, PAGER, Effect.READS),
+        ("/ajax", "action=wpx_42&id=7", ICON, Effect.DOUBT),
+        ("/checkout/step", {"page": 3, "payment": "card"}, NEXT, Effect.DOUBT),
+        ("/ratings", {"stars": 2}, Cues(label="2"), Effect.DOUBT),
+        ("/graphql", [{"query": "{ a }"}, {"id": "stored"}], NEXT, Effect.DOUBT),
+        ("/rpc", [{"method": "posts.list"}, {"method": "wpx"}], NEXT, Effect.DOUBT),
+        ("/rpc", {"method": "getOrCreateCart"}, NEXT, Effect.DOUBT),
+        ("/rpc", {"method": "list.subscribe", "page": 1}, PAGER, Effect.ACTS),
+        ("/feed/mark-read", {"page": 2}, Cues(do="scroll"), Effect.ACTS),
+        ("/rpc", {"method": "posts.list"}, Cues(label="Save"), Effect.ACTS),
+        ("/search", "_method=DELETE", PAGER, Effect.ACTS),
+    ],
+)
+def test_a_post_after_a_gesture(path, body, control, effect):
+    assert of_post(path, body, control, signed_in=True) is effect
+
+
+def test_an_opaque_call_needs_a_plain_pager_and_no_session():
+    call = {"earlier": [payload_of(SITE, '{"inputs": 1}')]}
+    assert of_post("/callback", {"inputs": 2}, MORE, **call) is Effect.READS
+    assert of_post("/callback", {"inputs": 2}, NEXT, **call) is Effect.DOUBT
+    assert of_post("/callback", {"inputs": 2}, MORE, **call, signed_in=True) is Effect.DOUBT
+
+
+def test_a_post_at_load_is_sent_unless_it_names_an_act_or_carries_a_draft():
+    assert of_post("/api", {"filter": 1}, loading=True) is Effect.READS
+    assert of_post("/api", {"action": "mark_all_read"}, loading=True) is Effect.ACTS
+    assert of_post("/api", "<methodName>post.delete</methodName>", loading=True) is Effect.ACTS
+    assert of_post("/api/7", "Dear Ada", loading=True, carries_draft=True) is Effect.ACTS
+
+
+@pytest.mark.parametrize(
+    ("message", "effect"),
+    [
+        ('{"type": "subscribe", "channel": "news"}', Effect.READS),
+        ('["1", "1", "room:7", "phx_join", {}]', Effect.READS),
+        ('42["deleteRoom", 7]', Effect.ACTS),
+        ('{"type": "start", "payload": {"query": "mutation { wipe }"}}', Effect.ACTS),
+    ],
+)
+def test_a_socket_message_at_load(message, effect):
+    assert (
+        judge(Evidence("ws://shop.test/", body=message, via="socket", loading=True, signed_in=True)).effect
+        is effect
+    )
+
+
+def test_what_the_crawler_enters_goes_only_to_searches_and_lists():
+    def of_get(target, field):
+        return judge(Evidence(SITE + target, via="script", control=field, entered=[field])).effect
+
+    name, country = (
+        Cues("type", "Name", field="text", value="test"),
+        Cues("select", field="select", value="pe"),
+    )
+    assert of_get("/device?name=test", name) is of_get("/settings?country=pe", country) is Effect.ACTS
+    assert of_get("/device?name=test", name._replace(field="search")) is Effect.READS
+    assert of_get("/api/cities?country=pe", country) is Effect.READS
+
+
+@pytest.mark.parametrize(
+    ("document", "kinds"),
+    [
+        ("{ books { id } }", {"query"}),
+        ('query Find($t: String = "} mutation {") { books(title: $t) { mutation } }', {"query"}),
+        ("# mutation\nquery { a }", {"query"}),
+        ("fragment F on Book { id } query A { ...F } mutation B { lend { ...F } }", {"query", "mutation"}),
+        ("mutation ($in: In = {a: 1}) @cached { lend(in: $in) }", {"mutation"}),
+        ("subscription { lent }", {"subscription"}),
+        ("red shoes", set()),
+        ("DROP TABLE books", set()),
+        ("query { unclosed", set()),
+    ],
+)
+def test_graphql_operations_in_every_wrapping(document, kinds):
+    form = urlencode({"query": document})
+    upload = (
+        f'--b\r\nContent-Disposition: form-data; name="operations"\r\n\r\n{json.dumps({"query": document})}'
+    )
+    for body in (
+        json.dumps({"query": document}),
+        json.dumps([{"query": document}]),
+        form,
+        upload + "\r\n--b--",
+    ):
+        assert graphql_operations(SITE, body) == kinds
+    assert graphql_operations(f"{SITE}/?{form}", "") == kinds
+
+
+@given(st.sampled_from(["PUT", "PATCH", "DELETE", "PURGE"]), st.text(), st.text(), st.booleans())
+def test_other_methods_always_act(method, path, body, loading):
+    assert judge(Evidence(f"{SITE}/{path}", method, body, "script", loading=loading)).effect is Effect.ACTS
+
+
+@given(st.text(), st.sampled_from(["", "query { a }", "# query\n"]), st.booleans())
+def test_no_argument_hides_a_mutation(text, before, loading):
+    document = f"{before} mutation {{ say(text: {json.dumps(text)}) {{ id }} }}"
+    assert of_post("/", {"query": document}, PAGER, loading=loading) is Effect.ACTS
+
+
+@given(st.text(), st.text(), st.text(), st.sampled_from(["link", "script", "form", "socket"]))
+def test_any_evidence_gets_a_verdict_with_its_reason(target, label, body, via):
+    cues = Cues(label=label, question=body)
+    verdict = judge(
+        Evidence(f"{SITE}/{target}", "POST" if body else "GET", body, via, labels=[label], control=cues)
+    )
+    assert bool(verdict.reason) == bool(verdict.effect)
+
+
+def test_each_language_names_its_commands_in_known_classes():
+    def classes(file):
+        return {line.partition(":")[0] for line in file.read_text("utf-8").splitlines() if line[:1] != "#"}
+
+    folder = files("jslinks.policy.words")
+    languages = [classes(file) for file in folder.iterdir() if file.name.endswith(".txt")]
+    assert len(languages) >= 25
+    for found in languages:
+        assert {"ends", "destroys", "orders", "reads", "paging"} <= found <= classes(folder / "en.txt")
+
+
+def test_trackers_are_known_by_their_whole_host():
+    assert is_tracker("https://www.google-analytics.com/collect")
+    assert not any(map(is_tracker, ["https://nothotjar.com/", f"{SITE}/hotjar.com/", "https://bing.com/"]))
