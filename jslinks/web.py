@@ -37,17 +37,28 @@ class Exposure:
         return _is_loopback(self.host) and not self.names
 
 
+def _as_json(request: HTTPConnection, status: int, reason: str) -> Response:
+    return JSONResponse({"detail": reason}, status)
+
+
 class Protection:
     """ASGI middleware: `app.add_middleware(Protection, exposure=Exposure(...))`.
 
     A protected request must not come from another site's page, and must bring the token if there is one.
     Off loopback and with no token, it is refused. With `public_reads`, GET and HEAD are not protected.
     Every request must name this server in `Host`, which defeats DNS rebinding, or bring the token.
+    `explain` makes the response to a refused request.
     """
 
     def __init__(
-        self, app: ASGIApp, exposure: Exposure, public_reads: bool = False, max_body: int = MAX_BODY
+        self,
+        app: ASGIApp,
+        exposure: Exposure,
+        public_reads: bool = False,
+        max_body: int = MAX_BODY,
+        explain: Callable[[HTTPConnection, int, str], Response] = _as_json,
     ) -> None:
+        self._explain = explain
         self._app = app
         self._exposure = exposure
         self._public_reads = public_reads
@@ -57,26 +68,29 @@ class Protection:
             self._names.add(socket.gethostname().lower())
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        refusal = None if scope["type"] == "lifespan" else self._refusal(HTTPConnection(scope))
-        await (refusal or self._app)(scope, receive, send)
+        app = self._app
+        if scope["type"] != "lifespan" and (refusal := self._refusal(request := HTTPConnection(scope))):
+            app = response = self._explain(request, *refusal)
+            if response.status_code == 401:
+                response.headers["WWW-Authenticate"] = 'Basic realm="jslinks: the token is the password"'
+        await app(scope, receive, send)
 
-    def _refusal(self, request: HTTPConnection) -> Response | None:
+    def _refusal(self, request: HTTPConnection) -> tuple[int, str] | None:
         has_token = self._has_token(request.headers.get("authorization", ""))
         if not (has_token or self._is_own_name(request.headers.get("host", ""))):
-            return _refuse(403, "This server does not answer to that host name. See --allow-host.")
+            return 403, "This server does not answer to that host name. See --allow-host."
         if self._public_reads and request.scope.get("method") in ("GET", "HEAD"):
             return None
         if _is_from_another_site(request):
-            return _refuse(403, "Requests from other sites' pages are refused.")
+            return 403, "Requests from other sites' pages are refused."
         if self._exposure.token and not has_token:
-            challenge = {"WWW-Authenticate": 'Basic realm="jslinks: the token is the password"'}
-            return _refuse(401, "This needs the token: send `Authorization: Bearer TOKEN`.", challenge)
+            return 401, "This needs the token: send `Authorization: Bearer TOKEN`."
         if not (self._exposure.token or self._exposure.local):
-            return _refuse(403, "Off loopback this needs a token: start the server with JSLINKS_TOKEN set.")
+            return 403, "Off loopback this needs a token: start the server with JSLINKS_TOKEN set."
         if "transfer-encoding" in request.headers:
-            return _refuse(411, "Send the body with a Content-Length.")
+            return 411, "Send the body with a Content-Length."
         if int(request.headers.get("content-length", 0)) > self._max_body:
-            return _refuse(413, f"The body is larger than {self._max_body:,} bytes.")
+            return 413, f"The body is larger than {self._max_body:,} bytes."
         return None
 
     def _has_token(self, authorization: str) -> bool:
@@ -114,10 +128,6 @@ def _is_from_another_site(request: HTTPConnection) -> bool:
         return True
     origin = request.headers.get("origin")
     return origin is not None and origin.partition("://")[2] != request.headers.get("host")
-
-
-def _refuse(status: int, reason: str, headers: dict[str, str] | None = None) -> Response:
-    return JSONResponse({"detail": reason}, status, headers)
 
 
 @contextmanager

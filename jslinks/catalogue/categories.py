@@ -3,14 +3,15 @@
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from importlib.resources import files
 from pathlib import Path
 
 from jslinks.catalogue.errors import CatalogueError
-from jslinks.catalogue.model import Description, operation_names
+from jslinks.catalogue.model import Description, operation_names, operations_of, prose_of
+from jslinks.catalogue.prose import without_tags
 from jslinks.catalogue.reading.xml import decode
-from jslinks.catalogue.words import stem, weighted_texts, words
+from jslinks.catalogue.words import stem, words
 
 UNCATEGORISED = "Uncategorised"
 MAX_NAME = 60
@@ -19,6 +20,8 @@ Topics = dict[str, int]
 """How much each word tells about an entry."""
 
 _MAX_TOPICS = 150
+_MAX_CHARACTERS = 2_000_000
+_IN_NAME, _IN_OPERATION = 8, 4
 _ENOUGH = 5  # A keyword in the name, or two in operations or documentation.
 _LEAD = 1.3
 _ALIKE, _RELATED = 0.6, 0.25
@@ -56,8 +59,9 @@ def topics_of(description: Description) -> Topics:
     """A word counts where it tells most, and more if it recurs or is in half of the operations' names."""
     best: Topics = {}
     texts: Counter[str] = Counter()
-    hints = [(3, description["namespace"]), *((1, name) for name in description["types"])]
-    for weight, text in (*weighted_texts(description), *hints):
+    room = _MAX_CHARACTERS
+    for weight, whole in _weighted_texts(description):
+        text, room = whole[:room], max(0, room - len(whole))
         for word in dict.fromkeys(map(stem, words(text))):
             if not word.isdigit():
                 best[word] = max(weight, best.get(word, 0))
@@ -68,6 +72,18 @@ def topics_of(description: Description) -> Topics:
         if word in weights and 2 * count >= len(names):
             weights[word] += 2
     return dict(weights.most_common(_MAX_TOPICS))
+
+
+def _weighted_texts(description: Description) -> Iterator[tuple[int, str]]:
+    """What an entry is about, each text with how much it tells."""
+    yield from ((_IN_NAME, each["name"]) for each in (description, *description["services"]))
+    yield from ((_IN_OPERATION, port_type["name"]) for port_type in description["port_types"])
+    yield from ((_IN_OPERATION, name) for name in operation_names(description))
+    yield from ((2, without_tags(text)) for text in prose_of(description))
+    for operation in operations_of(description):
+        yield 1, f"{without_tags(operation['documentation'])} {operation.get('http', '').partition(' ')[2]}"
+    yield 3, description["namespace"]
+    yield from ((1, name) for name in description["types"])
 
 
 class Keywords:
@@ -115,8 +131,12 @@ def _score(phrases: set[frozenset[str]], topics: Topics) -> float:
 
 def _likeness(ours: Topics, theirs: Topics) -> float:
     """The cosine between the two, leaving out the words that any service has."""
-    shared = sum(ours[word] * theirs[word] for word in (ours.keys() & theirs.keys()) - _COMMON)
-    return shared and shared / _length(ours) / _length(theirs)
+    shared = (ours.keys() & theirs.keys()) - _COMMON
+    # A small service has so few words that one or two, met in passing, would make a high cosine.
+    weights = [min(ours[word], theirs[word]) for word in shared]
+    if max(weights, default=0) < _IN_NAME and sum(weight >= _IN_OPERATION for weight in weights) < 3:
+        return 0
+    return sum(ours[word] * theirs[word] for word in shared) / _length(ours) / _length(theirs)
 
 
 def _length(topics: Topics) -> float:

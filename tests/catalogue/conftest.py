@@ -52,14 +52,16 @@ def new_database(server_url):
     return url.set(database=name, drivername=url.get_backend_name()).render_as_string(hide_password=False)
 
 
-POSTGRESQL = os.environ.get("JSLINKS_TEST_POSTGRESQL")
+SERVERS = {
+    name: url for name in ("mysql", "postgresql") if (url := os.environ.get(f"JSLINKS_TEST_{name.upper()}"))
+}
 
 
-@pytest.fixture(params=["sqlite", "mariadb", *["postgresql"] * bool(POSTGRESQL)])
+@pytest.fixture(params=["sqlite", "mariadb", *SERVERS])
 def database_url(request, tmp_path):
     if request.param == "sqlite":
         return f"sqlite:///{tmp_path}/catalogue.db"
-    return new_database(request.getfixturevalue("mariadb") if request.param == "mariadb" else POSTGRESQL)
+    return new_database(SERVERS.get(request.param) or request.getfixturevalue("mariadb"))
 
 
 @pytest.fixture

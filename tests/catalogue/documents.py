@@ -5,6 +5,7 @@ from xml.sax.saxutils import escape, quoteattr
 from jslinks.catalogue.model import File
 from jslinks.catalogue.reading.document import recognise
 from jslinks.catalogue.store import queries, writer
+from jslinks.catalogue.store.search import Finder
 
 URL = "http://127.0.0.1/weather?wsdl"
 NAMESPACES = """xmlns="http://schemas.xmlsoap.org/wsdl/" xmlns:soap="http://schemas.xmlsoap.org/wsdl/soap/"
@@ -88,7 +89,7 @@ def store(database, content, url=URL, found_on="http://127.0.0.1/", **options):
 
 def search(database, query="", **filters):
     with database.read() as connection:
-        return queries.search(connection, query, filters, 0, 500)["services"]
+        return Finder(connection, query).results(filters, 0, 500)["services"]
 
 
 def entries(database):

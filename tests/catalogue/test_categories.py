@@ -63,3 +63,15 @@ def test_a_bad_keyword_file_names_the_cause(database, tmp_path, content, cause):
         file.write_text(content)
     with pytest.raises(CatalogueError, match=cause):
         reopen(database, JSLINKS_CATEGORIES=str(file))
+
+
+def test_a_correction_moves_no_service_that_is_there_and_no_stranger(database):
+    store(database, wsdl("SayHello", ["Hi"]))
+    store(database, wsdl("HelloWorld", ["SayHi"]), URL + "&2")
+    with database.write() as connection:
+        correct(connection, entries(database)[0]["id"], "Examples")
+    store(database, wsdl("HelloWorld", ["SayHi"]), URL + "&2")
+    store(database, wsdl("HelloWorld", ["SayHi", "Wave"]), URL + "&2")
+    store(database, wsdl("Query", ["SayHello", "GetApprovers"]), URL + "&3")
+    store(database, wsdl("SayHello2", ["Hi"]), URL + "&4")
+    assert categories(database) == ["Examples", "Uncategorised", "Uncategorised", "Examples"]

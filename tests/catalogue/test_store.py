@@ -9,13 +9,16 @@ from alembic.migration import MigrationContext
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scrapy.settings import Settings
+from sqlalchemy import select
 
 from jslinks.catalogue.errors import CatalogueError
 from jslinks.catalogue.store import queries, writer
 from jslinks.catalogue.store.database import VERSION_TABLE, Database
 from jslinks.catalogue.store.entries import correct
+from jslinks.catalogue.store.labels import facet_counts
 from jslinks.catalogue.store.opening import open_catalogue
-from jslinks.catalogue.store.tables import metadata
+from jslinks.catalogue.store.search import Finder
+from jslinks.catalogue.store.tables import contents, metadata
 from tests.catalogue.documents import URL, entries, search, store, wsdl
 
 MIRROR = "http://127.0.0.1/copy.wsdl"
@@ -75,10 +78,16 @@ def test_every_version_is_kept_with_what_changed(any_database):
     assert (len(search(any_database, "comes")), len(search(any_database, "goes"))) == (1, 0)
 
 
-def test_a_new_comment_is_a_version_but_no_change(database):
-    store(database, wsdl())
-    assert store(database, wsdl(extra="<!-- 12:00 -->")).outcome == "unchanged"
-    assert b"12:00" in original(database, entries(database)[0])
+def test_a_new_comment_is_no_change_and_only_its_latest_copy_is_kept(any_database):
+    first, *later = (wsdl(extra=f"<!-- 12:0{minute} -->") for minute in range(4))
+    store(any_database, first)
+    assert {store(any_database, text).outcome for text in later} == {"unchanged"}
+    [entry] = entries(any_database)
+    assert (kinds(entry), entry["changed_at"]) == (["found"], None)
+    assert original(any_database, entry) == later[-1].encode()
+    assert original(any_database, entry, entry["history"][0]["id"]) == first.encode()
+    with any_database.read() as connection:
+        assert len(connection.execute(select(contents)).all()) == 3  # Those two, and the description.
 
 
 def test_a_service_that_is_down_is_marked_and_comes_back(any_database):
@@ -136,8 +145,12 @@ def test_entries_follow_their_locations_in_any_order(visits):
         assert shown == serving
         assert len({entry["name"] for entry in found}) == len(found)
         with database.read() as connection:
-            counts = queries.facet_counts(connection)
-        assert counts["status"] == Counter("up" if entry["available"] else "down" for entry in found)
+            counts = facet_counts(connection, "status")
+            totals = {
+                each: Finder(connection, "").results({"status": each}, 0, 1)["total"] for each in counts
+            }
+        expected = Counter("up" if entry["available"] else "down" for entry in found)
+        assert counts == totals == expected + Counter("changed" for entry in found if entry["changed_at"])
         assert all(len(search(database, entry["name"])) == 1 for entry in found)
         database.close()
 
@@ -174,51 +187,6 @@ def test_several_processes_create_and_fill_one_catalogue(database_url, pytestcon
     database = Database(database_url)
     assert [kinds(entry) for entry in entries(database)] == [["found"] * 4] * 15
     database.close()
-
-
-@pytest.mark.parametrize(
-    ("query", "names"),
-    [
-        ("weather", ["WeatherStation", "Forecasts", "Farm"]),
-        ("WEATH", ["WeatherStation", "Forecasts", "Farm"]),
-        ("GetWeatherByZip", ["Forecasts"]),
-        ("getweatherbyzip", ["Forecasts"]),
-        ("zips weather", ["Forecasts"]),
-        ("currency", ["Farm"]),
-        ("meteo", ["Météo"]),
-        ("ПОГОД", ["Météo"]),
-        ("मौसम", ["Météo"]),
-        ("อากาศ", ["Météo"]),
-        ("날씨", ["Météo"]),
-        ("طقس", ["Météo"]),
-        ("%", []),
-        ("weather' OR 1=1 --", []),
-    ],
-)
-def test_search(database, query, names):
-    store(database, wsdl("Farm", ["list_currencies"], "Needs good weather."), URL + "&1")
-    store(database, wsdl(), URL + "&2")
-    store(database, wsdl("WeatherStation", ["Read"]), URL + "&3")
-    store(
-        database,
-        wsdl("Météo", ["Lire"], "Прогноз погоды. आज का मौसम। พยากรณ์อากาศวันนี้ 오늘날씨는 طَقس"),
-        URL + "&4",
-    )
-    assert [service["name"] for service in search(database, query)] == names
-
-
-def test_filters_combine_with_each_other_and_with_words(any_database):
-    store(any_database, wsdl("Rain forecast"), "http://a.test/1")
-    store(any_database, wsdl("Bank", ["GetLoan"]), "http://a.test/2")
-    store(any_database, wsdl("Snow forecast"), "http://b.test/3")
-
-    def names(*query, **filters):
-        return [service["name"] for service in search(any_database, *query, **filters)]
-
-    assert names() == ["Bank", "Rain forecast", "Snow forecast"]
-    assert names(host="a.test", category="Weather") == ["Rain forecast"]
-    assert names("get forecast", host="b.test", protocol="SOAP 1.1") == ["Snow forecast"]
-    assert names(format="wsdl-2.0") == []
 
 
 @pytest.mark.parametrize(

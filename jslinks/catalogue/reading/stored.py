@@ -2,33 +2,43 @@
 
 from collections.abc import Sequence
 
-from jslinks.catalogue.model import File
+from jslinks.catalogue.model import Description, File
 from jslinks.catalogue.reading import xml
 from jslinks.catalogue.reading.data import Unreadable, load
 from jslinks.catalogue.reading.document import Reading, import_failure, recognise
 from jslinks.catalogue.reading.embedded import embedded_documents
 from jslinks.catalogue.reading.openapi import load_openapi
 
+_NOT_YET = "it will be fetched at the next refresh"
+
+
+def lacks_imports(description: Description) -> bool:
+    """Whether `read_again` met imports that were never asked for."""
+    return any(problem.endswith(f"{_NOT_YET}.") for problem in description["problems"])
+
 
 def read_again(files: Sequence[File], problems: Sequence[str], spare: Sequence[File] = ()) -> Reading | None:
     """`problems` are those of the first reading. `spare` files stand in for imports that were never got."""
     if (document := recognise(files[0])) is None:
         return None
-    unused = {file.url: file for file in (*spare, *files[1:])}
+    unused, spares = {file.url: file for file in files[1:]}, {file.url: file for file in spare}
     while urls := document.take_imports():
         for url in urls:
             start = import_failure(url)
-            reason = next(
-                (each.removeprefix(start)[:-1] for each in problems if each.startswith(start)), None
-            )
-            file = unused.pop(url, None) or (None if reason else _redirected(url, unused))
-            refusal = document.add_import(file) if file else "it will be fetched at the next refresh"
-            if refusal or (reason and file in files):
-                document.fail_import(url, reason or str(refusal))
+            reason = next((each[len(start) : -1] for each in problems if each.startswith(start)), _NOT_YET)
+            file = unused.pop(url, None)
+            if reason == _NOT_YET:
+                file = file or _moved(url, unused) or spares.pop(url, None) or _moved(url, spares)
+                if refusal := document.add_import(file) if file else reason:
+                    document.fail_import(url, refusal)
+            else:
+                if file:  # Its last copy stood in for it.
+                    document.add_import(file)
+                document.fail_import(url, reason)
     return document.read()
 
 
-def _redirected(url: str, unused: dict[str, File]) -> File | None:
+def _moved(url: str, unused: dict[str, File]) -> File | None:
     """Where a redirect led is not stored. An import relative to that place keeps its file name."""
     name = url.rpartition("/")[2]
     match = next((stored for stored in unused if stored.rpartition("/")[2] == name), None)

@@ -7,7 +7,8 @@ from pydantic import BaseModel
 from pydantic_core import to_json
 
 from jslinks.catalogue.site.requests import Catalogue, Id, Search, find_entry, set_category
-from jslinks.catalogue.store import queries
+from jslinks.catalogue.store.labels import FACETS, facet_counts
+from jslinks.catalogue.store.search import Finder
 
 router = APIRouter(prefix="/api")
 
@@ -19,7 +20,9 @@ class Correction(BaseModel):
 @router.get("/services")
 def search_services(database: Catalogue, search: Annotated[Search, Query()]) -> Response:
     """Services with every word of `q` and every filter."""
-    return _json({"page": search.page, "per_page": search.per_page, **search.run(database)})
+    with database.read() as connection:
+        results = search.run(Finder(connection, search.q))
+    return _json({"page": search.page, "per_page": search.per_page, **results})
 
 
 @router.get("/services/{entry_id}")
@@ -33,14 +36,14 @@ def correct_category(database: Catalogue, entry_id: Id, correction: Correction) 
     """Corrects a service's category; null takes the correction back."""
     set_category(database, entry_id, correction.category)
     entry = find_entry(database, entry_id)
-    return _json({"id": entry_id, "category": entry["category"], "corrected": entry["corrected"]})
+    return _json({"id": entry["id"], "category": entry["category"], "corrected": entry["corrected"]})
 
 
 @router.get("/categories")
 def list_categories(database: Catalogue) -> Response:
     """Each category that has services, with their number."""
     with database.read() as connection:
-        counts = queries.facet_counts(connection)["category"]
+        counts = facet_counts(connection, "category")
     return _json([{"name": name, "count": count} for name, count in counts.items()])
 
 
@@ -48,8 +51,7 @@ def list_categories(database: Catalogue) -> Response:
 def list_filters(database: Catalogue) -> Response:
     """The values that each filter takes, with the number of services for each."""
     with database.read() as connection:
-        counts = queries.facet_counts(connection)
-    return _json({facet: counts[facet] for facet in queries.FACETS})
+        return _json({facet: facet_counts(connection, facet) for facet in FACETS})
 
 
 def _json(content: object) -> Response:

@@ -6,11 +6,13 @@ from fastapi.responses import JSONResponse
 from sqlalchemy.exc import DBAPIError
 from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
+from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from jslinks import __version__
 from jslinks.catalogue.errors import CatalogueError
 from jslinks.catalogue.site import api, pages
+from jslinks.catalogue.site.render import render
 from jslinks.catalogue.store.database import Database
 from jslinks.web import Exposure, Protection
 
@@ -38,7 +40,7 @@ def create_app(database: Database, exposure: Exposure) -> FastAPI:
     app.include_router(api.router)
     for kind in (HTTPException, RequestValidationError, CatalogueError, DBAPIError):
         app.add_exception_handler(kind, _explain)
-    app.add_middleware(Protection, exposure=exposure, public_reads=True)
+    app.add_middleware(Protection, exposure=exposure, public_reads=True, explain=_refusal)
     app.add_middleware(_with_headers)
     return app
 
@@ -50,9 +52,15 @@ def _explain(request: Request, error: Exception) -> Response:
         status, reason = 422, "; ".join(f"{each['loc'][-1]}: {each['msg']}" for each in error.errors())
     else:
         status, reason = 503, "The catalogue's database cannot be used just now."
-    if request.url.path.startswith("/api/"):
+    return _refusal(request, status, reason)
+
+
+def _refusal(request: HTTPConnection, status: int, reason: str) -> Response:
+    if request.scope["path"].startswith("/api/"):
         return JSONResponse({"detail": reason}, status)
-    return pages.render("error.html", status, reason=reason, is_missing=status == 404)
+    if status == 401:
+        reason = "Nothing was saved. Go back, try again, and give this catalogue's token as the password."
+    return render(request, "error.html", status, reason=reason, is_missing=status == 404)
 
 
 def _with_headers(app: ASGIApp) -> ASGIApp:

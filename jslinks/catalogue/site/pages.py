@@ -1,24 +1,28 @@
-"""The pages. They run no script, and every value goes through Jinja's escaping."""
+"""The pages."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from importlib.resources import files
+from math import ceil
 from typing import Annotated
-from urllib.parse import quote, urlencode, urlsplit
+from urllib.parse import urlsplit
 
 from fastapi import APIRouter, Form, HTTPException, Query, Request, Response
-from fastapi.responses import HTMLResponse, RedirectResponse
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from fastapi.responses import RedirectResponse
 
-from jslinks.catalogue.categories import MAX_NAME, UNCATEGORISED
+from jslinks.catalogue.categories import UNCATEGORISED
 from jslinks.catalogue.model import (
-    FORMAT_NAMES,
     DataType,
     Operation,
+    PortType,
+    actions_of,
     operation_names,
     parameters_of,
     prose_of,
+    types_held,
+    types_in,
 )
+from jslinks.catalogue.site.render import link, render
 from jslinks.catalogue.site.requests import (
     MAX_ID,
     Catalogue,
@@ -30,80 +34,116 @@ from jslinks.catalogue.site.requests import (
     set_category,
 )
 from jslinks.catalogue.store import queries
-from jslinks.catalogue.words import matched, query_terms
+from jslinks.catalogue.store.labels import facet_counts
+from jslinks.catalogue.store.search import Finder, Summary
+from jslinks.catalogue.terms import MAX_QUERY_WORDS, operation_has, query_words, words_apart
+from jslinks.catalogue.words import fold
 
 OPERATIONS_PER_PAGE = 100
-MAX_TYPES_SHOWN = 300
-_OPERATIONS_ON_CARD = 4
-_VALUE_NAMES = {
-    "format": FORMAT_NAMES,
-    "status": {"up": "Up", "down": "Down", "problems": "With problems"},
-}
+TYPES_PER_PAGE = 300
+MAX_HOSTS_LISTED = 200
+
+Page = Annotated[int, Query(ge=1, le=MAX_ID)]
 
 router = APIRouter(include_in_schema=False)
-_templates = Environment(
-    loader=PackageLoader(__package__),
-    autoescape=True,
-    undefined=StrictUndefined,
-    auto_reload=False,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
-
-
-def render(template: str, status: int = 200, **values: object) -> HTMLResponse:
-    return HTMLResponse(_templates.get_template(template).render(values), status)
 
 
 @router.get("/")
-def list_page(database: Catalogue, search: Annotated[Search, Query()]) -> Response:
+def list_page(request: Request, database: Catalogue, search: Annotated[Search, Query()]) -> Response:
     with database.read() as connection:
-        counts = queries.facet_counts(connection)
-    if not counts["all"]:
-        return render("empty.html", database=database.name.rpartition("/")[2])
-    results = search.run(database)
-    terms = query_terms(search.q)
-    for service in results["services"]:
-        service["operations"] = _most_relevant(service["operations"], terms)
-    categories = sorted(counts["category"].items(), key=lambda pair: pair[0] == UNCATEGORISED)
-    return render("list.html", search=search, counts=counts, categories=categories, **results)
+        choices = {facet: list(facet_counts(connection, facet)) for facet in ("format", "protocol", "status")}
+        if not choices["format"]:
+            return render(request, "empty.html", database=database.name.rpartition("/")[2])
+        choices["host"] = list(facet_counts(connection, "host", MAX_HOSTS_LISTED + 1))
+        finder = Finder(connection, search.q)
+        results, sizes = search.run(finder), dict(finder.categories(search.filters))
+    is_counted = None not in sizes.values()
+    if search.category:
+        sizes.setdefault(search.category, 0 if is_counted else None)
+    return render(
+        request,
+        "list.html",
+        search=search,
+        kept=search.model_dump(exclude_defaults=True, exclude={"page"}),
+        choices=choices,
+        lists_every_host=len(choices["host"]) <= MAX_HOSTS_LISTED,
+        categories=sorted(sizes.items(), key=lambda pair: (pair[0] == UNCATEGORISED, pair[0].casefold())),
+        in_all_categories=sum(filter(None, sizes.values())) if is_counted else None,
+        pages=ceil(results["total"] / search.per_page),
+        opens_on={each["id"]: _opens_on(each, finder.words) for each in results["services"]},
+        **results,
+    )
+
+
+def _opens_on(service: Summary, words: list[str]) -> str | None:
+    """The operation that was searched for, unless the service's own name is what matched."""
+    name = fold(service["name"])
+    return None if all(word in name for word in words) else next(iter(service["matches"]), None)
 
 
 @router.get("/services/{entry_id}")
 def service_page(
-    request: Request,
-    database: Catalogue,
-    entry_id: Id,
-    q: Text = "",
-    page: Annotated[int, Query(ge=1, le=MAX_ID)] = 1,
+    request: Request, database: Catalogue, entry_id: Id, q: Text = "", page: Page = 1, operation: Text = ""
 ) -> Response:
     entry = find_entry(database, entry_id)
-    terms = query_terms(q)
+    if entry["id"] != entry_id:
+        moved = link(request, f"/services/{entry['id']}", q=q, page=page, operation=operation)
+        return RedirectResponse(moved, 301)
     every = [(port_type, each) for port_type in entry["port_types"] for each in port_type["operations"]]
-    found = [pair for pair in every if not terms or matched(terms, _text_of(pair[1])) == len(terms)]
+    found = _matching(every, q)
+    chosen = None
+    if operation and (position := _position([each["name"] for _, each in found], operation)) is not None:
+        page, chosen = position // OPERATIONS_PER_PAGE + 1, found[position][1]
+    pages = ceil(len(found) / OPERATIONS_PER_PAGE)
+    page = max(1, min(page, pages))
     shown = found[(page - 1) * OPERATIONS_PER_PAGE : page * OPERATIONS_PER_PAGE]
     return render(
+        request,
         "service.html",
         entry=entry,
         prose=prose_of(entry),
         ports=[(service, port) for service in entry["services"] for port in service["ports"]],
         bound_names=[] if every else operation_names(entry),
+        actions=actions_of(entry),
         q=q,
         page=page,
-        per_page=OPERATIONS_PER_PAGE,
+        pages=pages,
+        chosen=chosen,
         operation_count=len(every),
         found_count=len(found),
         operations=shown,
-        types=_types_used([operation for _, operation in shown], entry["types"]),
+        types=_types_used((each for _, each in shown), entry["types"]),
         choices=category_choices(database),
         editable=request.app.state.editable,
     )
 
 
+@router.get("/services/{entry_id}/types")
+def types_page(
+    request: Request, database: Catalogue, entry_id: Id, page: Page = 1, name: Text = ""
+) -> Response:
+    entry = find_entry(database, entry_id)
+    names = sorted(entry["types"])
+    if name in entry["types"]:
+        page = names.index(name) // TYPES_PER_PAGE + 1
+    pages = ceil(len(names) / TYPES_PER_PAGE)
+    page = max(1, min(page, pages))
+    types = {
+        each: entry["types"][each] for each in names[(page - 1) * TYPES_PER_PAGE : page * TYPES_PER_PAGE]
+    }
+    return render(request, "all_types.html", entry=entry, types=types, page=page, pages=pages)
+
+
 @router.post("/services/{entry_id}/category")
-def submit_category(database: Catalogue, entry_id: Id, category: Annotated[str, Form()] = "") -> Response:
-    set_category(database, entry_id, category)
-    return RedirectResponse(f"/services/{entry_id}", 303)
+def submit_category(
+    request: Request,
+    database: Catalogue,
+    entry_id: Id,
+    category: Annotated[str, Form()] = "",
+    guess: Annotated[bool, Form()] = False,
+) -> Response:
+    entry_id = set_category(database, entry_id, None if guess else category)
+    return RedirectResponse(link(request, f"/services/{entry_id}") + "#category", 303)
 
 
 @router.get("/services/{entry_id}/original", include_in_schema=True)
@@ -114,7 +154,7 @@ def download(
     file: Annotated[int, Query(ge=0, le=MAX_ID)] = 0,
 ) -> Response:
     with database.read() as connection:
-        original = queries.original(connection, entry_id, version, file)
+        original = queries.original(connection, queries.current_id(connection, entry_id) or 0, version, file)
     if original is None:
         raise HTTPException(404, "There is no such file.")
     # Never shown as XML: a browser would run the scripts that it may hold, on this origin.
@@ -128,45 +168,42 @@ def style_sheet() -> Response:
     return Response(content, media_type="text/css", headers={"Cache-Control": "max-age=600"})
 
 
-def _text_of(operation: Operation) -> str:
-    return f"{operation['name']} {operation['documentation']} {operation.get('http', '')}"
+def _matching(operations: list[tuple[PortType, Operation]], query: str) -> list[tuple[PortType, Operation]]:
+    def having(words: list[str]) -> list[tuple[PortType, Operation]]:
+        return [pair for pair in operations if words and all(operation_has(pair[1], each) for each in words)]
+
+    for text in query.split()[:MAX_QUERY_WORDS]:
+        if words := query_words(text):
+            operations = having(words) or having(words_apart(text))
+    return operations
 
 
-def _most_relevant(names: list[str], terms: list[str]) -> list[str]:
-    if terms:
-        names = sorted(names, key=lambda name: -matched(terms, name))
-    return names[:_OPERATIONS_ON_CARD]
+def _position(names: Sequence[str], name: str) -> int | None:
+    """A list of results has only the start of a very long name."""
+    if name in names:
+        return names.index(name)
+    return next((at for at, each in enumerate(names) if each.startswith(name)), None)
 
 
-def _types_used(operations: list[Operation], types: Mapping[str, DataType]) -> dict[str, DataType]:
+def _types_used(operations: Iterable[Operation], types: Mapping[str, DataType]) -> dict[str, DataType]:
+    """A page of them, the nearest first."""
     used: dict[str, DataType] = {}
-    queue = [parameter["type"] for operation in operations for parameter in parameters_of(operation)]
+    queue = [name for operation in operations for name in types_in(parameters_of(operation))]
     for name in queue:
-        if name in types and name not in used and len(used) < MAX_TYPES_SHOWN:
+        if name in types and name not in used and len(used) < TYPES_PER_PAGE:
             used[name] = types[name]
-            queue += [field["type"] for field in types[name]["fields"]]
+            queue += types_held(types[name])
     return dict(sorted(used.items()))
 
 
 def _file_name(url: str) -> str:
     parts = urlsplit(url)
     name = re.sub(r"[^A-Za-z0-9._-]+", "_", parts.path.rstrip("/").rpartition("/")[2]).strip("._")[-80:]
-    query = parts.query.lower()
-    suffix = ".xsd" if query.startswith("xsd") else ".wsdl" * ("wsdl" in query)
-    if not (suffix or name.lower().endswith((".wsdl", ".xsd", ".xml", ".json", ".yaml", ".yml"))):
-        suffix = ".txt"
-    return (name or "service") + suffix
-
-
-def _link(path: str, **parameters: object) -> str:
-    query = urlencode({name: value for name, value in parameters.items() if value and value != 1})
-    return f"{path}?{query}" if query else path
-
-
-def _search_link(search: Search, **changes: object) -> str:
-    """This search with some of it changed, from its first page."""
-    return _link("/", **{**search.model_dump(exclude_defaults=True), "page": 1, **changes})
-
-
-_templates.globals.update(link=_link, search_link=_search_link, MAX_NAME=MAX_NAME, VALUE_NAMES=_VALUE_NAMES)
-_templates.filters.update(number="{:,}".format, anchor=lambda name: "type-" + quote(name, safe=""))
+    name, query = name or "service", parts.query.lower()
+    if query.startswith("xsd"):
+        return f"{name}.xsd"
+    if "wsdl" in query:
+        return f"{name}.wsdl"
+    return (
+        name if name.lower().endswith((".wsdl", ".xsd", ".xml", ".json", ".yaml", ".yml")) else f"{name}.txt"
+    )

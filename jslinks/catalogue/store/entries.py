@@ -1,5 +1,6 @@
 """Keeps each entry, and the indexes that find it, in step with its locations."""
 
+from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Any, TypedDict
 from urllib.parse import urlsplit
@@ -8,11 +9,22 @@ from sqlalchemy import Connection, delete, insert, select, update
 
 from jslinks.catalogue.categories import UNCATEGORISED, Keywords, Topics, default_keywords, topics_of
 from jslinks.catalogue.model import Description, Format, operation_names, prose_of, protocols_of
+from jslinks.catalogue.prose import readable
 from jslinks.catalogue.store.database import get_description, insert_row
-from jslinks.catalogue.store.tables import MAX_LABEL, entries, label_counts, labels, locations, state, terms
-from jslinks.catalogue.words import index_terms
+from jslinks.catalogue.store.labels import CHANGED, EVERY_ENTRY, label, relabel
+from jslinks.catalogue.store.tables import (
+    MAX_LABEL,
+    entries,
+    events,
+    locations,
+    merged,
+    operation_lists,
+    state,
+    terms,
+)
+from jslinks.catalogue.terms import index_terms
+from jslinks.catalogue.words import fold
 
-EVERY_ENTRY = "all="
 _CARD_TEXT = 240
 _CARD_OPERATIONS = 200
 
@@ -29,10 +41,8 @@ class Card(TypedDict):
     operations: list[str]
     problem_count: int
     available: bool
-
-
-def label(facet: str, value: str) -> str:
-    return f"{facet}={value}"[:MAX_LABEL].rstrip()
+    changed_at: str | None
+    """When a crawl last found a change in it."""
 
 
 def entry_for(connection: Connection, fingerprint: str, location_id: int | None, entry_id: int | None) -> int:
@@ -71,8 +81,11 @@ def _merge(connection: Connection, older: int, newer: int) -> int:
     if correction:
         _set(connection, older, category=correction, corrected=True)
     connection.execute(update(locations).where(locations.c.entry_id == newer).values(entry_id=older))
-    connection.execute(delete(terms).where(terms.c.entry_id == newer))
-    _relabel(connection, newer, set(), "")
+    connection.execute(update(merged).where(merged.c.entry_id == newer).values(entry_id=older))
+    connection.execute(delete(merged).where(merged.c.id == newer))  # An old MySQL gives an id out again.
+    connection.execute(insert(merged), {"id": newer, "entry_id": older})
+    _index(connection, newer, None)
+    relabel(connection, newer, {})
     connection.execute(delete(entries).where(entries.c.id == newer))
     return older
 
@@ -88,19 +101,18 @@ def summarise(connection: Connection, entry_id: int) -> None:
         .order_by(locations.c.error.is_not(None), locations.c.id)
     ).all()
     shown = places[0]
-    digest, card, topics = entry.description, entry.card, entry.topics
-    if digest is None or (shown.error is None and digest != shown.description):
-        digest = shown.description
+    digest, card, topics, category = entry.description, entry.card, entry.topics, entry.category
+    is_new = digest is None or (shown.error is None and digest != shown.description)
+    if is_new or card is None:
+        digest = shown.description if is_new else digest
         description = get_description(connection, digest)
         card, topics = _card(description), topics_of(description)
-        connection.execute(delete(terms).where(terms.c.entry_id == entry_id))
-        rows = [{"entry_id": entry_id, "term": t, "place": p} for t, p in index_terms(description).items()]
-        if rows:
-            connection.execute(insert(terms), rows)
+        _index(connection, entry_id, description)
+    if is_new and topics != entry.topics and not entry.corrected:
+        category = _guess(connection, topics, entry.category if entry.topics else None)
+    changed_at = _last_change(connection, entry_id)
     card = {**card, "url": shown.url, "available": shown.error is None}
-    category = entry.category
-    if not entry.corrected:
-        category = keywords(connection).guess(topics, _corrections(connection))
+    card["changed_at"] = changed_at and changed_at.replace(tzinfo=UTC).isoformat().replace("+00:00", "Z")
     _set(connection, entry_id, description=digest, card=card, topics=topics, category=category)
 
     wanted = {EVERY_ENTRY, label("category", category), label("format", card["format"])}
@@ -109,12 +121,35 @@ def summarise(connection: Connection, entry_id: int) -> None:
         wanted.add(label("status", "problems"))
     wanted.update(label("protocol", protocol) for protocol in card["protocols"])
     wanted.update(label("host", urlsplit(place.url).netloc.rpartition("@")[2]) for place in places)
-    _relabel(connection, entry_id, wanted, card["name"].casefold()[:MAX_LABEL])
+    sort_keys = dict.fromkeys(wanted, card["name"].casefold()[:MAX_LABEL])
+    if changed_at:
+        sort_keys[CHANGED] = f"{(datetime.max - changed_at).total_seconds():015.0f}"  # The latest first.
+    relabel(connection, entry_id, sort_keys)
+
+
+def _guess(connection: Connection, topics: Topics, earlier: str | None = None) -> str:
+    """A new version of an entry keeps the `earlier` guess, unless the keywords now name a category."""
+    if earlier is None:
+        return keywords(connection).guess(topics, _corrections(connection))
+    by_keywords = keywords(connection).guess(topics)
+    if by_keywords in (UNCATEGORISED, earlier):
+        return earlier
+    return earlier if _guess(connection, topics) == earlier else by_keywords
+
+
+def _last_change(connection: Connection, entry_id: int) -> datetime | None:
+    versions = connection.execute(
+        select(events.c.at, events.c.details)
+        .join_from(events, locations)
+        .where(locations.c.entry_id == entry_id, events.c.kind == "changed")
+        .order_by(events.c.id.desc())
+    ).all()
+    return next((version.at for version in versions if any(version.details.values())), None)
 
 
 def _card(description: Description) -> Card:
     names = operation_names(description)
-    summary = next(iter(prose_of(description)), "")
+    summary = " ".join(readable(next(iter(prose_of(description)), "")).split())
     return Card(
         name=description["name"][:_CARD_TEXT],
         format=description["format"],
@@ -125,34 +160,35 @@ def _card(description: Description) -> Card:
         operations=[name[:_CARD_TEXT] for name in names[:_CARD_OPERATIONS]],
         problem_count=len(description["problems"]),
         available=True,
+        changed_at=None,
     )
 
 
-def _relabel(connection: Connection, entry_id: int, wanted: set[str], name: str) -> None:
-    ours = labels.c.entry_id == entry_id
-    had = {row.term: row.place for row in connection.execute(select(labels).where(ours))}
-    if had == dict.fromkeys(wanted, name):
+def _index(connection: Connection, entry_id: int, description: Description | None) -> None:
+    for table in (terms, operation_lists):
+        connection.execute(delete(table).where(table.c.entry_id == entry_id))
+    if description is None:
         return
-    connection.execute(delete(labels).where(ours))
-    if wanted:
-        connection.execute(insert(labels), [{"entry_id": entry_id, "term": t, "place": name} for t in wanted])
-    known = connection.scalars(select(label_counts.c.term).where(label_counts.c.term.in_(wanted)))
-    if new := wanted - set(known):
-        rows = [{"term": term, "facet": term.partition("=")[0], "entries": 0} for term in new]
-        connection.execute(insert(label_counts), rows)
-    for step, changed in ((1, wanted - had.keys()), (-1, had.keys() - wanted)):
-        if changed:
-            connection.execute(
-                update(label_counts)
-                .where(label_counts.c.term.in_(changed))
-                .values(entries=label_counts.c.entries + step)
-            )
+    names = [(name[:_CARD_TEXT], fold(name[:_CARD_TEXT])) for name in operation_names(description)]
+    connection.execute(insert(operation_lists), {"entry_id": entry_id, "names": names})
+    if rows := [{"entry_id": entry_id, **term._asdict()} for term in index_terms(description)]:
+        connection.execute(insert(terms), rows)
 
 
 def correct(connection: Connection, entry_id: int, category: str | None) -> None:
     """None takes a correction back."""
     _set(connection, entry_id, category=category or UNCATEGORISED, corrected=category is not None)
-    summarise(connection, entry_id)
+    if category is None:
+        guess_again(connection, entry_id)
+    else:
+        summarise(connection, entry_id)
+
+
+def guess_again(connection: Connection, entry_id: int) -> None:
+    topics = connection.scalar(select(entries.c.topics).where(entries.c.id == entry_id, ~entries.c.corrected))
+    if topics is not None:
+        _set(connection, entry_id, category=_guess(connection, topics))
+        summarise(connection, entry_id)
 
 
 def use_keywords(connection: Connection, own_text: str | None) -> None:
@@ -169,7 +205,7 @@ def use_keywords(connection: Connection, own_text: str | None) -> None:
     guessed = select(entries.c.id, entries.c.topics, entries.c.category).where(~entries.c.corrected)
     for entry in connection.execute(guessed).all():
         if guesser.guess(entry.topics, corrections) != entry.category:
-            summarise(connection, entry.id)
+            guess_again(connection, entry.id)
 
 
 def keywords_text(connection: Connection) -> str:

@@ -8,6 +8,7 @@ from scrapy.settings import BaseSettings
 from jslinks.catalogue.categories import read_keywords
 from jslinks.catalogue.store.database import Database
 from jslinks.catalogue.store.entries import use_keywords
+from jslinks.catalogue.store.upgrade import upgrade
 
 DEFAULT_FILE = "jslinks-catalogue.db"
 
@@ -24,5 +25,6 @@ def open_catalogue(settings: BaseSettings) -> Database:
     logging.getLogger("alembic").setLevel(logging.WARNING)
     database = Database(setting(settings, "JSLINKS_DATABASE_URL") or DEFAULT_FILE)
     with database.write() as connection:
+        upgrade(connection)
         use_keywords(connection, own_keywords)
     return database

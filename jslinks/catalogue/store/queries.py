@@ -1,45 +1,16 @@
-"""What the site and the API ask. Each answer reads little more than it shows, however large the catalogue."""
+"""What the site and the API ask about one entry."""
 
-from collections.abc import Mapping
 from datetime import UTC, datetime
-from typing import Any, Literal, NotRequired, TypedDict
+from typing import Literal, NotRequired, TypedDict
 
-from sqlalchemy import Connection, Row, Select, Table, exists, func, select
+from sqlalchemy import Connection, select
 
 from jslinks.catalogue.changes import Changes
 from jslinks.catalogue.model import Description, File
 from jslinks.catalogue.store.database import get_content, get_description
-from jslinks.catalogue.store.entries import EVERY_ENTRY, Card, label
-from jslinks.catalogue.store.tables import (
-    VERSION_KINDS,
-    entries,
-    events,
-    files,
-    label_counts,
-    labels,
-    locations,
-    terms,
-)
-from jslinks.catalogue.words import query_terms
+from jslinks.catalogue.store.tables import COPY, VERSION_KINDS, entries, events, files, locations, merged
 
-FACETS = ("category", "format", "protocol", "status", "host")
-MAX_COUNTED = 1000
-MAX_HOSTS = 20
 MAX_HISTORY = 200
-_MAX_TERMS = 16
-
-
-class Summary(Card):
-    id: int
-    category: str
-    corrected: bool
-
-
-class Results(TypedDict):
-    total: int
-    total_is_exact: bool
-    """False when there are at least `total` matches, and counting stopped."""
-    services: list[Summary]
 
 
 class Location(TypedDict):
@@ -67,76 +38,15 @@ class Entry(Description):
     category: str
     corrected: bool
     available: bool
+    changed_at: str | None
     locations: list[Location]
     history: list[Event]
 
 
-def facet_counts(connection: Connection) -> dict[str, dict[str, int]]:
-    """For each facet, its values and how many entries have each; of hosts, only those with the most."""
-    used = select(label_counts).where(label_counts.c.entries > 0)
-    hosts = (
-        used.where(label_counts.c.facet == "host").order_by(label_counts.c.entries.desc()).limit(MAX_HOSTS)
-    )
-    others = used.where(label_counts.c.facet.in_(("all", *FACETS[:-1])))
-    counts: dict[str, dict[str, int]] = {facet: {} for facet in ("all", *FACETS)}
-    for row in sorted(
-        [*connection.execute(others), *connection.execute(hosts)], key=lambda r: r.term.lower()
-    ):
-        counts[row.facet][row.term.partition("=")[2]] = row.entries
-    return counts
-
-
-def search(
-    connection: Connection, query: str, filters: Mapping[str, str], offset: int, limit: int
-) -> Results:
-    """Entries with every word and every filter: best match first, or by name when there are no words."""
-    words = query_terms(query)[:_MAX_TERMS]
-    if query.strip() and not words:
-        return Results(total=0, total_is_exact=True, services=[])
-    wanted = [label(facet, value) for facet, value in filters.items() if value] or [EVERY_ENTRY] * (not words)
-    sizes = dict.fromkeys(wanted, 0)
-    if wanted:
-        known = select(label_counts).where(label_counts.c.term.in_(wanted))
-        sizes.update((row.term, row.entries) for row in connection.execute(known))
-    if len(words) > 1:
-        words.sort(key=lambda word: _count(connection, _having([(terms, word)]), MAX_COUNTED))
-    conditions = [(terms, word) for word in words] + [
-        (labels, t) for t in sorted(sizes, key=sizes.__getitem__)
-    ]
-    matching = _having(conditions)
-    if words or len(sizes) > 1:
-        enough = max(MAX_COUNTED, offset + limit + 1)
-        total = _count(connection, matching, enough)
-        is_exact = total < enough
-    else:
-        total, is_exact = sum(sizes.values()), True
-    first = conditions[0][0]
-    ids = connection.scalars(
-        matching.order_by(first.c.place, first.c.entry_id).offset(offset).limit(limit)
-    ).all()
-    cards = select(entries.c.id, entries.c.card, entries.c.category, entries.c.corrected)
-    rows = {row.id: row for row in connection.execute(cards.where(entries.c.id.in_(ids)))}
-    services = [_summary(rows[entry_id]) for entry_id in ids if entry_id in rows]
-    return Results(total=total, total_is_exact=is_exact, services=services)
-
-
-def _having(conditions: list[tuple[Table, str]]) -> Select[Any]:
-    """Walks the index for the first condition, which should be the rarest, and looks up the others."""
-    (first, term), *others = conditions
-    query = select(first.c.entry_id).where(first.c.term == term)
-    for table, term in others:
-        other = table.alias()
-        query = query.where(exists().where(other.c.entry_id == first.c.entry_id, other.c.term == term))
-    return query
-
-
-def _count(connection: Connection, query: Select[Any], most: int) -> int:
-    return connection.scalar(select(func.count()).select_from(query.limit(most).subquery())) or 0
-
-
-def _summary(row: Row[Any, Any, Any, Any]) -> Summary:
-    card: Card = row.card
-    return {"id": row.id, **card, "category": row.category, "corrected": row.corrected}
+def current_id(connection: Connection, entry_id: int) -> int | None:
+    """The id itself, or that of the entry that this one was merged into."""
+    same: int | None = connection.scalar(select(entries.c.id).where(entries.c.id == entry_id))
+    return same or connection.scalar(select(merged.c.entry_id).where(merged.c.id == entry_id))
 
 
 def entry(connection: Connection, entry_id: int) -> Entry | None:
@@ -150,6 +60,7 @@ def entry(connection: Connection, entry_id: int) -> Entry | None:
         "category": row.category,
         "corrected": row.corrected,
         "available": row.card["available"],
+        "changed_at": row.card["changed_at"],
         **get_description(connection, row.description),
         "locations": [
             Location(
@@ -170,7 +81,7 @@ def _history(connection: Connection, entry_id: int) -> list[Event]:
     latest = (
         select(events, locations.c.url)
         .join_from(events, locations)
-        .where(locations.c.entry_id == entry_id)
+        .where(locations.c.entry_id == entry_id, events.c.kind != COPY)
         .order_by(events.c.id.desc())
         .limit(MAX_HISTORY)
     )

@@ -21,6 +21,7 @@ from sqlalchemy.dialects.mysql import LONGBLOB, LONGTEXT
 
 MAX_LABEL = 100
 VERSION_KINDS = ("found", "changed")
+COPY = "copy"
 
 metadata = MetaData()
 _digest = String(64)
@@ -53,6 +54,13 @@ entries = _table(
     sqlite_autoincrement=True,
 )
 
+# Where the links to an entry lead, after it turned out to be one with an older entry.
+merged = _table(
+    "merged",
+    Column("id", Integer, primary_key=True, autoincrement=False),
+    Column("entry_id", Integer, nullable=False),
+)
+
 # A URL that serves, or last served, an entry's document. History is kept by location, so it needs no
 # rewriting when two entries turn out to be one, or when one URL of an entry changes and another does not.
 locations = _table(
@@ -69,6 +77,7 @@ locations = _table(
 )
 
 # A location's history: `found` and `changed` are versions, with files; `down` and `up` are not.
+# A `copy` holds the latest files of the version before it, when only their comments or layout differ.
 events = _table(
     "events",
     Column("id", Integer, primary_key=True),
@@ -84,22 +93,31 @@ files = _table(
     Column("event_id", ForeignKey(events.c.id), primary_key=True),
     Column("position", Integer, primary_key=True, autoincrement=False),
     Column("url", _text, nullable=False),
-    Column("digest", ForeignKey(contents.c.digest), nullable=False),
+    Column("digest", ForeignKey(contents.c.digest), nullable=False, index=True),
     Column("etag", _text),
     Column("last_modified", _text),
 )
 
-# The search index. Like `labels`, it has an index in the order of results, so a page needs no sort.
+# A row for each `terms.Term`. Like `labels`, it is indexed in the order of results, so a page needs no sort.
 terms = _table(
     "terms",
     Column("entry_id", Integer, primary_key=True, autoincrement=False),
-    Column("term", String(40), primary_key=True),
+    Column("term", String(40).with_variant(String(40, "C"), "postgresql"), primary_key=True),
     Column("place", SmallInteger, nullable=False),
-    Index("ix_catalogue_terms_results", "term", "place", "entry_id"),
+    Column("shared", SmallInteger, nullable=False),
+    Column("operation", Integer),
+    Index("ix_catalogue_terms_results", "place", "term", "entry_id", "shared"),
     sqlite_with_rowid=False,
 )
 
-# What filters select on, as `facet=value`. Here the place is the entry's name.
+# Each operation's name, as written and folded, to show which ones a search found.
+operation_lists = _table(
+    "operation_lists",
+    Column("entry_id", Integer, primary_key=True, autoincrement=False),
+    Column("names", JSON, nullable=False),
+)
+
+# What filters select on, as `facet=value`. Here the place is the key that a list is sorted by.
 labels = _table(
     "labels",
     Column("entry_id", Integer, primary_key=True, autoincrement=False),
@@ -115,6 +133,14 @@ label_counts = _table(
     Column("facet", String(10), nullable=False),
     Column("entries", Integer, nullable=False),
     Index("ix_catalogue_label_counts_largest", "facet", "entries"),
+)
+
+# How many entries have exactly these labels, hosts apart: for each host's label, and under "" for all hosts.
+group_counts = _table(
+    "group_counts",
+    Column("host", String(MAX_LABEL), primary_key=True),
+    Column("labels", String(400), primary_key=True),
+    Column("entries", Integer, nullable=False),
 )
 
 state = _table(

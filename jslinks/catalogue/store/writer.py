@@ -10,9 +10,10 @@ from sqlalchemy import Connection, Row, delete, func, insert, select, update
 from jslinks.catalogue.changes import Changes, compare
 from jslinks.catalogue.model import Description, File
 from jslinks.catalogue.reading.document import Reading
+from jslinks.catalogue.reading.stored import lacks_imports, read_again, same_content
 from jslinks.catalogue.store.database import digest_of, get_content, get_description, insert_row, put_content
 from jslinks.catalogue.store.entries import entry_for, summarise
-from jslinks.catalogue.store.tables import VERSION_KINDS, events, files, locations
+from jslinks.catalogue.store.tables import COPY, VERSION_KINDS, contents, events, files, locations
 
 Outcome = Literal["found", "changed", "unchanged", "down"]
 
@@ -32,10 +33,8 @@ def known_urls(connection: Connection) -> list[str]:
 def stored_files(connection: Connection, url: str) -> dict[str, File]:
     """The last version of the document at this URL, and its imports, by URL."""
     location = _location(connection, url)
-    return {
-        row.url: File(row.url, get_content(connection, row.digest), row.etag, row.last_modified)
-        for row in (_last_files(connection, location.id) if location else ())
-    }
+    rows = _last_files(connection, location.id) if location else ()
+    return {file.url: file for file in _load(connection, rows)}
 
 
 def save(connection: Connection, reading: Reading, found_on: str | None) -> Saved:
@@ -55,7 +54,7 @@ def save(connection: Connection, reading: Reading, found_on: str | None) -> Save
     }
     if old is None:
         location_id = insert_row(connection, locations, key=_key(url), url=url, **values)
-        _put_files(connection, _add_event(connection, location_id, "found"), reading.files)
+        _replace_files(connection, _add_event(connection, location_id, "found"), reading.files)
         saved = Saved("found", reading.description, found_on)
     else:
         connection.execute(update(locations).where(locations.c.id == old.id), values)
@@ -84,15 +83,27 @@ def _record_visit(connection: Connection, old: Row[Any], reading: Reading) -> Sa
         _add_event(connection, old.id, "up")
     last = _last_files(connection, old.id)
     if [(row.url, row.digest) for row in last] == [(f.url, digest_of(f.body)) for f in reading.files]:
-        connection.execute(delete(files).where(files.c.event_id == last[0].event_id))
-        _put_files(connection, last[0].event_id, reading.files)  # Their validators may be new.
+        _replace_files(connection, last[0].event_id, reading.files)  # Their validators may be new.
         return Saved("unchanged", reading.description, old.found_on)
-    before = get_description(connection, old.description)
+    before, old_files = get_description(connection, old.description), _load(connection, last)
+    if lacks_imports(before) and (completed := read_again(old_files, before["problems"], reading.files[1:])):
+        # An upgrade found imports that no crawl had asked for. Getting them is no change in the service.
+        before, old_files = completed.description, completed.files
+        _replace_files(connection, last[0].event_id, old_files)
+        if old_files == reading.files:
+            return Saved("unchanged", reading.description, old.found_on)
     changes = compare(before, reading.description)
-    _put_files(connection, _add_event(connection, old.id, "changed", changes), reading.files)
-    if before == reading.description:  # Some servers stamp each copy with the time.
-        return Saved("unchanged", before, old.found_on)
-    return Saved("changed", reading.description, old.found_on, changes)
+    has_changed = any(changes.values())
+    if has_changed or not same_content(old_files, reading.files):
+        event_id = _add_event(connection, old.id, "changed", changes)
+    elif connection.scalar(select(events.c.kind).where(events.c.id == last[0].event_id)) == COPY:
+        event_id = last[0].event_id
+    else:
+        event_id = _add_event(connection, old.id, COPY)
+    _replace_files(connection, event_id, reading.files)
+    if has_changed:
+        return Saved("changed", reading.description, old.found_on, changes)
+    return Saved("unchanged", reading.description, old.found_on)
 
 
 def _location(connection: Connection, url: str) -> Row[Any] | None:
@@ -101,13 +112,20 @@ def _location(connection: Connection, url: str) -> Row[Any] | None:
 
 def _last_files(connection: Connection, location_id: int) -> Sequence[Row[Any]]:
     last = select(func.max(events.c.id)).where(
-        events.c.location_id == location_id, events.c.kind.in_(VERSION_KINDS)
+        events.c.location_id == location_id, events.c.kind.in_((*VERSION_KINDS, COPY))
     )
     query = select(files).where(files.c.event_id == last.scalar_subquery()).order_by(files.c.position)
     return connection.execute(query).all()
 
 
-def _put_files(connection: Connection, event_id: int, version: list[File]) -> None:
+def _load(connection: Connection, rows: Sequence[Row[Any]]) -> list[File]:
+    return [File(row.url, get_content(connection, row.digest), row.etag, row.last_modified) for row in rows]
+
+
+def _replace_files(connection: Connection, event_id: int, version: list[File]) -> None:
+    ours = files.c.event_id == event_id
+    replaced = set(connection.scalars(select(files.c.digest).where(ours)))
+    connection.execute(delete(files).where(ours))
     rows = [
         {
             "event_id": event_id,
@@ -120,6 +138,9 @@ def _put_files(connection: Connection, event_id: int, version: list[File]) -> No
         for position, file in enumerate(version)
     ]
     connection.execute(insert(files), rows)
+    for digest in replaced - {row["digest"] for row in rows}:
+        if not connection.scalar(select(files.c.digest).where(files.c.digest == digest).limit(1)):
+            connection.execute(delete(contents).where(contents.c.digest == digest))
 
 
 def _add_event(connection: Connection, location_id: int, kind: str, details: object = None) -> int:
