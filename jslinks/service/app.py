@@ -82,7 +82,7 @@ def _inputs(order: type[Order], max_timeout: float) -> dict[str, dict[str, Any]]
             "in": "query",
             "required": name in schema["required"],
             "description": field["description"],
-            "schema": field,
+            **({"content": _json(field)} if field.get("type") == "object" else {"schema": field}),
         }
         for name, field in schema["properties"].items()
     ]

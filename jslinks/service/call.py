@@ -7,7 +7,7 @@ from scrapy.http import TextResponse
 from scrapy.http.cookies import CookieJar
 
 from jslinks.crawling import failures
-from jslinks.crawling.credentials import basic_authorization
+from jslinks.crawling.credentials import basic_authorization, parse_cookies
 from jslinks.crawling.starts import parse_start
 from jslinks.crawling.visit import MAX_REDIRECTS, Visit
 from jslinks.errors import InputError
@@ -27,6 +27,12 @@ from jslinks.service.orders import LinksOrder, Order
 from jslinks.service.spider import ServiceSpider
 
 _PRIVATE = "it is a private address, and the server was started without --allow-private"
+# Any other header may be a secret, and goes to the page's origin alone.
+_OPEN_HEADERS = ("User-Agent", "Accept-Language", "Accept", "Referer")
+_TRANSPORT_HEADERS = (
+    *("Accept-Encoding", "Connection", "Content-Length", "Host", "Keep-Alive", "Proxy-Authorization", "Te"),
+    *("Transfer-Encoding", "Upgrade"),
+)
 # The browser stops this much of the timeout early, so that what it has found still reaches the caller.
 _RESERVE = 0.1
 _MOST_RESERVED_SECONDS = 2
@@ -39,9 +45,12 @@ class Call:
         except InputError as error:
             raise BadCall(f"url: {error}") from None
         self._spider, self._order = spider, order
+        given = {name: value for name, value in order.headers.items() if name not in _TRANSPORT_HEADERS}
+        self._cookies = parse_cookies(given.pop("Cookie", ""))
+        self._open_headers = {name: given.pop(name) for name in _OPEN_HEADERS if name in given}
         self._access = Access(
             {origin(self._start.url)},
-            basic_authorization([self._start], spider.settings),
+            basic_authorization([self._start], spider.settings) | given,
             signed_in=self._start.user is not None,
             private=spider.access.private,
         )
@@ -78,8 +87,11 @@ class Call:
             return Visit.failed(task, private.REFUSED)
         request = self._spider.request_for(task)
         request.meta.update(self._meta)
+        request.headers.update(self._open_headers)
         if origin(task.url) in self._access.origins:
             request.headers.update(self._access.headers)
+            request = request.replace(cookies=self._cookies)
+            self._cookies = {}  # from here on the jar has them
         try:
             response = await self._spider.crawler.engine.download_async(request)
         except CloseSpider:

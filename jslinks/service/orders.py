@@ -3,10 +3,12 @@
 import json
 from typing import Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
+from jslinks.crawling.credentials import parse_headers
+from jslinks.errors import InputError
 from jslinks.service.errors import BadCall
 
 DEFAULT_TIMEOUT = 30.0
@@ -26,6 +28,19 @@ class Order(BaseModel):
     )
     wait: float = Field(0, ge=0, description="Seconds that the page's timers run on after it has loaded.")
     images: bool = Field(False, description="Load images.")
+    headers: dict[str, str] = Field(
+        {}, description="The page's request headers, as a JSON object.", repr=False
+    )
+
+    @field_validator("headers", mode="before")
+    @classmethod
+    def _read_headers(cls, given: Any) -> dict[str, str]:
+        """Splash also takes a list of pairs."""
+        try:
+            return parse_headers(dict(given) if isinstance(given, list) else given)
+        except (TypeError, ValueError, InputError) as error:
+            explanation = str(error) if isinstance(error, InputError) else "headers must be a JSON object"
+            raise BadCall(explanation) from None
 
     @classmethod
     async def read(cls, request: Request, max_timeout: float) -> Self:

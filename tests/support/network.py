@@ -19,6 +19,13 @@ _HOSTS = f"""
 {PUBLIC} public.example cdn.example
 {INTRANET} intranet.example
 """
+_SETUP = (
+    "ip link set lo up",
+    f"ip address add {PUBLIC} dev lo",
+    # WebRTC sends nothing without a network card. Both ends of this one's cable are inside.
+    "ip link add near type veth peer name far && ip link set near up && ip link set far up",
+    f"ip address add {INTRANET}/24 dev near",
+)
 _INSIDE = "JSLINKS_TEST_IN_NAMESPACE"
 _UNSHARE = ["unshare", "--map-root-user", "--net", "--mount"]
 
@@ -30,8 +37,7 @@ def in_namespace(test):
             return test(**fixtures)
         with tempfile.TemporaryDirectory() as folder:
             (hosts := Path(folder, "hosts")).write_text(_HOSTS)
-            addresses = "".join(f"ip address add {address} dev lo && " for address in (PUBLIC, INTRANET))
-            setup = f"ip link set lo up && {addresses} mount --bind {hosts} /etc/hosts"
+            setup = " && ".join([*_SETUP, f"mount --bind {hosts} /etc/hosts"])
             if subprocess.run(["sh", "-c", '"$@"', "sh", *_UNSHARE, "sh", "-c", setup]).returncode:
                 pytest.skip("no network namespaces here")
             name = os.environ["PYTEST_CURRENT_TEST"].removesuffix(" (call)")
