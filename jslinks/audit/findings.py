@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
 
-from jslinks.exporters.judgement import MALFORMED, Result, Ruling, is_embedded
+from jslinks.exporters.judgement import MALFORMED, Result, Ruling, Use, is_embedded, mention_of
 from jslinks.exporters.limits import describe_limits
 from jslinks.exporters.outcome import is_start
 from jslinks.exporters.pages import Pages, is_clickable
@@ -51,7 +51,8 @@ class Finding:
         self.holder_count += 1
         if len(self.holders) < MOST_HOLDERS:
             steps = describe_steps(link["steps"]) if link["hidden"] else ""
-            self.holders.append(Holder(page, link["text"], steps))
+            # A page's links to one URL are merged, so the label may be that of another fragment.
+            self.holders.append(Holder(page, "" if self.kind is Kind.FRAGMENT else link["text"], steps))
 
 
 def find_all(records: RecordStore) -> list[Finding]:
@@ -86,8 +87,7 @@ class _Search:
         if not record["complete"] and not outcome.broken:
             self._finding(Kind.INCOMPLETE, url, "; ".join(describe_limits(record)) or "not read whole")
         for link in links_of(record):
-            # The target of a redirect is reported at the link that leads to the redirect.
-            if link["url"] != outcome.location:
+            if mention_of(link, outcome).use is not Use.NONE:
                 for kind, target, problem in self._faults(link, url):
                     self._finding(kind, target, problem, link).add_holder(url, link)
 
@@ -121,7 +121,7 @@ class _Search:
 def _orphans(records: RecordStore) -> Iterator[Finding]:
     for record, place in Pages(records):
         if place.orphan:
-            problem = "only other orphans link to it" if place.inlinks else "no page links to it"
+            problem = "no links lead to it from the start" if place.inlinks else "no page links to it"
             yield Finding(Kind.ORPHAN, record["url"], problem)
 
 
@@ -130,9 +130,9 @@ def _failure(ruling: Ruling) -> str:
 
 
 def _should_be_direct(link: Link) -> bool:
-    """Not a guess, and not a `rel=shortlink` or the like, whose purpose is to redirect."""
+    """Not a `rel=shortlink` or the like, whose purpose is to redirect."""
     is_declared = "sitemap" in link["found_by"] or "canonical" in link["rel"]
-    return is_clickable(link) or (not link["guessed"] and (is_declared or is_embedded(link)))
+    return is_clickable(link) or is_declared or is_embedded(link)
 
 
 def _is_external(link: Link) -> bool:

@@ -8,7 +8,7 @@ from jslinks.exporters import ExportError
 from jslinks.exporters.base import is_record
 from jslinks.exporters.judgement import Mention, Result, Use, mention_of
 from jslinks.exporters.moves import Moves
-from jslinks.exporters.outcome import PAGE_TYPES, Answer, is_start
+from jslinks.exporters.outcome import PAGE_TYPES, Answer, Outcome, is_start
 from jslinks.exporters.scratch import Scratch
 from jslinks.exporters.store import RecordStore, links_of
 from jslinks.model.record import Link, Record
@@ -121,10 +121,10 @@ class Comparison(Scratch):
             gathered = 0
             for record in records:
                 self._add_record(side, record, records)
-                url, location = record["url"], records.outcome(record["url"]).location
+                url, outcome = record["url"], records.outcome(record["url"])
                 for link in links_of(record):
-                    pending[_occurrence(link, location)].append(url)
-                    for fragment in records.dead_fragments(link):
+                    pending[_occurrence(link, outcome)].append(url)
+                    for fragment in () if outcome.broken else records.dead_fragments(link):
                         self._add_fragment(side, f"{link['url']}#{fragment}", url)
                 if (gathered := gathered + len(record["links"])) > _LINKS_AT_ONCE:
                     self._add_links(side, self._judged(name, pending, records))
@@ -181,7 +181,7 @@ class Comparison(Scratch):
             yield *mention[:2], occurrence.operation, pages[0], len(pages), problem, occurrence.is_file
 
 
-def _occurrence(link: Link, location: str | None) -> _Occurrence:
+def _occurrence(link: Link, source: Outcome) -> _Occurrence:
     # Builds give new names to the data that pages fetch, as they do to scripts and styles.
     is_file = link["kind"] == "asset" or (link["kind"] == "api" and link["method"] == "GET")
-    return _Occurrence(mention_of(link, location), link["operation"] or "", is_file, not link["skipped"])
+    return _Occurrence(mention_of(link, source), link["operation"] or "", is_file, not link["skipped"])

@@ -57,7 +57,7 @@ class Use(StrEnum):
     REJECTS = "rejects"
     """It is no URL."""
     NONE = "none"
-    """A guess, or a redirect's target: it matters only if a visitor is sent there."""
+    """A guess, a redirect's target or an error page's link: it matters only if a visitor is sent there."""
 
 
 class Mention(NamedTuple):
@@ -99,7 +99,7 @@ class Judgement(Scratch, ABC):
 
     def ruling(self, link: Link, source: str) -> Ruling:
         """The result of a link in the record of the URL `source`."""
-        return self.rule(mention_of(link, self.outcome(source).location))
+        return self.rule(mention_of(link, self.outcome(source)))
 
     def ruling_on(self, url: str) -> Ruling:
         """The result of a URL, whatever links to it."""
@@ -203,7 +203,7 @@ class BrokenCounter(Judgement):
 
     def add(self, record: Record) -> Outcome:
         outcome = self.note(record)
-        for mention in mentions_of(record, outcome.location):
+        for mention in mentions_of(record, outcome):
             if mention.use is not Use.NONE:
                 self._keep(mention)
         return outcome
@@ -217,21 +217,24 @@ class BrokenCounter(Judgement):
         self.db.execute("INSERT OR IGNORE INTO mention VALUES (?, ?, ?, ?)", row)
 
 
-def mentions_of(record: Record, location: str | None) -> Iterator[Mention]:
+def mentions_of(record: Record, outcome: Outcome) -> Iterator[Mention]:
     if is_start(record):
         yield Mention(record["url"], use=Use.STARTS)
     for link in record["links"]:
-        yield mention_of(link, location)
-    for href in record["malformed"]:
+        yield mention_of(link, outcome)
+    for href in () if outcome.broken else record["malformed"]:
         yield Mention(_storable(href), use=Use.REJECTS)
 
 
-def mention_of(link: Link, location: str | None) -> Mention:
-    """`location` is where the link's own record redirects to."""
+def mention_of(link: Link, source: Outcome) -> Mention:
+    """`source` is the outcome of the record that has the link."""
     url, element, status = link["url"], link["element"], link["status"]
+    # An error page stands at an address that does not exist, so its relative links lead nowhere either.
+    if source.broken:
+        return Mention(url, link["method"], Use.NONE)
     if link["guessed"]:
         use = Use.STYLES if element == "style" else Use.NONE
-    elif url == location:
+    elif url == source.location:
         use = Use.NONE
     elif link["kind"] == "page":
         use = Use.OPENS

@@ -2,7 +2,7 @@
 
 from array import array
 from collections import Counter, deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from jslinks.exporters.judgement import Result
@@ -11,7 +11,7 @@ from jslinks.exporters.store import RecordStore
 from jslinks.model.record import Link, Record
 from jslinks.model.urls import origin
 
-_UNSEEN_ELEMENTS = ("link", "meta", "base")
+_UNSEEN_ELEMENTS = ("link", "meta", "base", "form")
 _UNSEEN_EVIDENCE = {"header", "sitemap", "source"}
 
 
@@ -23,7 +23,7 @@ class Place(NamedTuple):
     inlinks: int
     """How many other pages link to it, directly or through redirects."""
     orphan: bool
-    """It works, and no links lead to it from a start page. Never true in a crawl that stopped early."""
+    """It works, and no links lead to it from a start page, but a sitemap, code or another orphan names it."""
 
 
 class Pages:
@@ -36,6 +36,7 @@ class Pages:
         self._inlinks: Counter[int] = Counter()
         self._followed: set[int] = set()
         self._passed_by: set[int] = set()
+        self._named: set[int] = set()
         starts, homes = [], []
         for record in records:
             self._read(record)
@@ -44,7 +45,9 @@ class Pages:
                 if record["content_type"] not in PAGE_TYPES and not records.outcome(record["url"]).location:
                     homes.append(f"{origin(record['url'])}/")  # a sitemap stands for its site's front page
         self._followed.update(map(self._number, starts))
-        self._depths = self._walk([*starts, *homes])
+        self._depths = self._walk(self._number(hop) for url in starts + homes for hop in records.hops(url))
+        # Not those that only a form leads to, such as search results: no link is meant to.
+        self._may_be_orphans = {} if records.stopped else self._walk(self._named.difference(self._depths))
         self._has_root = not self._depths.keys().isdisjoint(self._inlinks)
 
     def is_page(self, record: Record) -> bool:
@@ -64,7 +67,7 @@ class Pages:
         depth, inlinks = self._depths.get(number), self._inlinks[number]
         is_cut_off = depth is None and (self._has_root or not inlinks)
         works = self._records.outcome(url).answer is Answer.OK
-        return Place(depth, inlinks, is_cut_off and works and not self._records.stopped)
+        return Place(depth, inlinks, is_cut_off and works and number in self._may_be_orphans)
 
     def __iter__(self) -> Iterator[tuple[Record, Place]]:
         return ((record, self.place(record["url"])) for record in self._records if self.is_page(record))
@@ -75,8 +78,10 @@ class Pages:
     def _read(self, record: Record) -> None:
         records, own = self._records, self._number(record["url"])
         outcome = records.outcome(record["url"])
-        shows_links = record["content_type"] in PAGE_TYPES and not outcome.location
+        shows_links = record["content_type"] in PAGE_TYPES and not (outcome.location or outcome.broken)
         targets: set[int] = set()
+        if not record["referrer"]:  # a file of a build folder
+            self._named.add(own)
         for link in record["links"]:
             url = link["url"]
             if link["method"] != "GET" or url not in records:
@@ -85,12 +90,15 @@ class Pages:
             (self._followed if is_followed else self._passed_by).add(self._number(url))
             if shows_links and is_clickable(link):
                 targets.update(map(self._number, records.hops(url)))
+            elif link["guessed"] or "sitemap" in link["found_by"]:
+                self._named.update(map(self._number, records.hops(url)))
         targets.discard(own)
         self._inlinks.update(targets)
         self._targets[own] = array("I", targets)
 
-    def _walk(self, starts: list[str]) -> dict[int, int]:
-        depths = {self._number(hop): 0 for url in starts for hop in self._records.hops(url)}
+    def _walk(self, starts: Iterable[int]) -> dict[int, int]:
+        """The pages that links lead to, with the fewest links to each."""
+        depths = dict.fromkeys(starts, 0)
         waiting = deque(depths)
         while waiting:
             page = waiting.popleft()
@@ -102,10 +110,11 @@ class Pages:
 
 
 def is_clickable(link: Link) -> bool:
-    """Whether a visitor can follow it from its page, if need be after some gestures."""
+    """Whether a visitor can follow it from its page, if need be after some gestures, but with no form."""
     return (
         link["kind"] == "page"
         and not link["guessed"]
         and link["element"] not in _UNSEEN_ELEMENTS
         and not _UNSEEN_EVIDENCE.issuperset(link["found_by"])
+        and not any(step["do"] == "submit" for step in link["steps"][-1:])
     )

@@ -57,7 +57,7 @@ class RecordStore(Judgement):
 
     def mentions(self) -> Iterator[Mention]:
         for record in self:
-            yield from mentions_of(record, self.outcome(record["url"]).location)
+            yield from mentions_of(record, self.outcome(record["url"]))
 
     @cached_property
     def stopped(self) -> str | None:

@@ -6,7 +6,7 @@ import re
 from itertools import permutations
 
 from jslinks.extensions.tally import Tally
-from tests.outputs.sample import jslinks, link, record, redirect, write_feed
+from tests.outputs.sample import SITE, jslinks, link, record, redirect, write_feed
 from tests.support import Reply, anchors
 from tests.support import redirect as moved
 
@@ -69,3 +69,18 @@ def test_the_summary_counts_a_broken_redirect_whenever_the_real_link_comes():
         for page in (GUESSES[0], *(page for chain in chains for page in chain)):
             tally.add(page)
         assert (tally.broken, tally.guessed) == (2, 0)
+
+
+def test_an_error_pages_own_links_break_nothing(tmp_path):
+    def error_page(url):
+        links = (link(url, fragments=["content"]), link(f"{url}/style.css", kind="asset"), link("/"))
+        return record(url, *links, status=404, malformed=["http://"])
+
+    feed = [record("/", link("/guess", "source"), link("/gone")), error_page("/guess"), error_page("/gone")]
+    feed += [record(f"{url}/style.css", status=404) for url in ("/guess", "/gone")]
+    write_feed(tmp_path / "a.json", feed)
+    done = jslinks("audit", "a.json", "--json", "-O", "a.csv", cwd=tmp_path, code=1)
+    [finding] = map(json.loads, done.stdout.splitlines())
+    assert (finding["url"], finding["page_count"]) == (f"{SITE}/gone", 1)
+    with (tmp_path / "a.csv").open(encoding="utf-8-sig") as file:
+        assert {row["url"] for row in csv.DictReader(file) if row["result"] == "broken"} == {f"{SITE}/gone"}

@@ -85,3 +85,17 @@ def test_an_empty_sitemap_says_why(tmp_path):
     write_feed(tmp_path / "a.json", [record("/", noindex=True), record("/a", noindex=True)])
     said = jslinks("export", "a.json", "-O", "sitemap.xml", cwd=tmp_path).stderr
     assert "The sitemap is empty: 2 pages are marked noindex" in said
+
+
+def test_search_results_are_no_orphans_and_do_not_link_one(tmp_path):
+    search = link("/?s=", "gesture", steps=[{"do": "submit", "on": "form", "text": "Search"}])
+    feed = [
+        record("/", search, link("/a")),
+        record("/a"),
+        record("/sitemap.xml", link("/alone", "sitemap"), content_type="application/xml"),
+        record("/?s=", link("/alone"), link("/?s=&page=2")),
+        record("/?s=&page=2"),
+        record("/alone"),
+    ]
+    table = jslinks("export", write_feed(tmp_path / "a.json", feed), "-O", "-:pages").stdout.splitlines()
+    assert [row["url"] for row in csv.DictReader(table) if row["orphan"] == "true"] == [f"{SITE}/alone"]
