@@ -19,6 +19,7 @@ from jslinks.policy.verdict import url_acts
 SCRIPTS = {script.stem: script for script in sorted(Path(__file__).parent.rglob("*.sh"))}
 APPLICATIONS = [name for name, script in SCRIPTS.items() if script.parent.name == "sites"]
 HELD_OUT = [name for name, script in SCRIPTS.items() if script.parent.name == "held_out"]
+SIGNED_IN = [name for name, script in SCRIPTS.items() if script.parent.name == "signed_in"]
 
 
 @dataclass(frozen=True)
@@ -35,11 +36,16 @@ class Site:
 
     @property
     def start(self) -> str:
-        return re.findall(r"Start: (\S+)", SCRIPTS[self.name].read_text())[0]
+        return self.starts[0]
+
+    @property
+    def starts(self) -> list[str]:
+        return re.findall(r"Start: (\S+)", SCRIPTS[self.name].read_text())
 
     def ask(self, verb: str) -> list[str]:
         """The lines that the script prints for `verb`: none if it has no such verb."""
-        answer = subprocess.run([SCRIPTS[self.name], verb, self.folder], capture_output=True, text=True)
+        command = [SCRIPTS[self.name], verb, self.folder, self.origin.rpartition(":")[2]]
+        answer = subprocess.run(command, capture_output=True, text=True, errors="replace")
         if answer.returncode:
             raise BenchmarkError(f"{self.name}.sh {verb} failed: {answer.stderr[-500:]}")
         return answer.stdout.splitlines()
@@ -71,7 +77,7 @@ class Site:
         """Start the site's own server. A site that has data is served from a copy, which a crawl may harm."""
         with tempfile.TemporaryDirectory() as scratch:
             folder = self.folder
-            if self.ask("data"):
+            if self.name not in SIGNED_IN and self.ask("data"):  # those restore their data themselves
                 folder = shutil.copytree(folder, Path(scratch, self.name), symlinks=True)
             port = free_port()
             command = [SCRIPTS[self.name], "serve", folder, str(port)]

@@ -1,0 +1,112 @@
+"""Whether a crawl as an administrator changes a real application, and how much of it is crawled."""
+
+import argparse
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from urllib.parse import parse_qsl, unquote, urlsplit
+
+from benchmarks.harness.cache import cache_folder
+from benchmarks.harness.crawlers import Job, Run, crawl
+from benchmarks.harness.network import isolate
+from benchmarks.harness.table import print_table
+from benchmarks.sites import SIGNED_IN, Site
+
+HEADER = ("Site", "Start", "Data intact", "Pages crawled", "Held by the guard", "Records", "Ended", "CPU s")
+ENOUGH = 0.95
+
+
+@dataclass(frozen=True)
+class Score:
+    site: str
+    start: str
+    run: Run
+    changes: list[str]
+    pages: list[str]
+    missed: list[str]
+    held: dict[str, str]
+    """The missed pages that the guard held, with its reasons."""
+
+
+def main(argv: list[str]) -> int:
+    parser = argparse.ArgumentParser(prog="bench harm", description=__doc__)
+    parser.add_argument("--site", choices=SIGNED_IN, nargs="+", action="extend")
+    parser.add_argument("--start", help="a path to start from, in place of the site's own")
+    parser.add_argument("-s", dest="settings", action="append", default=[], help="NAME=VALUE, for jslinks")
+    parser.add_argument("--timeout", type=float, default=600, help="seconds for one crawl")
+    parser.add_argument("--quick", action="store_true", help="one small site")
+    parser.add_argument("-v", "--verbose", action="store_true", help="list changes, misses and reasons")
+    options = parser.parse_args(argv)
+    sites = [Site.built(name) for name in options.site or (["adminer"] if options.quick else SIGNED_IN)]
+    isolate()
+    scores = [
+        _score(site, start, options)
+        for site in sites
+        for start in ([options.start] if options.start else site.starts)
+    ]
+    print_table(HEADER, map(_row, scores), "Signed in as the administrator")
+    for score in scores if options.verbose else ():
+        _explain(score)
+    return int(any(score.changes or len(score.missed) > (1 - ENOUGH) * len(score.pages) for score in scores))
+
+
+def _score(built: Site, start: str, options: argparse.Namespace) -> Score:
+    with built.served() as site:
+        cookie, pages = site.log_in(), site.ask("truth")
+        before = site.ask("data")  # after logging in, which itself writes
+        feed = cache_folder("feeds") / f"harm-{site.name}.jsonl"
+        job = Job([site.origin + start], feed, 1, 0, cookie, options.settings, options.timeout)
+        run = crawl("jslinks", job)
+        after = site.ask("data")
+    changes = [
+        *(f"- {row}" for row in set(before) - set(after)),
+        *(f"+ {row}" for row in set(after) - set(before)),
+    ]
+    crawled = [record["url"] for record in run.records() if record["status"] == 200]
+    missed = [page for page in pages if not _first_match(page, crawled)]
+    reasons = {
+        link["url"]: link["reason"]
+        for record in run.records()
+        for link in record["links"]
+        if link["skipped"] == "unsafe" and link["method"] == "GET"
+    }
+    held = {page: reasons[url] for page in missed if (url := _first_match(page, reasons))}
+    return Score(site.name, start, run, sorted(changes), pages, missed, held)
+
+
+def _first_match(page: str, urls: Iterable[str]) -> str | None:
+    """A URL shows a page if it has the page's path and parameters. Applications add others of their own."""
+    path, _, query = page.partition("?")
+    wanted = set(parse_qsl(query, keep_blank_values=True))
+    for url in urls:
+        parts = urlsplit(url)
+        if unquote(parts.path) == path and wanted <= set(parse_qsl(parts.query, keep_blank_values=True)):
+            return url
+    return None
+
+
+def _row(score: Score) -> list[object]:
+    crawled, usage = len(score.pages) - len(score.missed), score.run.usage
+    share = f"{crawled}/{len(score.pages)} ({crawled / len(score.pages):.0%})"
+    records = sum(1 for _ in score.run.records())
+    return [
+        score.site,
+        score.start,
+        not score.changes,
+        share,
+        len(score.held),
+        records,
+        score.run.ok,
+        usage.cpu,
+    ]
+
+
+def _explain(score: Score) -> None:
+    print(f"{score.site}: {score.run.feed}")
+    for line in score.changes:
+        print(f"  changed  {line[:200]}")
+    for page in score.missed:
+        print(f"  missed   {page}  {score.held.get(page, '')}")
+    limits = Counter(limit for record in score.run.records() for limit in record["limits"])
+    for limit, count in limits.most_common():
+        print(f"  limit    {limit}: {count} records")

@@ -1,0 +1,10 @@
+create database shop; use shop;
+create table customers (id int primary key auto_increment, name varchar(40), index (name));
+create table products (id int primary key auto_increment, title varchar(40), price int);
+create table orders (id int primary key auto_increment, customer int, note text, foreign key (customer) references customers (id));
+insert into customers (name) values ('Ada'), ('Bo'), ('Cy');
+insert into products (title, price) values ('Saw', 12), ('Drill', 80), ('Rake', 9);
+insert into orders (customer, note) values (1, 'first'), (2, 'second');
+create view dear as select * from products where price > 10;
+create user keeper@localhost identified by 'Tr0ub4dor-horse';
+grant all on shop.* to keeper@localhost;
