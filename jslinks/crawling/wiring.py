@@ -39,6 +39,7 @@ _COMPONENTS: dict[str, dict[str, int | None]] = {
         "jslinks.middlewares.outage.OutageMiddleware": 555,
         "scrapy.downloadermiddlewares.httpcache.HttpCacheMiddleware": None,
         "jslinks.middlewares.cache.CacheMiddleware": 900,
+        "jslinks.middlewares.strikes.StrikeMiddleware": 525,
         "jslinks.middlewares.reading.ReadingMiddleware": 530,
         "jslinks.middlewares.restore_login.RestoreLoginMiddleware": 505,
         "jslinks.middlewares.session_watch.SessionWatchMiddleware": 510,

@@ -126,6 +126,8 @@ class Progress:
         }
         if any(problems.values()):
             yield "URLs: " + ", ".join(f"{n:,} {what}" for what, n in problems.items() if n) + "."
+        if tally.held or tally.pages_with_held_reads:
+            yield _held_line(tally)
         if self._reason != "finished" and not self._failed:
             kept = self._crawler.settings["JOBDIR"] or self._crawler.settings["JSLINKS_REDIS_URL"]
             advice = "The same command goes on." if kept else "With -s JOBDIR=FOLDER a crawl can be resumed."
@@ -149,6 +151,15 @@ class Progress:
 
     def _elapsed(self) -> timedelta:
         return timedelta(seconds=round(monotonic() - self._started))
+
+
+def _held_line(tally: Tally) -> str:
+    pages = tally.pages_with_held_reads
+    lost = f"; {_count(pages, 'page')} may lack links for it" if pages else ""
+    return (
+        f"Held back {_count(max(tally.held, 1), 'request')} that may change the site{lost}. "
+        "Each link has its reason, and -s JSLINKS_ALLOW_WRITES=REGEX lets URLs through."
+    )
 
 
 def _count(number: int, thing: str) -> str:

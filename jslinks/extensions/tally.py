@@ -17,6 +17,7 @@ class Tally:
 
     def __init__(self) -> None:
         self.pages = self.others = self.errors = self.forbidden = self.incomplete = self.trapped = 0
+        self.held = self.pages_with_held_reads = 0
         self._judgement = BrokenCounter()
         self._evidence: dict[int, int] = {}
         self._counts = [0] * len(_STRENGTHS)
@@ -54,7 +55,11 @@ class Tally:
             strength = _GUESSED if link["guessed"] or passes_guess else _RUN if link["hidden"] else _PLAIN
             if strength > evidence.get(key, -1) and key % self._one_in == 0:
                 self.trapped += self._one_in * (link["skipped"] == "trap" and key not in evidence)
+                # A form that nobody submits is no request that was held back.
+                is_held = link["skipped"] == "unsafe" and (link["kind"] != "form" or bool(link["steps"]))
+                self.held += self._one_in if is_held and key not in evidence else 0
                 self._raise(key, strength)
+        self.pages_with_held_reads += "held" in record["limits"]
         if len(evidence) > MOST_EXACT:
             self._thin()
 

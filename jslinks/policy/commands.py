@@ -13,6 +13,7 @@ from jslinks.policy.words import LOOKS, STRONG, VERBS, is_only, says, terms_of
 Parameters = Sequence[tuple[str, str]]
 
 _IDENTIFIER = re.compile(r"\d+|(?=.*\d)[0-9a-f-]{16,}", re.IGNORECASE)
+_RECORD = re.compile(r"(?<=[^/][/=])(?:\d+|[0-9a-f-]{16,})(?=$|[/?&])", re.IGNORECASE)
 _ID_KEY = re.compile(r"(?:^|[_-]|[a-z](?=I))(?i:u?id)s?(?:\[\d*\])?$")
 _DATE = re.compile(r"/(?:19|20)\d\d(?:/[0-3]\d){0,2}(?=/\w+-)")
 _PROGRAM = re.compile(r"\.(?:php\d?|aspx?|as[hm]x|jsp|do|action|cgi|pl|cfm|json)$", re.IGNORECASE)
@@ -57,6 +58,12 @@ def address_of(url: str) -> Address:
 
 def is_identifier(text: str) -> bool:
     return _IDENTIFIER.fullmatch(text) is not None
+
+
+def kind_of_command(url: str) -> str:
+    """What the URLs that do the same to different records share. Empty if it names no record."""
+    kind, count = _RECORD.subn("*", url.partition("#")[0])
+    return kind if count else ""
 
 
 def is_command_key(key: str) -> bool:

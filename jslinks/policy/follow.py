@@ -11,6 +11,7 @@ from jslinks.model.record import Link
 from jslinks.model.urls import origin
 from jslinks.policy.access import Access
 from jslinks.policy.addresses import is_private
+from jslinks.policy.commands import kind_of_command
 from jslinks.policy.libraries import is_library
 from jslinks.policy.page import keys_of
 from jslinks.policy.scope import Scope, host
@@ -56,6 +57,7 @@ class FollowPolicy:
     deny: re.Pattern[str] | None = None
     check: str = "none"
     allow_writes: Sequence[re.Pattern[str]] = ()
+    _struck: set[str] = field(default_factory=set, init=False, repr=False)
     _acting: LRUCache[str, str] = field(
         default_factory=lambda: LRUCache(_MOST_REMEMBERED), init=False, repr=False
     )
@@ -99,11 +101,12 @@ class FollowPolicy:
         link, url = merged.link, merged.link["url"]
         if merged.sent and link["kind"] != "page":
             return READS
-        if link["method"] == "GET" and any(pattern.search(url) for pattern in self.allow_writes):
+        if link["method"] == "GET" and self._is_let_through(url):
             return READS
         # Code and sitemaps give a URL without the label that showed, on some page, that it acts.
         evidence = link["found_by"][0]
         remembered = self._acting.get(url, "") if evidence in ("source", "sitemap") else ""
+        remembered = remembered or self.strike_against(url)
         is_redirect = evidence == "header" and link["kind"] == "page"
         verdict = judge(
             Evidence(
@@ -122,6 +125,19 @@ class FollowPolicy:
             self._acting[url] = verdict.reason
         # Any visitor goes where the site itself leads.
         return READS if is_redirect and verdict.effect is Effect.DOUBT else verdict
+
+    def strike(self, url: str) -> None:
+        """Take note that a GET of this URL has changed the site."""
+        self._struck.add(kind_of_command(url))
+
+    def strike_against(self, url: str) -> str:
+        """Why a URL is held for what another did; empty if it is not."""
+        if self._struck and kind_of_command(url) in self._struck and not self._is_let_through(url):
+            return "another URL of its kind changed the site when it was requested"
+        return ""
+
+    def _is_let_through(self, url: str) -> bool:
+        return any(pattern.search(url) for pattern in self.allow_writes)
 
     def is_to_ask(self, merged: Merged, source: str) -> bool:
         """Whether a link would be followed if it proved to be a page that anyone gets."""

@@ -4,8 +4,7 @@
 packages=(cacti)
 build() {
   start_database; sql -e 'create database cacti'
-  schema=$(find /usr/share/{doc/cacti,cacti,dbconfig-common/data/cacti} \( -name cacti.sql -o -path '*/install/mysql' \) | sed -n 1p)
-  sql cacti -e "set sql_mode = ''; source $schema"
+  { echo "set sql_mode = '';"; cat /usr/share/doc/cacti/cacti.sql; } | sql cacti
   echo "<?php \$database_type = 'mysql'; \$database_default = 'cacti'; \$database_hostname = 'localhost'; \$database_port = 3306;
     \$database_username = 'root'; \$database_password = ''; \$database_ssl = false; \$url_path = '/'; \$poller_id = 1;
     \$cacti_session_name = 'Cacti';" >"$D/config.php"

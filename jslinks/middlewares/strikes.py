@@ -1,0 +1,100 @@
+"""One strike: when a GET that was let through answers as an act does, the rest of its kind is held.
+
+Such a GET leads straight back to the page that linked to it, which has then changed. So that the strike
+comes in time, the first URL of each kind is requested alone.
+"""
+
+import asyncio
+import logging
+from contextlib import suppress
+from typing import Self
+
+from cachetools import LRUCache
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.exceptions import CloseSpider, IgnoreRequest
+from scrapy.http import Response
+
+from jslinks.crawling.context import context_of
+from jslinks.crawling.responses import extraction_of
+from jslinks.frontier.contract import TASK, Task
+from jslinks.model.urls import without_fragment
+from jslinks.policy.commands import kind_of_command
+
+logger = logging.getLogger(__name__)
+
+_FIRST_OF_KIND = "jslinks_first_of_kind"
+_MOST_REMEMBERED = 50_000
+_LONGEST_WAIT_SECONDS = 10
+
+
+class StrikeMiddleware:
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+        self._context = context_of(crawler)
+        self._first_answers: LRUCache[str, asyncio.Event] = LRUCache(_MOST_REMEMBERED)
+        self._texts: LRUCache[str, int] = LRUCache(_MOST_REMEMBERED)
+        """A hash of what each page said."""
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    async def process_request(self, request: Request) -> None:
+        task = request.meta.get(TASK)
+        if not task or not task.referrer or _FIRST_OF_KIND in request.meta:
+            return
+        if not (kind := kind_of_command(task.url)):
+            return
+        if (answered := self._first_answers.get(kind)) is None:
+            self._first_answers[kind] = asyncio.Event()
+            request.meta[_FIRST_OF_KIND] = kind
+        elif not answered.is_set():
+            with suppress(TimeoutError):
+                await asyncio.wait_for(answered.wait(), _LONGEST_WAIT_SECONDS)
+        if reason := self._context.policy.strike_against(task.url):
+            raise IgnoreRequest(f"refused: {reason}")
+
+    async def process_response(self, request: Request, response: Response) -> Response:
+        if task := request.meta.get(TASK):
+            found = extraction_of(response, request)
+            try:
+                if response.status == 200 and found.is_html:
+                    self._texts[without_fragment(task.url)] = hash(found.text)
+                elif _FIRST_OF_KIND in request.meta and found.redirect:
+                    await self._examine(task, found.redirect)
+            finally:
+                self._release(request)
+        return response
+
+    def process_exception(self, request: Request, exception: Exception) -> None:
+        self._release(request)
+
+    async def _examine(self, task: Task, target: str) -> None:
+        page = without_fragment(task.referrer or "")
+        # The way back often adds a message, as in `?done=1`.
+        leads_back = without_fragment(target) == page or target.startswith((f"{page}?", f"{page}&"))
+        if leads_back and page in self._texts and await self._text_now(page) not in (None, self._texts[page]):
+            self._context.policy.strike(task.url)
+            logger.warning(
+                "%s seems to have changed the site: it led back to %s, which was then different. "
+                "The other URLs of its kind are held. Name it in -a deny= for later crawls.",
+                task.url,
+                page,
+            )
+
+    async def _text_now(self, url: str) -> int | None:
+        request = self._context.request_for(Task(url))
+        del request.meta[TASK]
+        request.meta.update(dont_cache=True, jslinks_render=False)
+        try:
+            response = await self._crawler.engine.download_async(request)
+        except CloseSpider:
+            raise
+        except Exception:  # nothing is known, then
+            return None
+        return hash(extraction_of(response, request).text) if response.status == 200 else None
+
+    def _release(self, request: Request) -> None:
+        if answered := self._first_answers.get(request.meta.get(_FIRST_OF_KIND, "")):
+            answered.set()

@@ -1,0 +1,91 @@
+"""What the guard's verdict means for a crawl, with and without a session."""
+
+from types import SimpleNamespace
+
+import pytest
+
+from tests.support import Site, crawl, redirect
+
+COOKIE = "sid=Zr4k9QmT27xWp1Lb"
+TOKEN = "5d41402abc4b2a76"
+
+
+def links(labels):
+    return "".join(f'<a href="{url}">{label}</a> ' for url, label in labels.items())
+
+
+def titled(hit):
+    return f"<title>{hit.target}</title>"
+
+
+@pytest.fixture(scope="module")
+def signed_in():
+    """Only /wiki/ is public. A GET of /rows/N/x changes the row, which nothing but its answer shows."""
+    changed = []
+    offered = {
+        "/wiki/Delete": "Delete",
+        "/do.php?n=1": "Archive",
+        "/do.php?n=2": "Archive",
+        f"/do.php?k={TOKEN}": "Go",
+        "/posts/4/edit": "Edit",
+        "/posts/4/delete": "",
+        "/logo.png": "Logo",
+        "/rows": "Rows",
+        **{f"/notes/{n}/futa": "Futa" for n in (1, 2)},
+    }
+
+    def answer(hit):
+        if hit.path.startswith("/wiki/"):
+            return titled(hit)
+        if COOKIE not in hit.headers.get("Cookie", "") or not hit.headers["X-Key"]:
+            return "<title>Access denied</title>"
+        if hit.path.startswith("/rows/"):
+            changed.append(hit.path)
+            return redirect("/rows?done")
+        if hit.path == "/rows":
+            return f"{len(changed)} done " + links({f"/rows/{n}/x": "•" for n in range(8)})
+        form = f'<form method=post><input type=hidden name=csrf value="{TOKEN}"></form>'
+        return form + links(offered) if hit.path == "/" else titled(hit)
+
+    with Site({"*": answer}) as site:
+        headers = {"Cookie": COOKIE, "X-Key": "k"}
+        result = crawl(site.url(), headers=headers, settings={"JSLINKS_ALLOW_WRITES": "n=2$"})
+    in_my_name = {hit.target for hit in site.hits if hit.headers["Cookie"] or hit.headers["X-Key"]}
+    return SimpleNamespace(result=result, site=site, in_my_name=in_my_name, changed=changed)
+
+
+def test_doubt_is_asked_about_without_credentials(signed_in):
+    assert {"/wiki/Delete", "/posts/4/edit"} <= signed_in.result.pages.keys() & signed_in.in_my_name
+    assert {"/do.php?n=1", "/notes/1/futa"} <= set(signed_in.site.targets) - signed_in.in_my_name
+
+
+def test_what_acts_is_not_even_asked_about(signed_in):
+    assert not [target for target in signed_in.site.targets if TOKEN in target or "delete" in target]
+
+
+def test_each_skipped_link_says_why(signed_in):
+    found = signed_in.result.links("/")
+    assert all(bool(link["reason"]) == bool(link["skipped"]) for link in found.values())
+    assert found["/do.php?n=1"]["reason"].startswith('its label may give an order ("Archive")')
+    assert "its URL carries a forgery token (k)" in [link["reason"] for link in found.values()]
+
+
+def test_the_summary_counts_what_was_held_and_its_option_lets_it_through(signed_in):
+    assert "Held back " in signed_in.result.stderr
+    assert "JSLINKS_ALLOW_WRITES" in signed_in.result.stderr
+    assert "/do.php?n=2" in signed_in.result.pages
+
+
+def test_one_strike_holds_the_rest_of_a_kind(signed_in):
+    assert len(signed_in.changed) == 1
+    assert f"{signed_in.changed[0]} seems to have changed the site" in signed_in.result.stderr
+
+
+def test_without_a_session_doubt_is_followed(serve):
+    pages = {"/remove-background": "Remove background", "/es/12345/dia-del-padre": "Día del padre"}
+    commands = dict.fromkeys(("/delete-account", "/posts/7/delete", "/logout"), "More")
+    site = serve({"/": links(pages | commands), **dict.fromkeys(pages, titled)})
+    result = crawl(site.url())
+    assert result.skipped("/") == dict.fromkeys(pages) | dict.fromkeys(commands, "unsafe")
+    assert commands.keys().isdisjoint(site.targets)
+    assert "Held back 3 requests" in result.stderr
