@@ -1,5 +1,6 @@
 """Which of a page's own requests failed, of all those that its scripts saw rejected."""
 
+from collections import Counter
 from collections.abc import Iterable
 
 from jslinks.model.urls import without_fragment
@@ -25,15 +26,22 @@ class RequestFailures:
     def __init__(self, page_url: str) -> None:
         self._page_url = page_url
         self.sent: set[str] = set()
+        self._held: Counter[str] = Counter()
 
     def note_sent(self, url: str) -> None:
         self.sent.add(without_fragment(url))
+
+    def note_held(self, url: str) -> None:
+        """One endpoint may serve calls that are sent and calls that are held."""
+        self._held[without_fragment(url)] += 1
 
     def update(self, failed: dict[str, int], reports: Iterable[tuple[str, int, str]]) -> None:
         """Apply the agent's reports to the statuses of the requests that have `failed`."""
         for url, status, kind in reports:
             if NO_ANSWER < status < 400:
                 failed.pop(url, None)
+            elif status == NO_ANSWER and self._held[without_fragment(url)]:
+                self._held[without_fragment(url)] -= 1
             elif len(failed) < _MOST_KEPT and self._counts(url, status, kind):
                 failed[url] = status
 

@@ -190,6 +190,8 @@ class Guard:
             if not (is_frame and watch.loading and method == "GET" and await job.may_open(url)):
                 return False
         if not ((call := watch.decide(event)) and call.sent):
+            if not watch.holding:  # the agent reports no failure then
+                job.failures.note_held(url)
             return False
         if kind == "Document" or kind in _DATA_TYPES:
             watch.awaited[event["requestId"]] = call
