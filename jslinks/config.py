@@ -17,6 +17,7 @@ _PREFIX = "JSLINKS_"
 _NAMES = (
     "RENDER",
     "EXPLORE",
+    "REUSE",
     "AVOID",
     "PAGE_TIMEOUT",
     "TABS",
@@ -41,6 +42,7 @@ _TRUTH = {
 class Config:
     render: str
     explore: bool
+    reuse: bool
     avoid: str
     page_timeout: float
     outage_seconds: float
@@ -53,6 +55,7 @@ class Config:
         return cls(
             render=choice("JSLINKS_RENDER", settings.get("JSLINKS_RENDER", "auto"), RENDER_MODES),
             explore=_TRUTH[choice("JSLINKS_EXPLORE", settings.get("JSLINKS_EXPLORE", True), _TRUTH)],
+            reuse=_TRUTH[choice("JSLINKS_REUSE", settings.get("JSLINKS_REUSE", True), _TRUTH)],
             avoid=",".join(settings.getlist("JSLINKS_AVOID")),
             page_timeout=_positive(settings, "JSLINKS_PAGE_TIMEOUT", 60),
             outage_seconds=_positive(settings, "JSLINKS_OUTAGE_SECONDS", 300),

@@ -3,7 +3,6 @@
 import asyncio
 from dataclasses import dataclass, field
 
-from jslinks.browser.explore.addresses import base_of
 from jslinks.browser.rendering import Rendering
 from jslinks.model.sighting import Sighting
 
@@ -57,11 +56,13 @@ class Sampler:
         """What is known of a page that is not rendered."""
         own = self._templates[name].own_links or ()
         return Rendering(
-            sightings=[link._replace(url=base_of(url) + link.url, found_by="learned") for link in own]
+            sightings=[
+                link._replace(url=url.partition("?")[0] + link.url, found_by="learned") for link in own
+            ]
         )
 
     def learn(self, name: str, url: str, rendering: Rendering | None) -> None:
-        template, base = self._templates[name], base_of(url)
+        template, base = self._templates[name], url.partition("?")[0]
         sightings = rendering.sightings if rendering else ()
         seen = (link for link in sightings if link.url.startswith(f"{base}?") and link.found_by != "source")
         own = {link.url.removeprefix(base): link for link in seen}

@@ -6,7 +6,7 @@ Tabs that take turns on a core finish no sooner, and each costs a process with c
 import asyncio
 import os
 import time
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
 import psutil
@@ -19,11 +19,9 @@ _FULL_PERCENT = 92
 
 
 class Admission:
-    def __init__(self, tabs: int, is_held_up: Callable[[], bool]) -> None:
-        """`is_held_up`: whether pages wait for one another, which more of them would do too."""
+    def __init__(self, tabs: int) -> None:
         self._most = tabs
         self._least = self._room = min(tabs, max(2, os.cpu_count() or 1))
-        self._is_held_up = is_held_up
         self._inside = 0
         self._line = asyncio.Lock()
         self._left = asyncio.Event()
@@ -51,7 +49,7 @@ class Admission:
         if now - self._checked < _CHECK_SECONDS:
             return
         self._checked, busy = now, psutil.cpu_percent()
-        if not self._is_held_up() and (busy < _SPARE_PERCENT or now - self._moved > _STALL_SECONDS):
+        if busy < _SPARE_PERCENT or now - self._moved > _STALL_SECONDS:
             self._room = min(max(self._room, self._inside) + 1, self._most)
         elif busy > _FULL_PERCENT:
             self._room = max(self._room - 1, self._least)

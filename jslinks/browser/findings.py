@@ -1,5 +1,6 @@
 """Turns what the agent saw into sightings."""
 
+import math
 import re
 from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import lru_cache
@@ -17,9 +18,8 @@ from jslinks.model.urls import kind_of, normalise
 Identity = tuple[str, str, str | None]
 """A link's method, URL and operation."""
 
-NO_EFFECT: Message = {"markup": (), "urls": (), "replies": ()}
-
 _KINDS: dict[str, Kind] = {"api": "api", "form": "form", "asset": "asset", "script": "asset"}
+_HTML = {"content-type": ["text/html; charset=utf-8"]}
 _LONGEST_CACHED = 4096
 _ROUTE_ANCHOR = re.compile(r"([^#]*#/[^?]*)\?(\w+)=(?!\d+$)[^&=]+")
 
@@ -29,22 +29,15 @@ class Findings:
 
     def __init__(self, job: Job) -> None:
         self.rendering = Rendering()
-        self.routes: set[str] = set()
-        """The URLs that the page's router went to, or tried to."""
         self._job = job
         self._at_load: set[Identity] = set()
-        self._detours: set[Identity] = set()
         self.timestamped: set[str] = set()
         """Requests that the agent has reported without their timestamp."""
-        self._seen: dict[Identity, FoundBy] = {}
-
-    @property
-    def count(self) -> int:
-        """How many links the run has shown, guesses too."""
-        return len(self._seen)
+        self._seen: dict[Identity, float] = {}
+        """The number of steps to each link; infinite for a guess."""
 
     def read(self, effect: Message, requests: Sequence[tuple[str, str, str]] = ()) -> list[Sighting]:
-        """What an effect of the agent's, and the guard's requests, add to the page as it loaded."""
+        """The links in an effect of the agent's, and in the guard's requests."""
         found = [sighting for base, tags in effect["markup"] for sighting in _markup_sightings(base, tags)]
         found += filter(None, (_url_sighting(*entry) for entry in effect["urls"]))
         # The agent knows better than the guard what a request was for.
@@ -59,50 +52,45 @@ class Findings:
         found += [sighting for sighting in unnamed if (sighting.method, sighting.url) not in named]
         for url, text in effect["replies"]:
             found += json_sightings(text, url, self._job.url)
-        self.routes.update(url for url, role, *_ in effect["urls"] if role in ("route", "fragment"))
-        return [sighting for sighting in found if sighting.acts or not self.is_at_load(sighting)]
+        return found
 
-    def is_at_load(self, sighting: Sighting) -> bool:
+    def _is_at_load(self, sighting: Sighting) -> bool:
         in_markup = sighting.method == "GET" and sighting.url in self._job.known
         return in_markup or (sighting.method, sighting.url, sighting.operation) in self._at_load
 
     def add(
-        self,
-        sightings: Iterable[Sighting],
-        found_by: FoundBy,
-        steps: Sequence[Step] = (),
-        *,
-        acts: str = "",
-        detour: bool = False,
-    ) -> int:
-        """Returns how many links the page did not have yet. A guess stays a guess, and does not count.
-
-        Steps that make a `detour` through another route give way to later ones that do not.
-        """
-        new = 0
+        self, sightings: Iterable[Sighting], found_by: FoundBy, steps: Sequence[Step] = (), *, acts: str = ""
+    ) -> list[Sighting]:
+        """Returns those that the page did not have yet. A guess stays a guess, and is not among them."""
+        new = []
+        length = sum(step.get("times", 1) for step in steps)
         for sighting in sightings:
             identity = (sighting.method, sighting.url, sighting.operation)
             evidence = "source" if sighting.found_by == "source" else found_by
-            before = self._seen.get(identity)
-            is_better = before is None or (
-                evidence != "source" and (before == "source" or (identity in self._detours and not detour))
-            )
-            if not (is_better or acts or sighting.acts):
+            distance, before = math.inf if evidence == "source" else length, self._seen.get(identity)
+            is_better = before is None or distance < before
+            if not (sighting.acts or ((is_better or acts) and not self._is_at_load(sighting))):
                 continue
             if len(self._seen) >= MAX_LINKS:
                 self.limit(TOO_MANY_LINKS)
                 break
-            self._seen[identity] = before if before and evidence == "source" else evidence
             if is_better:
-                (self._detours.add if detour else self._detours.discard)(identity)
+                self._seen[identity] = distance
             if evidence == "script":
                 self._at_load.add(identity)
-            new += evidence != "source" and before in (None, "source")
+            if evidence != "source" and before in (None, math.inf):
+                new.append(sighting)
             path = () if evidence == "source" else steps
             self.rendering.sightings.append(
                 sighting._replace(found_by=evidence, steps=path, acts=acts or sighting.acts)
             )
         return new
+
+    def describe(self, base: str, markup: str) -> None:
+        """Take what the page says of itself once its scripts have run."""
+        said, rendering = extract(base, markup.encode(errors="replace"), _HTML), self.rendering
+        rendering.description, rendering.h1 = said.description, said.h1
+        rendering.canonical, rendering.noindex = said.canonical, said.noindex
 
     def drop_anchors(self, parameters: Container[str]) -> None:
         """Turn links to a heading of a hash route into links to the route."""
@@ -135,7 +123,7 @@ def _markup_sightings(base: str, tags: list[str]) -> Iterator[Sighting]:
 
 def _read_markup(base: str, markup: str) -> list[Sighting]:
     body = f"<body>{markup}".encode(errors="replace")
-    return extract(base, body, {"content-type": ["text/html; charset=utf-8"]}).sightings
+    return extract(base, body, _HTML).sightings
 
 
 _read_cached_markup = lru_cache(maxsize=1024)(_read_markup)

@@ -56,6 +56,8 @@ class Job:
     failures: RequestFailures
     timeout: float
     explore: bool = True
+    reuse: bool = True
+    """Dear controls may be learned from other pages, or skipped."""
     answer: GateAnswer | None = None
     """Pressed in place of exploring. The cookies that it sets are read back."""
     known: Mapping[str, object] = field(default_factory=dict)

@@ -2,25 +2,25 @@
 
 import re
 from contextlib import suppress
+from dataclasses import replace
 from urllib.parse import urlsplit
 
 from jslinks.browser.agent import Agent, ScriptHungError
 from jslinks.browser.cdp import BrowserError, Message, TargetLostError
-from jslinks.browser.explore.claims import Claimant
-from jslinks.browser.explore.explorer import Explorer
-from jslinks.browser.explore.memory import Memory
-from jslinks.browser.explore.plan import Plan
+from jslinks.browser.driver import Driver
 from jslinks.browser.findings import Findings
 from jslinks.browser.job import GateAnswer, Job
+from jslinks.browser.memory import Memory
 from jslinks.browser.tab import Tab
+from jslinks.explore.search import Search
+from jslinks.explore.site import Site
 from jslinks.extract.limits import MAX_DOCUMENT_BYTES
-from jslinks.model.record import Controls
+from jslinks.model.record import add_controls
 from jslinks.model.urls import normalise, origin
 
 # The share of a page's time that one request or script may take: with gestures to come, and with none.
 _PATIENCE = 0.33
 _LONE_LOAD_PATIENCE = 0.85
-_WAIT_FOR_OTHERS = 0.2
 
 _MOST_REMEMBERED = 1000
 _MOST_FOREIGN_FRAMES = 20
@@ -37,10 +37,9 @@ class PageRun:
         self._wants_html_alone = job.wants_html and job.profile.isolated and not job.explore
         self._patience = job.timeout * (_LONE_LOAD_PATIENCE if self._wants_html_alone else _PATIENCE)
         self._agent = Agent(tab.session, self._patience, self._take_answer, tab.draw)
-        self._claimant = Claimant(memory.claims, job.timeout * _WAIT_FOR_OTHERS)
+        self._site = memory.explored if job.reuse else Site()
         self._outcomes: list[Message] = []
-        self._plans: list[Plan] = []
-        self._passed_over = 0
+        self._text = ""
         self._replaying = False
         self._words = [*_SEARCH_WORDS]
 
@@ -62,21 +61,11 @@ class PageRun:
             frames = await self._foreign_frames() if start["foreign"] else []
             for agent, frame_start in frames:
                 with suppress(BrowserError):  # a frame may go at any time
-                    await self._explore(agent, frame_start, "")
-            await self._explore(self._agent, start, loaded["router"])
+                    await self._explore(agent, frame_start)
+            await self._explore(self._agent, start)
         finally:
-            self._claimant.end()
-            counts = [plan.count() for plan in self._plans]
-            self._rendering.controls = Controls(
-                found=self._passed_over + sum(count["found"] for count in counts),
-                tried=self._passed_over + sum(count["tried"] for count in counts),
-                learned=0,
-                skipped=0,
-            )
             self._tab.watch.annotate(self._rendering)
             self._findings.drop_anchors(self._memory.anchor_parameters)
-            self._memory.make_room()
-            self._memory.routes |= self._findings.routes - {self._job.url}
 
     async def _answer_gate(self, answer: GateAnswer) -> None:
         """A choice that `may_post` is sent under the rules for a page that is loading."""
@@ -111,14 +100,15 @@ class PageRun:
     async def _arm(self, agent: Agent) -> Message:
         options = {
             "explore": self._job.explore,
-            "barren": self._memory.barren_groups(),
+            "proven": self._site.score.proven_groups(),
+            "wantsInputs": self._job.reuse and not (self._job.profile.isolated or self._replaying),
             "isFragmentRoute": re.search("#[^/!]", self._job.url) is not None,
             "words": self._words,
         }
         return await self._persist(agent, "arm", options)
 
     async def _take_page(self, loaded: Message) -> None:
-        job, memory, rendering = self._job, self._memory, self._rendering
+        job, rendering = self._job, self._rendering
         rendering.rendered = True
         rendering.title, rendering.text, rendering.html = (
             loaded["title"] or None,
@@ -132,8 +122,8 @@ class PageRun:
         if not loaded["parsed"]:
             rendering.html = None
             self._findings.limit("timeout")
-        if loaded["router"] and job.url in memory.routes:
-            memory.routers.add(loaded["router"])
+        self._text = loaded["text"]
+        self._findings.describe(*loaded["head"])
         if job.is_only_start and (word := _WORD.search(f"{loaded['title']} {loaded['text'][:500]}")):
             self._words.insert(0, word[0].lower())
         await self._tab.read_cookies(job)
@@ -168,18 +158,33 @@ class PageRun:
             raise TargetLostError(self._tab.session.lost)
         return frames
 
-    async def _explore(self, agent: Agent, start: Message, router: str) -> None:
-        if self._job.explore:
-            self._plans.append(plan := Plan(self._memory, self._findings, start, router, self._claimant))
-            reload = self._reload if agent is self._agent else None
-            await Explorer(self._tab, agent, plan, self._findings, self._outcomes, reload).run()
+    async def _explore(self, agent: Agent, armed: Message) -> None:
+        if not self._job.explore:
+            return
+        driver = Driver(
+            self._tab, agent, self._findings, self._outcomes, self if agent is self._agent else None
+        )
+        self._site.score.note_urls([*self._job.known, *(link.url for link in self._rendering.sightings)])
+        search = Search(driver, driver.start(armed), self._site, self._findings, saves=self._job.reuse)
+        try:
+            await search.run()
+        finally:
+            self._rendering.counts.update(search.counts)
+            self._rendering.controls = add_controls(self._rendering.controls, search.controls())
 
-    async def _reload(self) -> None:
+    async def reload(self) -> None:
         self._replaying = True
         await self._tab.load(self._job, replay=True)
         await self._load(self._agent, self._job.route)
         await self._tab.end_loading()
         await self._arm(self._agent)
+
+    async def shows_other_view(self, url: str) -> bool:
+        self._replaying = True
+        await self._tab.load(replace(self._job, document=self._job.document._replace(url=url)), replay=True)
+        text: str = (await self._load(self._agent, None))["text"]
+        await self._tab.end_loading()
+        return text != self._text
 
     def _take_answer(self, answer: Message) -> None:
         self._outcomes += answer["outcomes"]
@@ -192,7 +197,6 @@ class PageRun:
         self._tab.databases.update(answer["databases"])
         self._memory.anchor_parameters.update(filter(None, [answer["anchorParameter"]]))
         self._findings.timestamped.update(answer["timestamped"])
-        self._passed_over = answer["passedOver"]
         if len(self._memory.stalled) < _MOST_REMEMBERED:
             self._memory.stalled.update(answer["stalled"])
         if answer.get("effect"):

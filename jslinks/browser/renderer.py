@@ -7,9 +7,9 @@ from contextlib import nullcontext
 
 from jslinks.browser.admission import Admission
 from jslinks.browser.cdp import BrowserError, BrowserLostError, TargetLostError
-from jslinks.browser.explore.memory import Memory
 from jslinks.browser.findings import Findings
 from jslinks.browser.job import Job
+from jslinks.browser.memory import Memory
 from jslinks.browser.page_run import PageRun
 from jslinks.browser.pool import Pool
 from jslinks.browser.rendering import NoBrowserError, Rendering
@@ -24,7 +24,7 @@ _MOST_ORIGINS = 100
 class Renderer:
     def __init__(self, pool: Pool, tabs: int) -> None:
         self._pool = pool
-        self._admission = Admission(tabs, self._is_held_up)
+        self._admission = Admission(tabs)
         self._memories: OrderedDict[str, Memory] = OrderedDict()
         self._has_worked = False
 
@@ -32,9 +32,6 @@ class Renderer:
         # A caller of the service has had its wait, and its time is running.
         async with nullcontext() if job.profile.isolated else self._admission.turn():
             return await self._attempt(job)
-
-    def _is_held_up(self) -> bool:
-        return any(memory.claims.waiting for memory in self._memories.values())
 
     async def _attempt(self, job: Job) -> Rendering:
         """A page whose tab or browser dies may be a bystander, so it gets another in the time it has left."""

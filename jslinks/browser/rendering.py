@@ -1,5 +1,6 @@
 """What the browser reports about a page. Importing this starts nothing and loads no Playwright."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 
 from jslinks.model.record import Controls, no_controls
@@ -17,6 +18,8 @@ class Rendering:
     title: str | None = None
     description: str | None = None
     h1: str | None = None
+    canonical: str | None = None
+    noindex: bool = False
     anchors: set[str] = field(default_factory=set)
     """The ids and names that a fragment can point to, once loaded or after any gesture."""
     fragment_links: set[str] = field(default_factory=set)
@@ -24,6 +27,8 @@ class Rendering:
     replaced: set[str] = field(default_factory=set)
     """The URLs of links that a script rewrote or replaced as the page loaded."""
     controls: Controls = field(default_factory=no_controls)
+    counts: Counter[str] = field(default_factory=Counter)
+    """The gestures, replays, reloads and work that exploring it took."""
     limits: list[str] = field(default_factory=list)
     limit_urls: dict[str, list[str]] = field(default_factory=dict)
     """For each limit that scripts or requests caused, their URLs."""

@@ -101,7 +101,7 @@ class Visit:
                 "description": rendering.description or extraction.description,
                 "h1": rendering.h1 or extraction.h1,
                 "malformed": extraction.malformed,
-                "noindex": extraction.noindex,
+                "noindex": extraction.noindex or rendering.noindex,
                 "rendered": rendering.rendered,
                 "complete": rendering.error is None,
                 "error": rendering.error,
@@ -110,9 +110,7 @@ class Visit:
         )
         if extraction.is_html:
             record["anchors"] = sorted(rendering.anchors.union(extraction.anchors))
-        # A script that rewrites the title most often rewrites the rest of the head too.
-        if extraction.is_html and record["title"] == extraction.title:
-            record["canonical"] = extraction.canonical
+            record["canonical"] = rendering.canonical or extraction.canonical
         sightings = with_page_evidence(
             extraction.sightings + rendering.sightings, task.url, extraction.tokens
         )

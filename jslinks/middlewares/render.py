@@ -176,6 +176,8 @@ class RenderMiddleware:
         finally:
             task.cancel()
         rendering: Rendering = errand.meta[META_KEY]
+        for name, count in rendering.counts.items():
+            self._crawler.stats.inc_value(f"jslinks/{name}", count)
         return rendering
 
     def _job(self, request: Request, document: Document, extraction: Extraction, route: str | None) -> Job:
@@ -204,6 +206,7 @@ class RenderMiddleware:
             wait=meta.get("jslinks_wait", 0),
             wants_images=meta.get("jslinks_images", False),
             explore=meta.get("jslinks_explore", self._config.explore),
+            reuse=self._config.reuse,
             known={
                 link.url: None
                 for link in shown

@@ -72,3 +72,12 @@ class Record(TypedDict):
 
 def no_controls() -> Controls:
     return {"found": 0, "tried": 0, "learned": 0, "skipped": 0}
+
+
+def add_controls(one: Controls, other: Controls) -> Controls:
+    return {
+        "found": one["found"] + other["found"],
+        "tried": one["tried"] + other["tried"],
+        "learned": one["learned"] + other["learned"],
+        "skipped": one["skipped"] + other["skipped"],
+    }

@@ -12,7 +12,7 @@ SEARCH = page(
       fetch('/lookup').then(() => show('result'));
     };""",
 )
-SEARCH_PATHS = [f"/search-{letter}" for letter in "abcdefghijklmnopqrst"]
+SEARCH_PATHS = [f"/search-{letter}" for letter in "abc"]
 PAGES = {
     "/escaped-anchor": page(
         '<a href="#a%3Cb%3E">Jump</a><h2 id="a%3Cb%3E">Here</h2><p id="note">',
@@ -87,9 +87,10 @@ def test_a_handler_that_goes_by_the_pointer_gets_its_place(result):
     assert revealed(result, "/coordinates").keys() == {"One", "Two"}
 
 
-def test_a_search_that_writes_itself_into_the_url_is_learned(result):
-    evidence = [revealed(result, path)["result"]["found_by"] for path in SEARCH_PATHS]
-    assert evidence.count(["learned"]) > len(SEARCH_PATHS) / 2
+def test_a_search_that_writes_itself_into_the_url_is_no_link(result):
+    for path in SEARCH_PATHS:
+        assert "result" in revealed(result, path)
+        assert not [url for url in result.links(path) if "?find=" in url]
 
 
 def test_a_form_is_whole_again_after_it_tried_to_leave(result):

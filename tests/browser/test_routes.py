@@ -72,13 +72,12 @@ def test_a_plain_fragment_is_a_page_only_where_the_script_treats_it_as_one(resul
     assert "about-prices" in revealed(result, "/museum#prices")
 
 
-def test_only_what_is_the_same_on_every_page_is_learned(result):
+def test_controls_that_look_the_same_give_each_page_its_own_links(result):
     pages = {number: revealed(result, f"/articles/{number}") for number in ARTICLES}
     for number, links in pages.items():
         assert links.keys() == {"contact", f"citation-{number}"}
         assert links[f"citation-{number}"]["found_by"] == ["gesture"]
         assert [step["text"] for step in links["contact"]["steps"]] == ["Menu"]
-    assert any(links["contact"]["found_by"] == ["learned"] for links in pages.values())
 
 
 def test_adaptive_rendering_skips_only_templates_whose_scripts_add_nothing(serve):

@@ -78,13 +78,11 @@ def result(site):
     )
 
 
-def test_pages_side_by_side_learn_a_shared_control_once(result):
-    evidence = [revealed(result, path)["menu"]["found_by"] for path in ARTICLES]
-    assert evidence.count(["gesture"]) <= 3
-    assert evidence.count(["learned"]) >= 7
+def test_a_cheap_control_is_pressed_on_every_page(result):
+    assert [revealed(result, path)["menu"]["found_by"] for path in ARTICLES] == [["gesture"]] * len(ARTICLES)
 
 
-def test_a_link_to_the_page_itself_is_learned_for_each_page(result):
+def test_a_link_to_the_page_itself_is_listed_for_each_page(result):
     own = {path: [url for url in result.links(path) if "?" in url] for path in ARTICLES}
     assert own == {path: [f"{path}?print=1"] for path in ARTICLES}
 

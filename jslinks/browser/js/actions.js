@@ -1,7 +1,7 @@
 // Which gestures are worth trying on a candidate, and on the page as a whole.
 
 import { fits, native, nearest, news } from "./base.js";
-import { CLICKS, FIELDS, HOVERS, KEYS } from "./candidates.js";
+import { CLICKS, FIELDS, HOVERS, KEYS, LEAVES } from "./candidates.js";
 import { roots } from "./capture.js";
 import { layout } from "./layout.js";
 import { handlersOf, sourceOf } from "./listeners.js";
@@ -18,6 +18,7 @@ import { state } from "./state.js";
  * @property {string} source the code that will answer it
  * @property {string} [value]
  * @property {boolean} [searches]
+ * @property {boolean} [named] its handler names the key
  * @property {boolean} [minor] a side door of a control, which seldom leads anywhere new
  */
 
@@ -39,6 +40,11 @@ function keysFor(source, usual) {
   const chord = /ctrlKey|metaKey/.test(source) && /["'`](Key)?k["'`]/i.test(source) ? ["Control+k"] : [];
   const keys = named.map(([, key]) => (key.length > 1 ? key : key.toLowerCase()));
   return [...new Set([...usual, ...keys, ...chord])].slice(0, 10);
+}
+
+/** @param {string} source @param {string} key */
+function namesKey(source, key) {
+  return keysFor(source, []).includes(key);
 }
 
 /** @param {any} field @param {Handlers} handlers @returns {Action[]} */
@@ -88,10 +94,14 @@ export function actionsFor(element, { handlers }) {
     const source = sourceFor(handlers, types);
     if (source) actions.push({ do: gesture, source, minor: minor && gesture !== "dblclick" });
   }
+  const leaving = sourceFor(handlers, LEAVES);
+  // Beside a handler for entering, one for leaving mostly takes back what that did.
+  if (leaving) actions.push({ do: "leave", source: leaving, minor: actions.length > 0 });
   const keys = sourceFor(handlers, KEYS);
   if (keys && !isField) {
     for (const value of keysFor(keys, ["Enter", "ArrowDown", "ArrowRight"])) {
-      actions.push({ do: "press", value, source: keys, minor: minor || value !== "Enter" });
+      const named = namesKey(keys, value);
+      actions.push({ do: "press", value, source: keys, named, minor: minor || !(named || value === "Enter") });
     }
   }
   const scroll = sourceFor(handlers, ["scroll", "wheel"]);
@@ -128,7 +138,7 @@ export function pageActions() {
       source(["click", "dblclick", "contextmenu"]),
     ];
     for (const value of keys ? keysFor(keys, ["ArrowRight", "ArrowLeft", "ArrowDown", "Enter"]) : []) {
-      found.push([doc.body, { do: "press", value, source: keys }]);
+      found.push([doc.body, { do: "press", value, source: keys, named: namesKey(keys, value) }]);
     }
     if (click) found.push([doc.body, { do: "click", source: click }]);
     if (scroll) scrollers.set(doc.documentElement, (scrollers.get(doc.documentElement) ?? new Set()).add(scroll));

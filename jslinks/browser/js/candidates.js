@@ -27,6 +27,7 @@ import { pointerSelector } from "./styles.js";
 
 export const CLICKS = ["click", "mousedown", "mouseup", "pointerdown", "pointerup", "touchstart", "touchend"];
 export const HOVERS = ["mouseover", "mouseenter", "pointerover", "pointerenter", "mousemove", "pointermove"];
+export const LEAVES = ["mouseleave", "mouseout", "pointerleave", "pointerout"];
 export const KEYS = ["keydown", "keyup", "keypress"];
 
 export const FIELDS = "select,input,textarea";
@@ -128,15 +129,17 @@ export class Search {
     }
     hosts.push(...within(root, INLINE_HANDLERS));
     for (const element of within(root, ACTIVE_BY_NATURE)) this.candidate(element);
-    for (const element of routing.router ? within(root, "a[href*='#']") : []) {
-      if (leadsToUnknownFragment(element)) this.candidate(element).handlers.set("click", routing.router);
+    const above = listenersAbove(root);
+    for (const element of within(root, routing.router ? "a[href*='#']" : "a[href^='#']")) {
+      const source = leadsToUnknownFragment(element) && (routing.router || clickSourceAround(element));
+      if (source) addHandler(this.candidate(element).handlers, "click", source);
     }
     for (const host of new Set(hosts)) {
       const element = /** @type {Element} */ (host);
       const { own } = this.candidate(element);
       if (element.firstElementChild) this.delegate(element, own, element);
     }
-    for (const host of listenersAbove(root)) this.delegate(host, handlersOf(host), root);
+    for (const host of above) this.delegate(host, handlersOf(host), root);
   }
 
   /** Adds what in `scope` the listeners of `host` may be meant for. @param {any} host @param {Handlers} handlers @param {ParentNode} scope */
@@ -205,8 +208,15 @@ function listenersAbove(root) {
   );
 }
 
+/** The code that hears a click on the element from further up. @param {Element} element */
+function clickSourceAround(element) {
+  return listenersAbove(element)
+    .map((target) => handlersOf(target).get("click") ?? "")
+    .join("");
+}
+
 /** A link to a fragment of this page that names no element is there for a script to act on. @param {any} link */
-function leadsToUnknownFragment(link) {
+export function leadsToUnknownFragment(link) {
   if (typeof link.hash !== "string" || link.hash.length < 2 || ROUTE_FRAGMENT.test(link.hash.slice(0, 2))) return false;
   return link.href.startsWith(location.href.split("#")[0] + "#") && !fragmentTarget(link.hash);
 }

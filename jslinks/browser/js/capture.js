@@ -7,6 +7,8 @@ import { noteFragment, noteIds } from "./fragments.js";
 import { layout, showLayout } from "./layout.js";
 import { answerImage, awaitResource } from "./resources.js";
 import { state } from "./state.js";
+import { noteScripts } from "./inputs.js";
+import { charge } from "./work.js";
 
 /**
  * What the page did since it was last asked.
@@ -20,6 +22,8 @@ const URL_ATTRIBUTES = ["href", "src", "srcset", "action", "formaction", "data",
 const URL_BEARING =
   "[*|href],[src],[srcset],form,[formaction],object,[poster],[cite],[style*='url('],[data-href],[data-url],[data-src],[data-srcset],meta[http-equiv]";
 const RESOURCES = "script[src],link[href],iframe,frame,img[onload],img[onerror]";
+const LONGEST_VIEW = 2000;
+const MOST_REGIONS = 50;
 const LABELLED = /^(a|button)$/;
 
 /** @returns {Effect} */
@@ -32,7 +36,8 @@ export const changes = {
   /** @type {Set<Element>} */ reworded: new Set(),
   /** @type {Set<Element>} */ restyled: new Set(),
   /** The text that was added, to tell a new view from one seen before. */ text: "",
-  /** @type {Node | null} the first part whose content the latest gesture replaced */ region: null,
+  /** The attributes that changed, for views that differ in nothing else. */ marks: "",
+  /** @type {Set<Node>} the parts that the latest gesture has put content into */ written: new Set(),
   /** @type {[Element, string, string | null][]} attributes of forms and fields, as they were */ fields: [],
   count: 0,
   removals: 0,
@@ -44,7 +49,7 @@ export const roots = new Set();
 const shadowRoots = new WeakMap();
 /** @type {WeakSet<Node>} */
 export const ownElements = new WeakSet();
-/** URLs that the page shows without a gesture: a gesture that shows them again adds nothing. @type {Set<string>} */
+/** URLs that need not be reported again while the page loads. @type {Set<string>} */
 export const knownUrls = new Set();
 /** Elements whose URLs wait until the host has said which it knows. @type {Element[] | null} */
 export let heldBack = [];
@@ -92,7 +97,7 @@ export function captureElement(element) {
   if (typeof address === "string" && !element.hasAttribute("data-href")) {
     const hash = address.indexOf("#");
     const url = hash < 0 || /[/!]/.test(address[hash + 1] ?? "") ? address : address.slice(0, hash);
-    if (knownUrls.has(url) || url.startsWith("javascript:") || pointsAtHeading(url)) return;
+    if ((!state.armed && knownUrls.has(url)) || url.startsWith("javascript:") || pointsAtHeading(url)) return;
     if (!state.armed && element.localName === "a" && element.firstChild && element.attributes.length < 2)
       knownUrls.add(url);
   }
@@ -124,6 +129,7 @@ function noteAdded(element) {
     else awaitResource(resource);
     if (resource.localName.endsWith("frame")) noteFrame(/** @type {HTMLIFrameElement} */ (resource));
   }
+  charge("node", 1 + element.getElementsByTagName("*").length);
   changes.added.add(element);
   layout.resized = true;
 }
@@ -140,18 +146,29 @@ function noteAttribute({ target, attributeName, oldValue }) {
   const value = element.getAttribute(name);
   if (value === oldValue) return;
   changes.count++;
+  charge("node");
+  if (state.armed && changes.marks.length < LONGEST_VIEW) changes.marks += name + value + textOf(element, 12);
   if (state.armed && name === "id") noteIds(element);
   if (URL_ATTRIBUTES.includes(name) || name.startsWith("data-") || (name === "style" && value?.includes("url("))) {
     if (fits(element, URL_BEARING)) captureElement(element);
     if (name === "src" && fits(element, RESOURCES)) noteAdded(element);
     if (name === "href" && !value?.startsWith("blob:")) {
       changes.text += value;
-      changes.region ??= element;
+      changes.written.add(element);
     }
   }
   if (/^(name|value|disabled|readonly|action|method)$/.test(name)) changes.fields.push([element, name, oldValue]);
   if (name.startsWith("on")) changes.added.add(element);
   changes.restyled.add(element);
+}
+
+/** @param {any} parent */
+function noteWritten(parent) {
+  if (!parent || changes.written.size >= MOST_REGIONS) return;
+  // A list that grows by the same words shows a new view all the same.
+  if (changes.marks.length < LONGEST_VIEW) changes.marks += parent.childNodes.length;
+  // Unrelated controls all hang their pop-ups and styles here.
+  if (!/^(body|head)$/.test(parent.localName)) changes.written.add(parent);
 }
 
 /** @param {MutationRecord[]} records */
@@ -165,7 +182,7 @@ function noteMutations(records) {
     const added = record.type === "characterData" ? [target] : record.addedNodes;
     if (ownElements.has(added[0] ?? record.removedNodes[0])) continue;
     changes.count++;
-    if (record.removedNodes.length || record.type === "characterData") changes.region ??= target;
+    if (state.armed && added.length) noteWritten(record.type === "characterData" ? target.parentNode : target);
     for (const node of record.removedNodes) {
       if (!isElement(node)) continue;
       changes.removals++;
@@ -174,7 +191,7 @@ function noteMutations(records) {
     for (const node of added) {
       if (isElement(node)) noteAdded(node);
       else if (node.nodeType === 3 && node.parentElement) changes.reworded.add(node.parentElement);
-      if (state.armed && changes.text.length < 2000) changes.text += textOf(node, 200);
+      if (state.armed && changes.text.length < LONGEST_VIEW) changes.text += textOf(node, 200);
     }
   }
   layout.stale ||= records.length > 0;
@@ -224,6 +241,7 @@ installers.document.push((doc) => {
   listen(doc, "readystatechange", () => {
     if (doc.readyState !== "interactive") return;
     early.disconnect();
+    noteScripts(doc);
     watchRoot(doc);
   });
 });

@@ -7,18 +7,18 @@ import { changes, effect } from "./capture.js";
 import { isAvoided } from "./controls.js";
 import { beginGesture } from "./cues.js";
 import { BUBBLING, GESTURES, click, press } from "./gestures.js";
-import { SHORT_HORIZON } from "./moves.js";
+import { SHORT_HORIZON, tidyUp } from "./moves.js";
 import { Selectors, labelOf } from "./naming.js";
 import { settle } from "./settle.js";
-import { tidyUp } from "./trails.js";
 
+/** @import { Step } from "./bridge.js" */
 /** @import { Control } from "./controls.js" */
 
-/** How to take back each field's change, and the key of the control that made it. @type {Map<Element, {key: string, undo: () => void}>} */
+/** How to take back each field's change, and the move that made it. @type {Map<Element, {move: number, undo: () => void}>} */
 const choicesMade = new Map();
 
-/** @param {Control} control */
-export function rememberChoice({ element, action, key }) {
+/** @param {Control} control @param {number} move */
+export function rememberChoice({ element, action }, move) {
   const field = /** @type {HTMLInputElement} */ (element);
   const { value, checked } = field;
   const undo =
@@ -28,19 +28,28 @@ export function rememberChoice({ element, action, key }) {
       : action.do === "click" && field.type === "checkbox"
         ? () => field.checked !== checked && click(field)
         : null);
-  if (undo) choicesMade.set(element, { key, undo });
+  if (undo) choicesMade.set(element, { move, undo });
 }
 
 /**
  * A choice that is left standing would get into later links, whose steps do not mention it.
- * @param {string[]} keys of the choices to leave @param {Element | undefined} next the field that is about to be set anyway
+ * @param {number[]} kept the moves whose choices are to stand
+ * @param {Element | undefined} next the field that is about to be set anyway
+ * @param {number[]} undone gets the moves that are taken back
  */
-export async function undoChoices(keys, next) {
-  for (const [field, { key, undo }] of choicesMade) {
-    if (keys.includes(key) || (field === next && !fits(field, "[type=checkbox]"))) continue;
+export async function undoChoices(kept, next, undone) {
+  for (const [field, { move, undo }] of choicesMade) {
+    if (kept.includes(move)) continue;
+    undone.push(move);
+    if (field === next && !fits(field, "[type=checkbox]")) continue;
     choicesMade.delete(field);
     if (isAttached(field)) await tidyUp(undo);
   }
+}
+
+/** Whether a move's choice still stands. @param {number} number */
+export function isChosen(number) {
+  return [...choicesMade].some(([field, { move }]) => move === number && isAttached(field));
 }
 
 /** A choice often takes effect only through a button beside it. @param {Control} control @returns {Element | null} */
@@ -60,12 +69,13 @@ function confirmerOf({ element, action }) {
   return button && !(settings.avoid && isAvoided(button)) ? button : null;
 }
 
-/** Second gestures that complete the first. @param {Control} control @returns {Promise<string[][]>} their steps */
+/** Second gestures that complete the first. @param {Control} control @returns {Promise<Step[]>} their steps */
 export async function followUp(control) {
   const { element, action } = control;
   const selectors = new Selectors(new Set());
   if (effect.urls.size || effect.markup.size || changes.added.size || !element.isConnected) return [];
   const button = confirmerOf(control);
+  /** @type {Step} */
   const step = button
     ? ["click", "", selectors.of(button), labelOf(button)]
     : ["press", "Enter", selectors.of(element), control.label];

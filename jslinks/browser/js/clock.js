@@ -2,6 +2,7 @@
 
 import { apply, construct, installers, wrap, wrapConstructor } from "./base.js";
 import { wakeUp } from "./settle.js";
+import { charge } from "./work.js";
 
 /** @import { Win, Around } from "./base.js" */
 
@@ -63,6 +64,7 @@ export function standingLoops() {
 /** @param {Timer} timer */
 export function runTimer(timer) {
   if (!clock.timers.has(timer.id)) return;
+  charge("timer");
   clock.now = Math.max(clock.now, timer.due);
   // Animations go by the date, so long frames end them in a few runs. Loops that count their runs lose nothing.
   if (timer.frame ? timer.depth > 1 : timer.delay > 0 && timer.delay <= 2 * FRAME && (timer.repeats || timer.depth > 2))

@@ -1,10 +1,12 @@
 // Sends the events that a person's mouse and keyboard would.
 
-import { apply, defineProperty, emit, fits, getOwnPropertyDescriptor, parentOf, windowOf } from "./base.js";
+import { apply, defineProperty, emit, fits, getOwnPropertyDescriptor, parentOf, textOf, windowOf } from "./base.js";
 import { layout } from "./layout.js";
 import { handlersOf, listening } from "./listeners.js";
 import { sightForm } from "./navigation.js";
 import { state } from "./state.js";
+import { LEAVES } from "./candidates.js";
+import { Visibility } from "./styles.js";
 
 const KEY_CODES = new Map(
   Object.entries({
@@ -61,16 +63,46 @@ function sendBoth(element, suffix, details = {}) {
   return sendMouse(element, "mouse" + suffix, details);
 }
 
-/** @param {Element} element */
-function hover(element) {
-  /** @type {Element[]} */
+/** The element and its ancestors. @param {Element} element */
+function chainOf(element) {
   const chain = [];
   for (let link = /** @type {Element | null} */ (element); link; link = parentOf(link)) chain.push(link);
+  return chain;
+}
+
+/** Whether anything listens for the pointer to leave on its way to this element. @param {Element} element */
+export function mindsLeaving(element) {
+  const chain = chainOf(element);
+  return hovered.some((left) => !chain.includes(left) && LEAVES.some((type) => handlersOf(left).has(type)));
+}
+
+/** The first half of a move of the pointer. @param {Element} element where it is going */
+export function leaveFor(element) {
+  const chain = chainOf(element);
   const previous = hovered[0]?.isConnected && hovered[0].ownerDocument === element.ownerDocument ? hovered[0] : null;
-  if (previous === element) return;
   if (previous) sendBoth(previous, "out", { relatedTarget: element });
   for (const left of hovered)
     if (!chain.includes(left) && isHeard(left)) sendBoth(left, "leave", { relatedTarget: element });
+  hovered = hovered.filter((stays) => chain.includes(stays));
+  return previous;
+}
+
+/** Somewhere to put the pointer that is outside the element, and reacts to nothing. @param {Element} element */
+export function restingPlace(element) {
+  const visibility = new Visibility();
+  const doc = element.ownerDocument;
+  /** @param {Element} place */
+  const isQuiet = (place) => chainOf(place).every((link) => fits(link, "html,body") || !handlersOf(link).size);
+  const places = [...doc.querySelectorAll("h1,h2,h3,p,a,footer,span")].filter((place) => !place.contains(element));
+  const place = places.find((place) => textOf(place) && isQuiet(place) && visibility.reaches(place));
+  return place ?? doc.documentElement;
+}
+
+/** @param {Element} element */
+function hover(element) {
+  if (hovered[0] === element) return;
+  const chain = chainOf(element);
+  const previous = leaveFor(element);
   sendBoth(element, "over", { relatedTarget: previous });
   for (const entered of chain.toReversed()) {
     if (!hovered.includes(entered) && isHeard(entered)) sendBoth(entered, "enter", { relatedTarget: previous });
@@ -81,7 +113,9 @@ function hover(element) {
 
 /** Events that do not bubble are sent only where something may hear them. @param {Element} element */
 function isHeard(element) {
-  return listening.byTarget.has(element) || fits(element, "[onmouseenter],[onpointerenter],[onmouseleave]");
+  return (
+    listening.byTarget.has(element) || fits(element, "[onmouseenter],[onpointerenter],[onmouseleave],[onpointerleave]")
+  );
 }
 
 /** @param {any} element */
@@ -133,6 +167,10 @@ export function submitterOf(form) {
 /** @type {Record<string, (element: any, value: string) => void>} */
 export const GESTURES = {
   hover,
+  leave(element) {
+    hover(element);
+    hover(restingPlace(element));
+  },
   click: (element) => click(element),
   contextmenu: (element) => click(element, 1, 2),
   focus: giveFocus,

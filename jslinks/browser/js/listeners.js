@@ -11,8 +11,8 @@ import { answerImage } from "./resources.js";
 
 export const INPUT_EVENTS = new Set(
   `click dblclick contextmenu auxclick mousedown mouseup pointerdown pointerup touchstart touchend mouseover mouseenter
-   mousemove pointerover pointerenter pointermove focus focusin keydown keyup keypress change input submit toggle scroll
-   wheel`.split(/\s+/),
+   mousemove pointerover pointerenter pointermove mouseleave mouseout pointerleave pointerout focus focusin
+   keydown keyup keypress change input submit toggle scroll wheel`.split(/\s+/),
 );
 const IMAGE_EVENTS = ["load", "error"];
 export const INLINE_HANDLERS = [...INPUT_EVENTS].map((type) => `[on${type}]`).join();
@@ -150,7 +150,7 @@ installers.window.push((win) => {
   /** @type {[object, string[]][]} */
   const owners = [
     [win.HTMLElement.prototype, onElements],
-    [win.SVGElement.prototype, ["click", "dblclick", "mousedown", "mouseover", "mouseenter"]],
+    [win.SVGElement.prototype, ["click", "dblclick", "mousedown", "mouseover", "mouseenter", "mouseleave"]],
     [win.Document.prototype, onPages],
     [win, [...onPages, "popstate", "hashchange", "resize", "unload", "pagehide", "beforeunload"]],
   ];

@@ -11,7 +11,6 @@ import {
   news,
   settings,
   textOf,
-  within,
   wrap,
 } from "./base.js";
 import { captureTree, effect, heldBack, knownUrls, noEffect, releaseCaptures, roots, watchRoot } from "./capture.js";
@@ -20,23 +19,23 @@ import { board, newControls } from "./controls.js";
 import { failures } from "./failures.js";
 import { noteIds, replacedLinks, takeFragments } from "./fragments.js";
 import { gate, giveAnswer, listAnswers } from "./gate.js";
-import { isLongPage, layout } from "./layout.js";
+import { takeInputs } from "./inputs.js";
+import { layout } from "./layout.js";
 import { listening } from "./listeners.js";
-import { SHORT_HORIZON, aimAt, current, endMove, outcomes, performAll, takeEffect } from "./moves.js";
+import { aimAt, finishMove, outcomes, performAll, takeEffect } from "./moves.js";
 import { currentRoute, routing, showRoute } from "./navigation.js";
 import { databaseOrigins, timestamped } from "./requests.js";
 import { settle, waiting } from "./settle.js";
 import { state } from "./state.js";
-import { Visibility } from "./styles.js";
-import { POPUPS } from "./trails.js";
+import { noteObstacles } from "./ways.js";
+import { takeWork } from "./work.js";
 
 /** @import { Win } from "./base.js" */
-/** @import { Order } from "./moves.js" */
+/** @import { Order } from "./bridge.js" */
 
 /** A visitor may stay this long without doing anything: POSTs up to then belong to the load. */
 const LOAD_HORIZON = 3000;
 const IDLE_HORIZON = 60000;
-const HEAVY_SCRIPT_BYTES = 400_000;
 
 /** @type {WeakSet<object>} */
 const instrumented = new WeakSet();
@@ -67,7 +66,6 @@ function answer(more) {
     ...report,
     ...addresses,
     ...takeFragments(),
-    passedOver: board.passedOver,
     failures: failures.splice(0),
     gestureSetCookie: gate.gestureSetCookie,
     databases: [...databaseOrigins],
@@ -97,20 +95,22 @@ function pageText() {
   return start.length < 2900 ? start : `${start} ${main ? textOf(main, 2000) : ""} ${end.slice(-2000)}`;
 }
 
+/** What the page now says of itself, as markup for the host's reader of static pages. */
+function selfDescription() {
+  const tags = document.querySelectorAll("meta[name],head > link[rel~=canonical i]");
+  const heading = [...roots]
+    .map((root) => (root.nodeType !== 9 || root === document ? root.querySelector("h1") : null))
+    .find(Boolean);
+  const h1 = document.createElement("h1");
+  h1.textContent = heading?.querySelector("script,style") ? textOf(heading, 1000) : (heading?.textContent ?? "");
+  return `<head>${[...tags].map((tag) => tag.outerHTML).join("")}</head>${h1.outerHTML}`;
+}
+
 /** @param {number} longest */
 function documentSource(longest) {
   const doctype = document.doctype ? new XMLSerializer().serializeToString(document.doctype) : "";
   const source = doctype + (document.documentElement?.outerHTML ?? "");
   return source.length > longest ? null : source;
-}
-
-/** Whether loading it again is costly. Told from sizes, so that a busy machine decides the same. */
-function isHeavyPage() {
-  const files = /** @type {PerformanceResourceTiming[]} */ (performance.getEntriesByType("resource"));
-  const scripts = files.filter(({ initiatorType, name }) => initiatorType === "script" || /\.m?js\b/.test(name));
-  // The size of another origin's file is hidden.
-  const bytes = scripts.reduce((sum, file) => sum + (file.decodedBodySize || HEAVY_SCRIPT_BYTES / 10), 0);
-  return bytes > HEAVY_SCRIPT_BYTES || isLongPage();
 }
 
 /** @type {unknown} */
@@ -145,6 +145,7 @@ const calls = {
     return answer({
       effect: takeEffect(),
       title: document.title,
+      head: [document.baseURI, selfDescription()],
       movedTo: routing.movedTo,
       replaced: replacedLinks(),
       parsed: document.readyState !== "loading",
@@ -165,21 +166,20 @@ const calls = {
   },
 
   /** From here on nothing counts as loading. Runs the slow timers, then lists the controls. */
-  async arm({ explore, barren, words, isFragmentRoute }) {
+  async arm({ explore, proven, words, isFragmentRoute, wantsInputs }) {
     waiting.call++;
     state.armed = true;
     routing.byFragment ||= isFragmentRoute;
     state.searchWords = words;
-    board.barren = new Set(barren);
-    routing.stay = true;
+    board.proven = new Set(proven);
     await settle(IDLE_HORIZON);
     state.blind = false;
     state.homeRoute = currentRoute();
-    const visibility = new Visibility();
-    state.shownAtFirst = new Set(within(document, POPUPS).filter((element) => visibility.reaches(element)));
+    if (explore) noteObstacles(null, 0);
     const controls = explore ? newControls(null, { everywhere: true }) : [];
-    const page = { responsive: layout.responsive, foreign: hasForeignFrame(window), heavy: explore && isHeavyPage() };
-    return answer({ effect: takeEffect(), controls, at: state.homeRoute, ...page });
+    const inputs = wantsInputs && controls.length ? takeInputs() : {};
+    const page = { responsive: layout.responsive, foreign: hasForeignFrame(window), work: takeWork() };
+    return answer({ effect: takeEffect(), controls, inputs, at: state.homeRoute, ...page });
   },
 
   /** @param {Order[]} orders */
@@ -198,15 +198,13 @@ const calls = {
   /** Ends a move that the host has made with real input, or that it had to break off. */
   async finish() {
     waiting.call++;
-    await settle(SHORT_HORIZON);
-    outcomes.push(current.control ? await endMove({ before: [], after: [] }) : { missing: true });
+    await finishMove();
     return answer({});
   },
 
-  /** A group taken for barren has given something: describes the rest of it. @param {string} group */
-  async revive(group) {
-    board.barren.delete(group);
-    board.passedOver = 0;
+  /** Describes the rest of a group that was only sampled. @param {string} group */
+  async describeAll(group) {
+    board.proven.add(group);
     return answer({ controls: newControls(null, { everywhere: true }) });
   },
 

@@ -1,204 +1,215 @@
-// Carries out the host's moves, and reports what each one did.
+// Carries out the host's orders, and reports what each move did.
 
-import { digest, fits, native, nearest, settings, textOf, windowOf } from "./base.js";
-import { BUTTON_LIKE, fragmentTarget } from "./candidates.js";
+import { digest, fits, nearest, settings, textOf, windowOf } from "./base.js";
+import { BUTTON_LIKE, fragmentTarget, leadsToUnknownFragment } from "./candidates.js";
 import { changes, effect, noEffect, sight } from "./capture.js";
 import { followUp, rememberChoice, restoreFields } from "./choices.js";
 import { clock, nextTimer, runTimer, standingLoops } from "./clock.js";
 import { board, isAvoided, isCurrent, newControls, worked } from "./controls.js";
 import { beginGesture } from "./cues.js";
-import { GESTURES, giveFocus } from "./gestures.js";
-import { isLongPage, layout, showLayout } from "./layout.js";
-import { Selectors } from "./naming.js";
-import { currentRoute, routing, showRoute } from "./navigation.js";
+import { GESTURES, giveFocus, restingPlace } from "./gestures.js";
+import { layout, showLayout } from "./layout.js";
+import { Selectors, numberOf } from "./naming.js";
+import { routing, showRoute } from "./navigation.js";
 import { scrollOn } from "./scrolling.js";
 import { settle, waiting } from "./settle.js";
 import { state } from "./state.js";
 import { Visibility, hoversThatShow } from "./styles.js";
-import { reach, restyledBy } from "./trails.js";
 import { closes, handleOf } from "./traits.js";
+import { detour, noteObstacles, reach } from "./ways.js";
+import { chargeGesture, takeWork } from "./work.js";
 
+/** @import { Order, Step } from "./bridge.js" */
 /** @import { Control } from "./controls.js" */
-
-/**
- * @typedef {{key: string, look: string, at: string, repeat: number}} Target a control, and the route on which it was found
- * @typedef {object} Order
- * @property {Target} target
- * @property {Target[]} trail what revealed it, to repeat if it is out of reach
- * @property {boolean} replay the page is freshly loaded, so all of the trail is needed
- * @property {boolean} stay only record a route
- * @property {boolean} force work it even though it is hidden
- * @property {boolean} revealed another move brought the control
- * @property {boolean} acts
- * @property {string[]} keeps the keys of the choices that it builds on
- * @property {boolean} familiar other pages have shown that it needs no layout of ours
- */
 
 /** Most of what a gesture starts comes this soon; later timers often take it away again. */
 export const SHORT_HORIZON = 1200;
 const LONG_HORIZON = 10000;
-const BATCH_MILLISECONDS = 500;
-const FEW_MUTATIONS = 30;
-export const RESIZE_KEY = "resize";
+/** Controls that a second gesture would only set back. */
+const SWITCHES = "summary,[aria-expanded],input:not([type=button]),select";
 
 /** Outcomes that the host has not fetched yet. @type {object[]} */
 export const outcomes = [];
-/** @type {{control: Control | null, started: number, route: string, mutations: number, removals: number}} */
-export let current = { control: null, started: 0, route: "", mutations: 0, removals: 0 };
 
-/** @type {WeakMap<Node, number>} */
-const nodeNumbers = new WeakMap();
-let lastNodeNumber = 0;
-
-/** @param {Node | null | undefined} node */
-function numberOf(node) {
-  if (node && !nodeNumbers.has(node)) nodeNumbers.set(node, ++lastNodeNumber);
-  return (node && nodeNumbers.get(node)) ?? 0;
-}
+/** The move that is being made, and the page as it found it. */
+let current = { control: /** @type {Control | null} */ (null), move: 0, url: "", mutations: 0, anchor: "" };
 
 export function takeEffect() {
   const { markup, urls, replies } = effect;
   Object.assign(effect, noEffect());
-  return {
-    markup: [...markup].map(([base, tags]) => [base, [...tags]]),
-    urls: [...urls.values()],
-    replies,
-  };
+  return { markup: [...markup].map(([base, tags]) => [base, [...tags]]), urls: [...urls.values()], replies };
 }
 
-/** @param {Control | null} control @param {boolean} stay */
-export function beginMove(control, stay) {
-  beginGesture(control?.element ?? null, control?.action, Boolean(control && !handleOf(control, new Visibility())));
+/** @param {Control | null} control @param {number} move */
+export function beginMove(control, move) {
+  const link = /** @type {any} */ (control?.action.do === "click" && nearest(control.element, "a[href*='#']"));
+  const anchor = link && leadsToUnknownFragment(link) ? link.href : "";
   if (control) worked.add(control.element);
   state.pointerPlace = null;
   layout.asked = false;
   clock.era++;
   clock.cause = null;
-  changes.text = "";
-  changes.region = null;
-  changes.fields = [];
-  Object.assign(routing, { stay, taken: "", fragment: "", unseen: false, left: false });
-  current = {
-    control,
-    started: native.now(),
-    route: currentRoute(),
-    mutations: changes.count,
-    removals: changes.removals,
-  };
+  Object.assign(changes, { text: "", marks: "", written: new Set(), fields: [], removals: 0 });
+  Object.assign(routing, { taken: "", fragment: "", unseen: false, left: false });
+  current = { control, move, url: location.href, mutations: changes.count, anchor };
 }
 
-/** @param {Control} control @returns {Promise<{position?: string, moved?: boolean}>} */
-export async function work(control) {
+/** @param {Control | null} control none for a resize, which the host has made @returns {Promise<string>} where a scroll stopped */
+export async function work(control, forced = false) {
+  if (!control) {
+    beginGesture(null);
+    showLayout();
+    waiting.frameWanted = true;
+    await settle(SHORT_HORIZON);
+    return "";
+  }
   const { element, action } = control;
   control.uses++;
+  beginGesture(element, action, forced);
   if (action.do === "scroll") return scrollOn(element, action.value ?? "");
-  rememberChoice(control);
+  rememberChoice(control, current.move);
   state.gestureTarget = element;
   GESTURES[action.do](element, action.value ?? "");
   state.gestureTarget = null;
   await settle(SHORT_HORIZON);
-  return {};
+  return "";
 }
 
-/** Runs what the gesture has left to do, and describes all that it did. @param {object} extras */
-export async function endMove(extras) {
-  const { control } = current;
-  let changed = changes.count > current.mutations;
-  for (let round = 0; round < (changed ? 3 : 1); round++) {
+/** Puts something back as it was. What the page does then belongs to no move. @param {() => unknown} change */
+export async function tidyUp(change) {
+  beginMove(null, 0);
+  state.blind = true;
+  await change();
+  await settle(SHORT_HORIZON);
+  state.blind = false;
+  const changed = changes.count > current.mutations;
+  if (changed) noteObstacles(null, 0);
+  newControls(null, { silent: true });
+  chargeGesture(changed, layout.asked);
+  takeEffect();
+}
+
+/** Gives the loops that were running before the gesture a turn, as they may be watching for what it did. */
+async function runStandingLoops() {
+  for (let round = 0; round < (changes.count > current.mutations ? 3 : 1); round++) {
     const loops = standingLoops();
-    if (!loops.length) break;
+    if (!loops.length) return;
     clock.now += 300;
     loops.forEach(runTimer);
     clock.cause = null;
     await settle(0);
   }
-  const { fragment } = routing;
-  if (fragment && routing.router && changed && new URL(fragment).hash && !fragmentTarget(new URL(fragment).hash)) {
-    sight(fragment, "fragment");
-    // A view that is swapped, and not only added to, shows that the page's other fragments are routes too.
-    if (changes.removals > current.removals) Object.assign(routing, { byFragment: true, taken: "entered" });
-  }
-  if (routing.left) restoreFields();
-  const refused = routing.taken === "refused";
-  const drewAnyway = refused && changes.removals > current.removals;
-  if (drewAnyway) {
-    state.blind = true;
-    showRoute(location.href);
+}
+
+/** A fragment that names no element, and for which the page's router changes the view, is a route. */
+function noteFragmentRoute() {
+  const { hash } = new URL(routing.fragment || current.url);
+  if (!routing.fragment || !routing.router || changes.count === current.mutations || !hash || fragmentTarget(hash))
+    return;
+  sight(routing.fragment, "fragment");
+  // A view that is swapped, and not only added to, shows that the page's other fragments are routes too.
+  if (changes.removals) Object.assign(routing, { byFragment: true, taken: "entered" });
+}
+
+/** What shows on another route belongs to that route's record, so the page is sent back to its own. */
+async function returnFromRoute() {
+  const mustRedraw = routing.taken === "entered" || changes.removals > 0;
+  state.blind = true;
+  if (mustRedraw) {
+    showRoute(current.url);
     await settle(SHORT_HORIZON);
   }
-  if (control?.action.do === "click" && !state.held)
-    for (const element of changes.restyled) restyledBy.set(element, control);
-  let controls = newControls(control, { echoes: routing.taken !== "entered" && !refused, everywhere: !control });
-  if (!controls.length && nextTimer(clock.now + LONG_HORIZON)) {
-    await settle(LONG_HORIZON);
-    changed ||= changes.added.size > 0;
-    controls = newControls(control);
-  }
   state.blind = false;
-  const heir = control && !refused ? board.byKey.get(control.key) : null;
-  const remains =
-    heir && isCurrent(heir) && !fits(heir.element, "summary,[aria-expanded],input:not([type=button]),select");
+  newControls(null, { silent: true });
+  return { ...takeEffect(), markup: [], replies: [], controls: [], left: true };
+}
+
+/** The controls that the move has brought, if need be after its slow timers. @param {boolean} silent */
+async function controlsShown(silent) {
+  const { control, move } = current;
+  const known = board.byKey.size;
+  let controls = newControls(control, { move, silent, everywhere: !control });
+  if (!controls.length && board.byKey.size === known && nextTimer(clock.now + LONG_HORIZON)) {
+    await settle(LONG_HORIZON);
+    controls = newControls(control, { move, silent });
+  }
+  return controls;
+}
+
+/** Runs what the gesture has left to do, and describes all that it did. */
+export async function endMove({ silent = false } = {}) {
+  const { control, move, mutations, anchor } = current;
+  await runStandingLoops();
+  noteFragmentRoute();
+  if (routing.left) restoreFields();
+  const isRoute = routing.taken === "refused" || routing.taken === "entered";
+  if (changes.count > mutations) noteObstacles(control, move);
+  const shown = isRoute ? await returnFromRoute() : { controls: await controlsShown(silent), ...takeEffect() };
+  const changed = changes.count > mutations;
+  chargeGesture(changed, layout.asked || (layout.shown && changed));
+  const heir = control && !isRoute ? board.byKey.get(control.key) : null;
+  const remains = heir && isCurrent(heir) && !fits(heir.element, SWITCHES) && !closes(heir.element);
   return {
-    ...takeEffect(),
-    controls: refused ? [] : controls,
-    at: currentRoute(),
-    route: routing.taken,
     left: routing.left,
+    ...shown,
+    flood: board.flood,
     unseen: routing.unseen,
-    region: numberOf(changes.region),
-    bar: numberOf(control?.element.parentNode),
-    changed,
-    view: changes.text && digest(changes.text),
-    remains: Boolean(remains && !closes(heir.element) && handleOf(heir, new Visibility())),
-    cost: native.now() - current.started,
-    laborious: changes.count - current.mutations > FEW_MUTATIONS || ((layout.asked || fragment !== "") && isLongPage()),
-    ...extras,
+    changed: changed && !isRoute,
+    regions: isRoute ? [] : [...changes.written].map(numberOf),
+    view: changed && !isRoute ? digest(changes.text + changes.marks) : "",
+    drawn: changes.written.size && !isRoute ? digest(changes.text) : "",
+    remains: Boolean(remains && handleOf(heir, new Visibility())),
+    replaced: Boolean(heir) && heir !== control,
+    anchor: routing.fragment || isRoute ? "" : anchor,
   };
 }
 
-/** @param {Order} order */
-async function perform(order) {
-  if (order.target.key === RESIZE_KEY) {
-    beginMove(null, order.stay);
-    waiting.frameWanted = true;
-    await settle(SHORT_HORIZON);
-    return endMove({});
-  }
-  const control = await reach(order);
-  if (!control) return { missing: true };
-  if (!order.familiar) showLayout();
-  const selectors = new Selectors(new Set());
-  const before = order.force
-    ? (hoversThatShow(control.element)?.map((element) => [
-        "hover",
-        "",
-        selectors.of(element),
-        textOf(element.firstChild ?? element),
-      ]) ?? null)
-    : [];
-  beginMove(control, order.stay);
-  const scrolled = await work(control);
-  return endMove({ ...scrolled, before, after: await followUp(control) });
+/** @param {object} outcome */
+function report(outcome) {
+  const [replayed, undone] = [detour.replayed.splice(0), detour.undone.splice(0)];
+  outcomes.push({ ...outcome, replayed, undone, work: takeWork() });
 }
 
-/** Stops at the first move that reveals controls, since those come next. @param {Order[]} orders */
-export async function performAll(orders) {
-  const end = native.now() + BATCH_MILLISECONDS;
-  for (const order of orders) {
-    /** @type {any} */
-    const outcome = await perform(order);
-    outcomes.push(outcome);
-    const reveals = outcome.controls?.some(
-      (/** @type {any[]} */ control) => !/hidden|minor/.test(control.at(-1).join()),
-    );
-    if (reveals || outcome.unseen || outcome.route === "entered" || native.now() > end) break;
+/** What a person does first, for a control that only a style sheet's `:hover` shows. @param {Element} element @returns {Step[] | null} */
+function hoverSteps(element) {
+  const selectors = new Selectors(new Set());
+  const hovers = hoversThatShow(element);
+  return hovers && hovers.map((target) => ["hover", "", selectors.of(target), textOf(target.firstChild ?? target)]);
+}
+
+/** @param {Order} order @returns {Promise<boolean>} whether the host must hear of it before the next */
+async function perform(order) {
+  const control = await reach(order);
+  if (control === undefined) {
+    report({ missing: true });
+    return false;
   }
+  if (!order.familiar) showLayout();
+  const before = control && order.forced ? hoverSteps(control.element) : [];
+  /** @type {Step[]} */
+  const after = [];
+  if (control?.action.do === "leave") {
+    const place = restingPlace(control.element);
+    after.push(["hover", "", new Selectors(new Set()).of(place), textOf(place)]);
+  }
+  beginMove(control, order.way[order.way.length - 1].move);
+  const position = await work(control, !before);
+  if (control) after.push(...(await followUp(control)));
+  const outcome = await endMove();
+  report({ ...outcome, position, before, after });
+  const reveals = outcome.controls.some((/** @type {any} */ shown) => shown[7]?.includes?.("minor") === false);
+  return reveals || outcome.unseen || (order.pause && outcome.changed && outcome.remains);
+}
+
+/** @param {Order[]} orders */
+export async function performAll(orders) {
+  for (const order of orders) if (await perform(order)) return;
 }
 
 /** Readies a control for the host's real input. @param {Order} order @returns {Promise<number[] | null>} where to point */
 export async function aimAt(order) {
-  const control = await reach(order);
-  beginMove(control, order.stay);
+  const control = (await reach(order)) ?? null;
+  beginMove(control, order.way[order.way.length - 1].move);
   const handle = control && handleOf(control, new Visibility());
   if (!handle) return null;
   showLayout();
@@ -208,21 +219,25 @@ export async function aimAt(order) {
   const box = handle.getClientRects()[0];
   if (!box) return null;
   let [x, y] = [box.left + box.width / 2, box.top + box.height / 2];
-  // Real input goes to whatever is on top, which may be a control that must not be pressed.
+  // Real input goes to whatever is on top, which may be another control, and one that must not be pressed.
   const hit = /** @type {Document} */ (handle.getRootNode()).elementFromPoint(x, y);
-  const isForbidden = hit && hit !== handle && settings.avoid && isAvoided(hit);
-  if (
-    !hit ||
-    isForbidden ||
-    !handle.contains(hit) ||
-    (hit !== handle && nearest(hit, `a[href],${BUTTON_LIKE}`) !== nearest(handle, `a[href],${BUTTON_LIKE}`))
-  )
+  if (!hit || !handle.contains(hit) || (settings.avoid && isAvoided(hit))) return null;
+  const pressable = `a[href],${BUTTON_LIKE}`;
+  if (textOf(hit) !== textOf(handle) && textOf(hit) !== "") return null;
+  if (nearest(hit, pressable) !== nearest(handle, pressable) || (hit !== handle && board.byElement.has(hit)))
     return null;
   for (let frame = windowOf(handle).frameElement; frame; frame = windowOf(frame).frameElement) {
     const { left, top } = frame.getBoundingClientRect();
     [x, y] = [x + left + frame.clientLeft, y + top + frame.clientTop];
   }
-  if (hit !== handle && textOf(hit)) beginGesture(hit, control.action);
   if (control.action.do === "press") giveFocus(handle);
+  control.uses++;
+  beginGesture(control.element, control.action, false);
   return [x, y];
+}
+
+/** Ends a move that the host has made with real input, or that it had to break off. */
+export async function finishMove() {
+  await settle(SHORT_HORIZON);
+  report(current.control ? { ...(await endMove()), position: "", before: [], after: [] } : { missing: true });
 }

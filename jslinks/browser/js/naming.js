@@ -37,6 +37,11 @@ export function buildOf(element) {
   return `${element.parentElement?.localName}>${element.localName}.${classes.join(".")}[${element.getAttribute("role") ?? element.getAttribute("type")}]`;
 }
 
+/** The same for a plain link, wherever it stands. A script picks out its own by their data. @param {Element} element */
+export function linkBuildOf(element) {
+  return element.localName + element.getAttributeNames().filter((name) => name.startsWith("data-"));
+}
+
 /** What tells a control from the others of its build: its label and its own data. @param {Element} element @param {string} label */
 function particularsOf(element, label) {
   let particulars = label + stableId(element);
@@ -175,4 +180,14 @@ export function groupOf(build, action) {
       (/^(select|type)$/.test(action.do) ? action.do : gestureOf(action)) +
       codeDigests.get(source),
   );
+}
+
+/** @type {WeakMap<Node, number>} */
+const nodeNumbers = new WeakMap();
+let lastNodeNumber = 0;
+
+/** Names a node for as long as the page stays loaded. @param {Node} node */
+export function numberOf(node) {
+  if (!nodeNumbers.has(node)) nodeNumbers.set(node, ++lastNodeNumber);
+  return nodeNumbers.get(node) ?? 0;
 }

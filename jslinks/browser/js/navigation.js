@@ -1,4 +1,4 @@
-// Records where the page tries to go, and keeps it where it is. Only a route may be entered.
+// Records where the page tries to go, and keeps it where it is. A route is a page of its own.
 
 import { absolute, apply, defineProperty, emit, fits, installers, isElement, listen, native, wrap } from "./base.js";
 import { fragmentTarget } from "./candidates.js";
@@ -14,9 +14,7 @@ export const ROUTE_FRAGMENT = /^#[/!]/;
 export const routing = {
   /** The source of the page's history listeners; empty if it has none. */ router: "",
   /** It takes fragments that name no element for routes, though they do not look like any. */ byFragment: false,
-  /** A route is only recorded, as it will be explored as a page of its own. */ stay: false,
-  /** @type {"" | "entered" | "refused" | "mirrored"} what the latest gesture did with a route; `mirrored`: the URL only follows the view */ taken:
-    "",
+  /** @type {"" | "entered" | "refused"} what became of the route that the latest gesture went to */ taken: "",
   /** A plain fragment that the latest gesture went to. */ fragment: "",
   /** The agent itself is moving through history. */ returning: false,
   /** @type {Map<string, unknown>} the history state of each URL that was left */ states: new Map(),
@@ -65,14 +63,16 @@ function onNavigate(event) {
   if (withoutAnchor(url) === withoutAnchor(from)) return;
   sight(url, samePath ? "fragment" : "route");
   if (!from || !state.armed) return;
-  routing.states.set(currentRoute(), history.state);
-  const isPage = routing.router !== "" && event.navigationType === "push";
-  const refused = routing.stay && isPage;
-  routing.taken = refused ? "refused" : isPage ? "entered" : routing.taken || "mirrored";
-  if (!refused) return;
+  // Without a router, or where only the query is rewritten, the URL just follows the view.
+  const isPush = event.navigationType === "push";
+  if (!routing.router || (!isPush && url.split("?")[0] === from.split("?")[0])) return;
+  if (!routing.taken) routing.states.set(from, history.state);
+  state.blind = true;
+  // A page that replaces its URL has, as a rule, changed its view already.
+  routing.taken = isPush && routing.taken !== "entered" ? "refused" : "entered";
+  if (!isPush) return;
   event.preventDefault();
   routing.refusals++;
-  state.blind = !samePath;
 }
 
 /** Shows another route, as the back button would. @param {string} url */

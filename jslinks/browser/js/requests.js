@@ -8,6 +8,7 @@ import { noteOutcome, noteRejection } from "./failures.js";
 import { routing } from "./navigation.js";
 import { SHORT_PATIENCE, beginWork, until, waiting } from "./settle.js";
 import { state } from "./state.js";
+import { noteData } from "./inputs.js";
 
 /** @import { Win, Around } from "./base.js" */
 
@@ -63,6 +64,7 @@ function maySend(socket, data) {
 
 /** @param {string} url @param {string} text */
 function noteReply(url, text) {
+  if (!state.armed) noteData(text);
   if (text.length > LONGEST_REPLY || !/\/|\.html?"/.test(text)) return;
   const name = url + digest(text);
   if (!repliesRead.has(name)) effect.replies.push([url, text]);

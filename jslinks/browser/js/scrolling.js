@@ -26,7 +26,7 @@ export function scrollerOf(element) {
 
 /**
  * @param {Element} element @param {string} direction `down` stands for rightwards where only that is possible
- * @returns {Promise<{position: string, moved: boolean}>} where it stopped, as `left,top`
+ * @returns {Promise<string>} where it stopped, as `left,top`; empty if it did not move
  */
 export async function scrollOn(element, direction) {
   showLayout();
@@ -52,5 +52,5 @@ export async function scrollOn(element, direction) {
     await settle(SHORT_HORIZON);
     if (atEnd || changes.text !== shown || effect.urls.size) break;
   }
-  return { position: `${Math.round(box.scrollLeft)},${Math.round(box.scrollTop)}`, moved };
+  return moved ? `${Math.round(box.scrollLeft)},${Math.round(box.scrollTop)}` : "";
 }

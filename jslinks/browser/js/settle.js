@@ -3,6 +3,7 @@
 import { apply, installers, native, news, wrap } from "./base.js";
 import { clock, nextTimer, runTimer } from "./clock.js";
 import { finishRendering } from "./layout.js";
+import { charge } from "./work.js";
 
 /** @typedef {{giveUpAt: number, url: string}} Work */
 
@@ -33,6 +34,7 @@ export function wakeUp() {
  */
 export function beginWork(url = "", patience = url ? waiting.patience : SHORT_PATIENCE) {
   if (waiting.hopeless.has(url.split("?")[0])) patience = SHORT_PATIENCE / 4;
+  if (url) charge("request");
   const work = { giveUpAt: native.now() + patience, url };
   const cause = clock.cause;
   waiting.work.add(work);
@@ -83,6 +85,7 @@ async function takeTurn() {
 /** Lets the browser run its observers and send the events that wait for a frame. */
 function awaitFrame() {
   waiting.frameWanted = false;
+  charge("frame");
   const done = beginWork("", waiting.callForFrame ? waiting.patience : SHORT_PATIENCE);
   waiting.framePending = true;
   native.requestAnimationFrame(() => {

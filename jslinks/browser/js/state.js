@@ -7,12 +7,10 @@ export const state = {
   blind: false,
   /** The host lets no request out, as the moves plainly act. They must not be repeated otherwise. */
   held: false,
-  /** How often in a row the control at hand has been worked before. */
-  repeat: 0,
   /** The route on which exploring began. */
   homeRoute: "",
-  /** @type {Set<Element>} */
-  shownAtFirst: new Set(),
+  /** The modal dialog that was open when controls were last looked for. @type {Element | undefined} */
+  modal: undefined,
   /** What is typed into search boxes. @type {string[]} */
   searchWords: [],
   imagesAreReal: false,

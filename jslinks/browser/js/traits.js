@@ -1,11 +1,12 @@
 // Describes a control to the host: how a person finds it, and what kind of control it seems to be.
 
-import { fits, nearest, textOf } from "./base.js";
+import { digest, fits, nearest, textOf } from "./base.js";
 import { BUTTON_LIKE, FIELDS, fragmentTarget } from "./candidates.js";
 import { cuesOf } from "./cues.js";
 import { WORDS } from "./naming.js";
 import { showsOnHover } from "./styles.js";
 
+/** @import { Description } from "./bridge.js" */
 /** @import { Control } from "./controls.js" */
 /** @import { Visibility } from "./styles.js" */
 /** @import { Selectors } from "./naming.js" */
@@ -23,20 +24,27 @@ export function handleOf({ element }, visibility) {
   return [...(labels ?? [])].find((label) => visibility.reaches(label)) ?? null;
 }
 
-/** @param {Control} control @param {Element | null} handle @param {Selectors} selectors */
+/** The element that holds a control and its alternatives, as the bar of some tabs does. @param {Element} element */
+function barOf(element) {
+  if (fits(element, "select,[type=checkbox]")) return element;
+  let bar = element.parentElement ?? element;
+  while (bar.parentElement && (bar.childElementCount < 2 || fits(bar, "label,li"))) bar = bar.parentElement;
+  return bar;
+}
+
+/** @param {Control} control @param {Element | null} handle @param {Selectors} selectors @returns {Description} */
 export function describe(control, handle, selectors) {
-  const { key, look, group, element, action, label } = control;
+  const { key, look, group, element, action, label, row } = control;
   // Whoever listens around several controls is, as a rule, listening for them.
   const isFrame =
     action.do !== "scroll" && action.do !== "submit" && !fits(element, "html,body,tr") && holdsControls(element);
-  const isLink = linkOf(element) !== null;
-  const isPlainLink = isLink || isPermalink(element);
+  const isPlainLink = linkOf(element) !== null || isPermalink(element);
   /** @type {Record<string, unknown>} */
   const traits = {
     hidden: !handle,
     hoverable: !handle && !action.minor && showsOnHover(element),
     minor: action.minor || control.doubtful || isFrame || closes(element) || (isPlainLink && action.do !== "hover"),
-    link: isLink,
+    doubtful: control.doubtful && !isFrame && !isPlainLink && !action.minor && !fits(element, "html,body"),
     opens: fits(element, "[aria-haspopup],[aria-expanded=false],[role=tab],summary"),
     closes: closes(element),
     chooses:
@@ -46,9 +54,9 @@ export function describe(control, handle, selectors) {
         (element.childElementCount < 6 &&
           element.localName !== "tr" &&
           element.querySelector(`:scope > :is(${FIELDS}), :scope > * > :is(${FIELDS})`) !== null)),
+    jumps: /^[\d ]+$/.test(label),
+    named: action.named,
     searches: action.searches,
-    echo: control.echo,
-    delegated: control.delegated,
     trusted: action.source.includes("isTrusted"),
     consent:
       action.do === "click" &&
@@ -61,17 +69,9 @@ export function describe(control, handle, selectors) {
       ? label
       : (element.getAttribute("aria-label") ?? textOf(element.parentElement, 60));
   const on = selectors.of(handle ?? element);
-  return [
-    key,
-    look,
-    group,
-    action.do,
-    action.value ?? "",
-    on,
-    shown,
-    cuesOf(element, action),
-    Object.keys(traits).filter((name) => traits[name]),
-  ];
+  const held = Object.keys(traits).filter((name) => traits[name]);
+  const bar = digest(selectors.of(barOf(element)));
+  return [key, look, group, action.do, action.value ?? "", on, shown, held, bar, digest(row), cuesOf(element, action)];
 }
 
 /** Whether it folds away what is already shown. @param {Element} element */

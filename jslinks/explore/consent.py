@@ -2,7 +2,7 @@
 
 import re
 
-from jslinks.browser.explore.moves import Control
+from jslinks.explore.tab import Control
 
 _DECLINES = re.compile(
     r"reject|decline|refuse|deny|disagree|necessary|essential|without accept|ablehnen|rechazar|rifiuta|拒绝",

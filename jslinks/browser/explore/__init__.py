@@ -1,1 +1,0 @@
-"""Searches the states of a page that gestures lead to. The agent makes the gestures; this chooses them."""

@@ -1,0 +1,104 @@
+"""The order of a page's moves: depth first, so that a menu is searched while it is open."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from enum import IntEnum, auto
+
+from jslinks.explore import tuning
+from jslinks.explore.moves import Move, Role
+
+
+class _Turn(IntEnum):
+    """Moves that take away their neighbours, or change what those do, wait for them in this order."""
+
+    BESIDE = auto()
+    """It jumps within a pager, or stands beside the control that showed it, as "Previous" does."""
+    CHOOSES = auto()
+    CLOSES = auto()
+    LONG = auto()
+
+
+class Agenda:
+    def __init__(self) -> None:
+        self._next: list[Move] = []
+        """The last one comes first."""
+        self._later: dict[_Turn, deque[Move]] = {turn: deque() for turn in _Turn}
+        self._lost: deque[Move] = deque()
+        """Out of reach, or suspect, until the page is loaded again."""
+        self._acting: deque[Move] = deque()
+
+    def __iter__(self) -> Iterator[Move]:
+        for moves in (self._next, *self._later.values(), self._lost, self._acting):
+            yield from moves
+
+    def add(self, moves: Iterable[Move]) -> None:
+        prompt = []
+        for move in sorted(moves, key=_promise):
+            if move.control.acts and not (move.parent and move.parent.acts):
+                self._acting.append(move)
+            elif turn := _turn(move):
+                self._later[turn].append(move)
+            else:
+                prompt.append(move)
+        self.put_back(prompt)
+
+    def put_back(self, moves: list[Move]) -> None:
+        self._next += reversed(moves)
+
+    def lose(self, move: Move) -> None:
+        self._lost.append(move)
+
+    def pop(self, *, prompt_only: bool) -> Move | None:
+        if self._next:
+            return self._next.pop()
+        waiting = None if prompt_only else next(filter(None, self._later.values()), None)
+        return waiting.popleft() if waiting else None
+
+    def pop_lost(self) -> Move | None:
+        return self._lost.popleft() if self._lost else None
+
+    def revive_beside(self, move: Move) -> None:
+        """The way to a lost control from a fresh load brings back its neighbours, and the first controls."""
+        back = [lost for lost in self._lost if not lost.suspect and lost.by in (0, move.by)]
+        revived = set(back)
+        self._lost = deque(lost for lost in self._lost if lost not in revived)
+        self.put_back(back)
+
+    def release_acting(self) -> bool:
+        """Controls that act come last: the page may show their act as done, though it was held."""
+        self.put_back(list(self._acting))
+        self._acting.clear()
+        return bool(self._next)
+
+
+def _turn(move: Move) -> _Turn | None:
+    control, parent = move.control, move.parent
+    if move.role is Role.REPEAT:
+        return _Turn.LONG if move.repeat == tuning.FAIR_REPEATS else None
+    if move.search or "searches" in control.traits or move.role is Role.PAIR:
+        return None
+    if "closes" in control.traits:
+        return _Turn.CLOSES
+    outcome = parent.outcome if parent else None
+    if parent and outcome and outcome.remains and not outcome.replaced and parent.control.bar == control.bar:
+        return _Turn.BESIDE
+    if "jumps" in control.traits:
+        return _Turn.BESIDE
+    # Within a dialog or a step of a wizard a choice cannot wait: the way back to it would be long.
+    return _Turn.CHOOSES if "chooses" in control.traits and not move.by else None
+
+
+def _promise(move: Move) -> tuple[bool, ...]:
+    """A search comes first, while nothing has changed what it finds, and a repeat after what the last showed.
+
+    A click begins with a hover, so hovers go before clicks and get the credit for what they show.
+    """
+    control = move.control
+    return (
+        move.role is Role.REPEAT,
+        "searches" not in control.traits,
+        "chooses" in control.traits,
+        move.is_minor and control.do not in ("hover", "dblclick"),
+        "opens" not in control.traits,
+        control.do != "hover",
+    )

@@ -1,0 +1,178 @@
+"""A page's graph: the moves that its controls offer, and those that follow from each outcome."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import combinations, islice, product
+
+from jslinks.explore import tuning
+from jslinks.explore.consent import consent_wall
+from jslinks.explore.moves import Move, Role
+from jslinks.explore.tab import RESIZE, Control, Outcome, Start
+
+_NARROW = "390x844"
+
+
+class Graph:
+    def __init__(self, start: Start) -> None:
+        self.moves: list[Move] = []
+        """Each at its number less one."""
+        self.preface: Move | None = None
+        self._start = start
+        self._first: dict[str, Move] = {}
+        """The first move of each key."""
+        self._echoed: set[str] = set()
+        self._hidden: dict[str, tuple[Control, Move | None]] = {}
+        self._views: defaultdict[str, set[str]] = defaultdict(set)
+        """What each key has shown."""
+        self._settled: Counter[str] = Counter()
+        """For each group, the members that showed nothing new when they were pressed again."""
+        self._pagers: set[str] = set()
+        if wall := consent_wall(list(start.controls)):
+            self.preface = self._move(wall[0], None, Role.PREFACE)
+            self._first = dict.fromkeys((control.key for control in wall), self.preface)
+
+    def _move(self, control: Control, parent: Move | None, role: Role, by: int = 0, repeat: int = 0) -> Move:
+        before = parent or self.preface
+        way = (*before.way, before) if before else ()
+        self.moves.append(Move(len(self.moves) + 1, control, way, role, by, repeat))
+        return self.moves[-1]
+
+    def is_ambiguous(self, move: Move) -> bool:
+        return move.control.key in self._echoed
+
+    def first_move(self, control: Control) -> Move | None:
+        return self._first.get(control.key)
+
+    def shows_news(self, outcome: Outcome) -> bool:
+        """Whether it shows a control that the page has not offered yet."""
+        return any(
+            shown.key not in self._first and not shown.traits & _UNPROMISING for shown in outcome.controls
+        )
+
+    def offered(
+        self, controls: Iterable[Control], parent: Move | None = None, *, echoes: bool = False
+    ) -> list[Move]:
+        """The moves for controls that the load, or a move, has shown."""
+        moves, by = [], parent.number if parent else 0
+        for control in controls:
+            first = self._first.get(control.key)
+            if "hidden" in control.traits and "hoverable" not in control.traits:
+                self._hidden.setdefault(control.key, (control, parent))
+            elif first is None:
+                self._first[control.key] = move = self._move(control, parent, Role.FIRST, by)
+                moves.append(move)
+            elif echoes and parent and _may_differ(control, first, parent):
+                self._echoed.add(control.key)
+                moves.append(self._move(control, parent, Role.ECHO, by))
+        return moves
+
+    def following(self, move: Move, outcome: Outcome) -> list[Move]:
+        """The moves that an outcome makes possible."""
+        moves = self.offered(outcome.controls, move, echoes=not outcome.flood)
+        if self._goes_on(move, outcome):
+            moves.append(again := self._move(move.control, move, Role.REPEAT, move.by, move.repeat + 1))
+            again.real = move.real
+        return moves
+
+    def may_repeat(self, move: Move) -> bool:
+        """Once two members of a group have been plain switches, the others are taken for such too."""
+        control = move.control
+        is_plain = self._settled[control.group] >= tuning.AGREEMENTS and control.group not in self._pagers
+        is_final = (
+            move.acts or move.role in (Role.PREFACE, Role.PAIR, Role.HIDDEN) or "closes" in control.traits
+        )
+        return control.do in ("click", "press") and not (is_final or (is_plain and not move.repeat))
+
+    def _goes_on(self, move: Move, outcome: Outcome) -> bool:
+        """Whether the same gesture again may show more, as with a pager or a list that grows."""
+        control, views = move.control, self._views[move.control.key]
+        is_new_view = bool(outcome.view) and outcome.view not in views
+        views.add(outcome.view)
+        if control.do == "scroll":
+            return bool(outcome.drawn or outcome.links) and (move.paid or bool(outcome.position))
+        if not (outcome.remains and self.may_repeat(move)) or outcome.left:
+            return False
+        if move.role is Role.ECHO and not move.paid:
+            return False
+        if move.repeat and (move.paid or (is_new_view and outcome.drawn and move.repeat > 1)):
+            self._pagers.add(control.group)
+        elif move.repeat == 1:
+            self._settled[control.group] += 1
+        if move.paid or (is_new_view and (not move.is_minor or control.do == "press")):
+            return bool(outcome.view)
+        # A step may look like the last and still lead on, and a key may count its presses unseen.
+        is_blind = bool(outcome.drawn) if control.do == "click" else "named" in control.traits
+        return (
+            is_blind and not move.is_minor and move.dry_repeats < tuning.REPEATS.page and self._is_alone(move)
+        )
+
+    def _is_alone(self, move: Move) -> bool:
+        """One of several alternatives, such as a tab, shows the same each time."""
+        control = move.control
+        return control.do == "press" or not any(
+            other.control.bar == control.bar and other.control.group == control.group and key != control.key
+            for key, other in self._first.items()
+        )
+
+    def pairs(self, related_bars: set[tuple[str, str]]) -> list[Move]:
+        """Each control of a bar after each of another, where the two may work together as filters do."""
+        bars: defaultdict[str, list[Move]] = defaultdict(list)
+        for move in self._first.values():
+            is_plain = move.role is Role.FIRST and not (move.is_minor or move.acts or move.search)
+            if is_plain and move.control.do in ("click", "select") and move.outcome and not move.outcome.left:
+                bars[move.control.bar].append(move)
+        filters = {bar: moves for bar, moves in bars.items() if _is_filter(moves)}
+        related = {
+            (min(two), max(two)) for two in (*related_bars, *_alike(filters)) if set(two) <= filters.keys()
+        }
+        ordered = [sorted((filters[one], filters[other]), key=_place) for one, other in sorted(related)]
+        both = (two for one, other in ordered for two in product(one, other) if two[0].way == two[1].way)
+        return [
+            self._move(later.control, first, Role.PAIR) for first, later in islice(both, tuning.MOST_PAIRS)
+        ]
+
+    def narrowing(self) -> list[Move]:
+        """A narrow window may show the controls that are hidden, and a script may draw others for it."""
+        groups = sorted(
+            {control.group for key, (control, _) in self._hidden.items() if key not in self._first}
+        )
+        if not (groups or self._start.responsive):
+            return []
+        move = self._move(Control(RESIZE, RESIZE, RESIZE, RESIZE, _NARROW, "html"), None, Role.FIRST)
+        move.name = str(hash(tuple(groups)))
+        return [move]
+
+    def never_shown(self) -> list[Move]:
+        return [
+            self._move(control, parent, Role.HIDDEN)
+            for key, (control, parent) in self._hidden.items()
+            if key not in self._first and "minor" not in control.traits
+        ]
+
+
+_UNPROMISING = frozenset({"minor", "hidden"})
+
+
+def _may_differ(control: Control, first: Move, parent: Move) -> bool:
+    """Whether a known control that a move has drawn anew is worth working there too."""
+    is_own = control.key == parent.control.key or first.by == parent.number
+    is_plain = "minor" in control.traits or control.do in ("scroll", "type") or first.role is Role.PREFACE
+    return not (is_own or is_plain or parent.is_minor)
+
+
+def _place(moves: list[Move]) -> int:
+    return moves[0].number
+
+
+def _is_filter(moves: list[Move]) -> bool:
+    return len(moves) > 1 or "chooses" in moves[0].control.traits
+
+
+def _alike(filters: dict[str, list[Move]]) -> Iterator[tuple[str, str]]:
+    """Bars with the same code, none of whose controls gave a link alone."""
+    by_group: defaultdict[str, list[str]] = defaultdict(list)
+    for bar, moves in filters.items():
+        if not any(move.paid for move in moves):
+            by_group[moves[0].control.group].append(bar)
+    for bars in by_group.values():
+        yield from combinations(bars, 2) if len(bars) <= tuning.MOST_PAIRED_BARS else ()

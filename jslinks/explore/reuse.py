@@ -1,0 +1,120 @@
+"""Takes a dear move's outcome from other pages, where this page gives its scripts what those did.
+
+The pages on which a group gave the same are its witnesses. An input in which they differ does not
+matter to it. Every other input must be the same here, and there must be none that they all lacked.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from itertools import takewhile
+
+from cachetools import LRUCache
+
+from jslinks.explore import tuning
+from jslinks.explore.moves import Move
+from jslinks.explore.tab import Outcome
+
+Result = tuple[frozenset[tuple[str, str]], frozenset[str]]
+
+
+def result_of(outcome: Outcome) -> Result:
+    """What two outcomes must have in common to be the same: their links, and the controls that they show."""
+    links = ((link.method, link.url) for link in outcome.links if link.kind != "asset")
+    return frozenset(links), frozenset(shown.key for shown in outcome.controls if "minor" not in shown.traits)
+
+
+@dataclass(slots=True)
+class _Entry:
+    outcome: Outcome
+    on: str
+    row: str | None
+    """The words beside the control; None if they have differed."""
+    pages: int = 1
+    varies: bool = False
+
+
+@dataclass(slots=True)
+class _Witnesses:
+    inputs: dict[str, str | None] = field(default_factory=dict)
+    """The value in each place; None if it has differed, or was missing on some."""
+    agreeing: int = 0
+    """How many pages have confirmed a result of an earlier one."""
+    varies: bool = False
+
+    def admit(self, inputs: Mapping[str, str]) -> None:
+        places = self.inputs.keys() | inputs.keys()
+        self.inputs = {
+            place: value if (value := self.inputs.get(place)) == inputs.get(place) else None
+            for place in places
+        }
+        self.agreeing += 1
+
+    def cover(self, inputs: Mapping[str, str]) -> bool:
+        return inputs.keys() <= self.inputs.keys() and all(
+            value is None or inputs.get(place) == value for place, value in self.inputs.items()
+        )
+
+
+class SiteResults:
+    def __init__(self) -> None:
+        self.entries: LRUCache[str, _Entry] = LRUCache(tuning.MOST_RESULTS)
+        self.groups: LRUCache[str, _Witnesses] = LRUCache(tuning.MOST_RESULTS // 10)
+
+
+class PageResults:
+    """One page's share in the results of its site."""
+
+    def __init__(self, site: SiteResults, inputs: Mapping[str, str]) -> None:
+        self._site, self._inputs = site, inputs
+        self._observed: set[str] = set()
+        self._witnessed: set[str] = set()
+        self._covered: dict[str, tuple[int, bool]] = {}
+
+    def observe(self, move: Move, outcome: Outcome) -> None:
+        control, entries = move.control, self._site.entries
+        if move.name in self._observed or not outcome.reliable:
+            return
+        self._observed.add(move.name)
+        if control.group not in self._site.groups:
+            self._site.groups[control.group] = _Witnesses(dict(self._inputs))
+            self._witnessed.add(control.group)
+        witnesses = self._site.groups[control.group]
+        if not (entry := entries.get(move.name)):
+            entries[move.name] = _Entry(outcome, control.on, control.row)
+        elif result_of(entry.outcome) != result_of(outcome):
+            entry.varies = witnesses.varies = True
+        else:
+            entry.pages += 1
+            entry.row = entry.row if entry.row == control.row else None
+            if control.group not in self._witnessed:
+                self._witnessed.add(control.group)
+                witnesses.admit(self._inputs)
+
+    def recall(self, move: Move) -> Outcome | None:
+        control = move.control
+        entry, witnesses = self._site.entries.get(move.name), self._site.groups.get(control.group)
+        if not entry or not witnesses or entry.varies or entry.row not in (None, control.row):
+            return None
+        # Until one of its members varies, a group vouches for each.
+        pages = entry.pages if witnesses.varies else witnesses.agreeing + 1
+        if pages < tuning.WITNESSES or not self._is_covered(control.group, witnesses):
+            return None
+        return entry.outcome if entry.on == control.on else _moved(entry.outcome, entry.on, control.on)
+
+    def _is_covered(self, group: str, witnesses: _Witnesses) -> bool:
+        agreeing, is_covered = self._covered.get(group, (-1, False))
+        if agreeing != witnesses.agreeing:
+            self._covered[group] = (witnesses.agreeing, is_covered := witnesses.cover(self._inputs))
+        return is_covered
+
+
+def _moved(outcome: Outcome, there: str, here: str) -> Outcome:
+    """The outcome of a control that stands elsewhere on this page, as does what it shows beside it."""
+    ends = zip(reversed(there.split(" > ")), reversed(here.split(" > ")), strict=False)
+    shared = len([*takewhile(lambda two: two[0] == two[1], ends)])
+    old, new = (" > ".join(selector.split(" > ")[: -shared or None]) + " > " for selector in (there, here))
+    controls = [
+        shown._replace(on=new + shown.on.removeprefix(old)) if shown.on.startswith(old) else shown
+        for shown in outcome.controls
+    ]
+    return replace(outcome, controls=controls)

@@ -1,0 +1,180 @@
+"""Which moves are worth their work: one score for each class of control, and one budget for the site."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from jslinks.explore import tuning
+from jslinks.explore.moves import Move, Role
+from jslinks.model.sighting import Sighting
+from jslinks.policy.families.addresses import address_of
+
+Kind = tuple[str, str]
+"""A class of control: its group, and why it is worked."""
+
+_DIGITS = re.compile(r"\d+")
+_GUESSES = {
+    "minor": tuning.MINOR,
+    "doubtful": tuning.DOUBTFUL,
+    "long repeat": tuning.LONG_REPEATS,
+    Role.REPEAT: tuning.REPEATS,
+    Role.ECHO: tuning.ECHOES,
+    Role.PAIR: tuning.PAIRS,
+    Role.HIDDEN: tuning.HIDDEN,
+}
+
+
+@dataclass(slots=True)
+class Tally:
+    """What a class of control has cost and given on a site."""
+
+    pages: int = 0
+    tries: int = 0
+    work: int = 0
+    debt: int = 0
+    """The work that no link has paid for."""
+    pays: bool = False
+    """It has led to a link."""
+    draws: bool = False
+    labels: set[str] = field(default_factory=set)
+
+    @property
+    def is_cheap(self) -> bool:
+        return self.work <= tuning.CHEAP_TRY * self.tries and self.work <= tuning.CHEAP_PAGE * self.pages
+
+
+class SiteScore:
+    def __init__(self) -> None:
+        self.tallies: defaultdict[Kind, Tally] = defaultdict(Tally)
+        self.debt = 0
+        self._known: set[int] = set()
+
+    @property
+    def patience(self) -> int:
+        return tuning.PATIENCE if self.debt < tuning.SITE_BUDGET else tuning.PATIENCE // 10
+
+    def proven_groups(self) -> list[str]:
+        """The groups whose minor members have turned out to be controls."""
+        return [kind[0] for kind, tally in self.tallies.items() if _is_proven(kind, tally)]
+
+    def note_urls(self, urls: Iterable[str]) -> None:
+        if len(self._known) < tuning.MOST_URLS:
+            self._known.update(map(hash, urls))
+
+    def is_news(self, link: Sighting, page_url: str) -> bool:
+        """Whether the crawl lacked it. The same parameter on another page, or the same call, is no news."""
+        address, page = address_of(link.url), address_of(page_url)
+        if link.kind != "page":
+            name = hash((address.pattern, link.operation))
+        elif address.parameters and address.segments == page.segments:
+            name = hash(address.tokens - page.tokens)
+        else:
+            name = hash(link.url)
+        is_new = name not in self._known
+        if len(self._known) < tuning.MOST_URLS:
+            self._known.add(name)
+        return is_new
+
+
+class PageScore:
+    """One page's share in the score of its site."""
+
+    def __init__(self, site: SiteScore, url: str) -> None:
+        self._site, self._url = site, url
+        self._tried: set[Kind] = set()
+        self._paid: set[Kind] = set()
+        self._dry: Counter[Kind] = Counter()
+        """The tries since the last one that led to a link."""
+        self._debt = 0
+        self._search_tries: Counter[Move] = Counter()
+        self._search_work: Counter[Move] = Counter()
+
+    def tally(self, move: Move) -> Tally:
+        return self._site.tallies[kind_of(move)]
+
+    def is_cheap(self, move: Move) -> bool:
+        return self.tally(move).is_cheap and self._debt < tuning.PAGE_BUDGET
+
+    def has_paid(self, move: Move) -> bool:
+        """Whether its class has led to a link on this page."""
+        return kind_of(move) in self._paid
+
+    def is_guess(self, move: Move) -> bool:
+        """Whether nothing shows that the move may give a link. The page is complete without it."""
+        kind = kind_of(move)
+        if move.role is Role.REPEAT:
+            return move.dry_repeats > 0
+        return move.search is not None or (kind[1] in _GUESSES and not _is_proven(kind, self.tally(move)))
+
+    def is_worth_it(self, move: Move) -> bool:
+        tally = self.tally(move)
+        if self.is_cheap(move) or tally.debt < self._site.patience or tally.tries < tuning.LEAST_TRIES:
+            return True
+        is_unheard_of = _DIGITS.sub("", move.control.text) not in tally.labels and not self.is_guess(move)
+        return is_unheard_of and self._dry[kind_of(move)] < tuning.LEAST_TRIES
+
+    def tries_left(self, move: Move) -> int:
+        """How many more fruitless guesses like this one the page gets."""
+        kind, tally = kind_of(move), self.tally(move)
+        left = tuning.BATCH
+        if move.search:
+            is_cheap = self._search_work[move.search] < tuning.CHEAP_PAGE
+            left = max(tuning.SEARCH_RESULTS - self._search_tries[move.search], int(is_cheap))
+        if not (guesses := _GUESSES.get(kind[1])) or _is_proven(kind, tally):
+            return left
+        # What is drawn anew, or pressed again, may give a link on one page of many.
+        goes_on = tally.pays or (kind[1] in (Role.ECHO, Role.REPEAT) and self.is_cheap(move))
+        dry = move.dry_repeats - 1 if move.role is Role.REPEAT else self._dry[kind]
+        return min(left, guesses.page - dry, left if goes_on else guesses.site - tally.tries)
+
+    def charge(self, move: Move, work: int, *, is_try: bool) -> None:
+        kind, tally = kind_of(move), self.tally(move)
+        tally.pages += kind not in self._tried
+        self._tried.add(kind)
+        tally.work += work
+        tally.debt = min(tally.debt + work, 2 * tuning.PATIENCE)
+        self._debt += work
+        self._site.debt += 0 if tally.is_cheap else work
+        if move.search:
+            self._search_work[move.search] += work
+            self._search_tries[move.search] += is_try
+        if is_try:
+            tally.tries += 1
+            self._dry[kind] += 1
+            if len(tally.labels) < tuning.BATCH:
+                tally.labels.add(_DIGITS.sub("", move.control.text))
+
+    def credit(self, move: Move, links: Iterable[Sighting]) -> None:
+        """Links that are new to the page pay for the move, and for the way to it."""
+        pay = 0
+        for link in links:
+            if link.kind != "asset" and self._site.is_news(link, self._url):
+                pay += 2 * tuning.PATIENCE if link.kind == "page" else tuning.PAGE_LINK_PAYS
+            elif link.kind == "page":
+                pay += tuning.PAGE_LINK_PAYS
+        if not pay:
+            return
+        self._debt = 0
+        self._site.debt = max(0, self._site.debt - min(pay, tuning.PATIENCE))
+        makers = [move, *move.way[-tuning.SHORT_WAY :]]
+        for kind in set(map(kind_of, makers)):
+            tally = self._site.tallies[kind]
+            tally.pays, tally.debt = True, max(0, tally.debt - pay)
+            self._paid.add(kind)
+            self._dry[kind] = 0
+        for maker in makers[: 1 if move.role is Role.REPEAT else None]:
+            maker.paid = True
+
+
+def kind_of(move: Move) -> Kind:
+    control = move.control
+    if move.role is Role.REPEAT and move.dry_repeats > tuning.REPEATS.page:
+        return control.group, "long repeat"
+    if move.role is Role.FIRST and move.is_minor:
+        return control.group, "doubtful" if "doubtful" in control.traits else "minor"
+    return control.group, move.role
+
+
+def _is_proven(kind: Kind, tally: Tally) -> bool:
+    return (kind[1] == "minor" and tally.pays) or (kind[1] == "doubtful" and (tally.pays or tally.draws))

@@ -1,0 +1,347 @@
+"""The search of one page: makes the moves that are worth it, and keeps count of those that are not."""
+
+import logging
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import replace
+from enum import IntEnum, auto
+
+from jslinks.explore import tuning
+from jslinks.explore.agenda import Agenda
+from jslinks.explore.graph import Graph
+from jslinks.explore.history import History, way_through
+from jslinks.explore.moves import Move, Role, steps_of
+from jslinks.explore.reuse import PageResults, result_of
+from jslinks.explore.score import Kind, PageScore, kind_of
+from jslinks.explore.site import Site
+from jslinks.explore.tab import NOT_FIRST, RESIZE, Links, Order, Outcome, Start, Tab, Target
+from jslinks.model.record import Controls, FoundBy
+from jslinks.model.sighting import Sighting
+
+logger = logging.getLogger(__name__)
+
+_POINTER_GESTURES = ("click", "dblclick", "contextmenu", "hover")
+
+
+class _Status(IntEnum):
+    SKIPPED = auto()
+    LEARNED = auto()
+    TRIED = auto()
+
+
+class Search:
+    def __init__(self, tab: Tab, start: Start, site: Site, links: Links, *, saves: bool = True) -> None:
+        """Unless it `saves`, every control is pressed, whatever it costs."""
+        self.counts: Counter[str] = Counter()
+        """The gestures, replays, reloads and work that the page took."""
+        self._tab, self._start, self._site, self._links, self._saves = tab, start, site, links, saves
+        self._graph, self._agenda = Graph(start), Agenda()
+        self._score = PageScore(site.score, start.url)
+        self._results = PageResults(site.results, start.inputs)
+        self._history = History(start.url, site.influences)
+        self._statuses: dict[str, _Status] = {}
+        self._described = set(site.score.proven_groups())
+        self._undescribed: list[str] = []
+        self._anchors: list[Move] = []
+        self._batch_size = tuning.SHORT_WAY
+        self._in_hand: list[Move] = []
+
+    async def run(self) -> None:
+        graph = self._graph
+        self._agenda.add(graph.offered(self._start.controls))
+        await self._make([graph.preface] if graph.preface else [])
+        await self._exhaust()
+        stages: list[Callable[[], list[Move]]] = [
+            lambda: graph.pairs(self._history.related_bars),
+            graph.narrowing,
+            graph.never_shown,
+        ]
+        for stage in stages:
+            self._agenda.add(stage())
+            await self._exhaust()
+        while self._agenda.release_acting():
+            await self._exhaust()
+        await self._check_anchors()
+
+    def controls(self) -> Controls:
+        """The count so far. What is still waiting was skipped."""
+        waiting = (move for move in (*self._agenda, *self._in_hand) if not self._score.is_guess(move))
+        statuses = dict.fromkeys((move.control.key for move in waiting), _Status.SKIPPED) | self._statuses
+        counts = Counter(
+            status for key, status in statuses.items() if key != RESIZE or status is _Status.SKIPPED
+        )
+        tried, learned, skipped = counts[_Status.TRIED], counts[_Status.LEARNED], counts[_Status.SKIPPED]
+        return Controls(found=counts.total(), tried=tried, learned=learned, skipped=skipped)
+
+    async def _exhaust(self) -> None:
+        while True:
+            while self._undescribed:
+                self._agenda.add(self._graph.offered(await self._tab.describe_all(self._undescribed.pop())))
+            if batch := self._next_batch():
+                await self._make(batch)
+            elif not (lost := self._agenda.pop_lost()):
+                return
+            elif self._is_to_be_made(lost):
+                await self._make_afresh(lost)
+
+    def _next_batch(self) -> list[Move]:
+        batch: list[Move] = []
+        taken: Counter[Kind] = Counter()
+        while len(batch) < self._batch_size and (move := self._agenda.pop(prompt_only=bool(batch))):
+            move.real |= self._site.needs_real.get(move.control.group, False) and not move.forced
+            alone = move.real or move.acts or move.control.do == RESIZE or move.search
+            kind = kind_of(move)
+            if batch and (alone or move.narrow != batch[0].narrow or taken[kind] >= self._share(move)):
+                self._agenda.put_back([move])
+                break
+            if self._is_to_be_made(move):
+                batch.append(move)
+                taken[kind] += 1
+                if alone:
+                    break
+        return batch
+
+    def _share(self, move: Move) -> int:
+        """How many of its class may be sent before their outcomes are known."""
+        tally = self._score.tally(move)
+        most = max(tuning.LEAST_TRIES, tally.tries if tally.work <= tuning.CHEAP_TRY * tally.tries else 0)
+        return max(1, min(most, self._score.tries_left(move))) if self._score.is_guess(move) else most
+
+    def _is_to_be_made(self, move: Move) -> bool:
+        """If not, it is settled here: learned from other pages, skipped, or dropped as a guess."""
+        score, is_guess = self._score, self._score.is_guess(move)
+        if move.repeat > tuning.MOST_REPEATS:
+            self._links.limit("endless")
+            return False
+        is_far = move.parent is not None and move.parent.learned
+        if (is_far or not score.is_cheap(move)) and (outcome := self._results.recall(move)):
+            move.learned = True
+            self._settle(move, _Status.LEARNED)
+            self._accept(move, outcome)
+            return False
+        if is_guess:
+            return score.tries_left(move) > 0 and score.is_worth_it(move) and not is_far
+        if self._saves and not score.is_worth_it(move):
+            self._skip(move, "controls")
+            return False
+        return True
+
+    def _skip(self, move: Move, limit: str) -> None:
+        logger.debug("%s %s: skipped", self._start.url, move)
+        if not self._score.is_guess(move):
+            self._settle(move, _Status.SKIPPED)
+            self._links.limit(limit)
+
+    def _settle(self, move: Move, status: _Status) -> None:
+        self._statuses[move.control.key] = max(status, self._statuses.get(move.control.key, status))
+
+    async def _make(self, batch: list[Move], *, afresh: bool = False) -> None:
+        if not batch:
+            return
+        orders = [self._order(move, afresh=afresh) for move in batch]
+        made: list[tuple[Move, Outcome]] = []
+        self._in_hand = batch
+        try:
+            await self._tab.perform(orders, lambda outcome: made.append((batch[len(made)], outcome)))
+        finally:
+            self._in_hand = []
+            self._agenda.put_back(batch[len(made) :])
+            self._batch_size = min(2 * len(made) + 2, tuning.BATCH)
+            for move, outcome in made:
+                self._take(move, outcome, afresh=afresh)
+
+    async def _make_afresh(self, move: Move) -> None:
+        if not self._can_reload:
+            self._skip(move, "reloads")
+            return
+        self._in_hand = [move]
+        await self._reload()
+        work = self._start.work
+        self._score.charge(move, work if work > tuning.CHEAP_LOAD else 0, is_try=False)
+        self._agenda.revive_beside(move)
+        await self._make([move], afresh=True)
+
+    @property
+    def _can_reload(self) -> bool:
+        return self._tab.can_reload and self.counts["reloads"] < tuning.MOST_RELOADS
+
+    async def _reload(self) -> None:
+        logger.debug("%s: loading it again", self._start.url)
+        self.counts.update(reloads=1, work=self._start.work)
+        await self._tab.reload()
+        self._history.clear()
+        if preface := self._graph.preface:
+            await self._tab.perform([self._order(preface, afresh=True)], lambda _: None)
+
+    def _order(self, move: Move, *, afresh: bool) -> Order:
+        way = move.way if afresh else move.way[-tuning.SHORT_WAY :]
+        # A side door is not worth the way to it.
+        is_side_door = move.is_minor and self._score.is_guess(move)
+        return Order(
+            way=[self._target(step, afresh=afresh) for step in (*(() if is_side_door else way), move)],
+            do=move.control.do,
+            forced=move.forced,
+            acts=bool(move.acts),
+            narrow=move.narrow,
+            real=move.real,
+            familiar=self._score.tally(move).tries > 0,
+            pause=self._graph.may_repeat(move),
+        )
+
+    def _target(self, move: Move, *, afresh: bool) -> Target:
+        control = move.control
+        is_alike = self._site.same_echoes[control.group] >= tuning.AGREEMENTS and move.role is not Role.ECHO
+        by = move.by if self._graph.is_ambiguous(move) and (afresh or not is_alike) else None
+        return Target(
+            move.number, control.key, control.look, NOT_FIRST if move.role is Role.PAIR else by, move.repeat
+        )
+
+    def _take(self, move: Move, outcome: Outcome, *, afresh: bool) -> None:
+        logger.debug("%s %s: %s", self._start.url, move, _Summary(outcome))
+        self.counts.update(gestures=not outcome.missing, replays=len(outcome.replayed), work=outcome.work)
+        self._score.charge(move, outcome.work, is_try=not outcome.missing)
+        moves = self._graph.moves
+        for number in outcome.undone:
+            self._history.undo(moves[number - 1])
+        for number, regions in outcome.replayed:
+            self._history.add(moves[number - 1], Outcome(regions=regions))
+        if outcome.missing:
+            self._miss(move, afresh=afresh)
+            return
+        outcome = replace(
+            outcome, links=[link for link in outcome.links if not _repeats_typing(move, link, outcome)]
+        )
+        shows_news = self._graph.shows_news(outcome) or any(link.kind == "page" for link in outcome.links)
+        lingering = self._history.lingering(move, outcome, shows_news=shows_news)
+        self._history.add(move, outcome)
+        if self._wants_real_input(move, outcome):
+            move.real = True
+            self._agenda.put_back([move])
+        elif lingering and not (afresh or move.acts):
+            self._doubt(move, outcome, lingering)
+        else:
+            self._learn_from(move, outcome)
+            self._settle(move, _Status.TRIED)
+            self._accept(move, outcome)
+
+    def _miss(self, move: Move, *, afresh: bool) -> None:
+        if afresh:
+            self._skip(move, "controls")
+        elif not self._score.is_guess(move) or self._is_worth_a_reload(move):
+            self._agenda.lose(move)
+
+    def _is_worth_a_reload(self, guess: Move) -> bool:
+        return (
+            self._score.has_paid(guess)
+            or guess.repeat > 1
+            or (bool(guess.repeat) and not guess.search and self._score.tally(guess).pays)
+        )
+
+    def _doubt(self, move: Move, outcome: Outcome, lingering: list[Move]) -> None:
+        """List its links with all the steps that may have had a part, and make it again without those."""
+        move.outcome, move.suspect = outcome, (outcome, lingering)
+        if way := way_through(lingering, move):
+            self._report(move, outcome, way)
+        self._settle(move, _Status.TRIED)
+        if not self._score.is_guess(move) or self._is_worth_a_reload(move):
+            self._agenda.lose(move)
+
+    def _wants_real_input(self, move: Move, outcome: Outcome) -> bool:
+        """Whether a move that did nothing is made again with real input, which costs much more."""
+        control, known = move.control, self._site.needs_real
+        if move.real:
+            known[control.group] |= bool(outcome.links) or self._graph.shows_news(outcome)
+            return False
+        is_possible = control.do in _POINTER_GESTURES or (control.do, control.value) == ("press", "Enter")
+        is_plain = move.role is Role.FIRST and not (move.forced or move.is_minor)
+        if (
+            outcome.view
+            or outcome.links
+            or outcome.left
+            or not (is_possible and is_plain and self._tab.can_reload)
+        ):
+            return False
+        is_sample = control.do == "click" and control.group not in known and len(known) < tuning.REAL_TRIES
+        if is_sample or "trusted" in control.traits:
+            known.setdefault(control.group, False)
+            return True
+        return False
+
+    def _learn_from(self, move: Move, outcome: Outcome) -> None:
+        self._results.observe(move, outcome)
+        self._score.tally(move).draws |= bool(outcome.drawn)
+        if move.suspect:
+            suspect, lingering = move.suspect
+            mattered = (result_of(suspect), suspect.drawn) != (result_of(outcome), outcome.drawn)
+            for earlier in {earlier.control.group: earlier for earlier in lingering}.values():
+                self._site.influences.note(earlier, move, mattered=mattered)
+        first = self._graph.first_move(move.control)
+        if move.role is Role.ECHO and first and first.outcome and not first.suspect:
+            is_same = result_of(first.outcome)[0] == result_of(outcome)[0]
+            self._site.same_echoes[move.control.group] += 1 if is_same else -tuning.MOST_REPEATS
+
+    def _accept(self, move: Move, outcome: Outcome) -> None:
+        move.outcome = outcome
+        was_guess = move.is_minor and self._score.is_guess(move)
+        self._report(move, outcome, [*move.way, move])
+        group = move.control.group
+        if was_guess and not self._score.is_guess(move) and group not in self._described:
+            self._described.add(group)
+            self._undescribed.append(group)
+        if outcome.anchor:
+            self._anchors.append(move)
+        self._agenda.add(self._graph.following(move, outcome))
+
+    def _report(self, move: Move, outcome: Outcome, way: list[Move]) -> None:
+        if not outcome.links:
+            return
+        if move.is_reachable:
+            found_by: FoundBy = "learned" if move.learned else "gesture"
+            new = self._links.add(outcome.links, found_by, steps_of(way), acts=move.acts)
+        else:
+            # No steps lead to a control that never shows, so what it gives is as good as read in its code.
+            new = self._links.add(outcome.links, "source", acts=move.acts)
+        self._score.credit(move, new)
+
+    async def _check_anchors(self) -> None:
+        """An anchor that names no element is a route if the page shows its view when it is loaded there."""
+        known = self._site.anchors_are_routes
+        for move in self._anchors:
+            assert move.outcome
+            group, url = move.control.group, move.outcome.anchor
+            if not known.get(group) and known.get(url) is None and group not in known and self._can_reload:
+                self.counts.update(reloads=1, work=self._start.work)
+                known[group] = await self._tab.shows_other_view(url)
+            if known.get(group):
+                route = Sighting(url, "script", text=move.control.text, element="a")
+                self._links.add([route], "gesture", steps_of([*move.way, move]))
+
+
+def _repeats_typing(move: Move, link: Sighting, outcome: Outcome) -> bool:
+    """Whether a link only holds what was typed: as a record's name, or as the page's own changed address."""
+    typed = [made.control for made in (*move.way[-tuning.SHORT_WAY :], move) if made.control.do == "type"]
+    path, _, query = link.url.partition("?")
+    is_own_address = link.kind == "page" and not outcome.left and link.element is None
+    if move.control.do == "type" and is_own_address and f"={move.control.value}&" in f"{query}&":
+        return True
+    return any(
+        field.value in path.split("/")
+        for field in typed
+        if field.value.isalpha() and "searches" not in field.traits
+    )
+
+
+class _Summary:
+    """An outcome in the log, written only if that is read."""
+
+    def __init__(self, outcome: Outcome) -> None:
+        self._outcome = outcome
+
+    def __str__(self) -> str:
+        outcome = self._outcome
+        gave = (
+            "out of reach"
+            if outcome.missing
+            else f"{len(outcome.links)} links, {len(outcome.controls)} controls"
+        )
+        return f"{gave}, work {outcome.work}, {len(outcome.replayed)} replayed"

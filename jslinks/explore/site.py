@@ -1,0 +1,21 @@
+"""What the pages of one site have taught the explorer."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from jslinks.explore.history import Influences
+from jslinks.explore.reuse import SiteResults
+from jslinks.explore.score import SiteScore
+
+
+@dataclass
+class Site:
+    score: SiteScore = field(default_factory=SiteScore)
+    results: SiteResults = field(default_factory=SiteResults)
+    influences: Influences = field(default_factory=Influences)
+    same_echoes: Counter[str] = field(default_factory=Counter)
+    """For each group, how often a member gave the same after it was drawn anew."""
+    needs_real: dict[str, bool] = field(default_factory=dict)
+    """Whether a group that ignored synthetic events answered real input."""
+    anchors_are_routes: dict[str, bool] = field(default_factory=dict)
+    """Whether the page shows another view when it is loaded at the anchor of a group's member."""

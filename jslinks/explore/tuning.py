@@ -1,0 +1,66 @@
+"""Every number by which the explorer decides.
+
+Work is counted by the agent (browser/js/work.js). One unit is a click that changes nothing.
+"""
+
+from typing import NamedTuple
+
+CHEAP_TRY = 8
+CHEAP_PAGE = 120
+"""A class of control is pressed on every page while a try, and a page's tries, average less than this."""
+CHEAP_LOAD = 40
+"""A reload below this is not charged: small pages should not be spared the way to a rare link."""
+
+WITNESSES = 3
+"""On how many pages a class must have given the same before its results are reused."""
+
+PATIENCE = 600
+"""The floor of the score: the work that a class may spend beyond what its links have paid for."""
+LEAST_TRIES = 3
+"""However dear it is, a class gets this many tries, and as many on each page for labels that are new."""
+PAGE_LINK_PAYS = 60
+"""The work that a link pays for if the crawl has it from another page. One that is new clears all debt."""
+SITE_BUDGET = 15_000
+"""Once a site's dear tries have spent this much beyond their pay, every class has a tenth of its patience."""
+PAGE_BUDGET = 3000
+"""Once a page has spent this much since its last link, as in an editor's menus, nothing on it is cheap."""
+
+
+class Guesses(NamedTuple):
+    """How many fruitless tries a class of guess gets: in a row on a page, and on a site if it never pays."""
+
+    page: int
+    site: int
+
+
+MINOR = Guesses(3, 9)
+"""A side door of a control, or a plain link that a listener also hears."""
+DOUBTFUL = Guesses(40, 120)
+"""An element that a listener further up may be meant for."""
+HIDDEN = Guesses(10, 20)
+ECHOES = Guesses(12, 24)
+PAIRS = Guesses(40, 120)
+REPEATS = Guesses(3, 9)
+"""Presses of one control in a row, while it shows the same."""
+LONG_REPEATS = Guesses(30, 150)
+"""The same while it shows ever new views: a calendar may have nothing for two years."""
+
+AGREEMENTS = 2
+"""How often a move must give the same with and without another before that one is known not to matter."""
+MOST_REPEATS = 500
+FAIR_REPEATS = 30
+"""After this many presses a pager waits for the rest of the page, which an endless one would starve."""
+MOST_RELOADS = 60
+MOST_PAIRED_BARS = 4
+"""More bars than this with the same controls are rows, not filters."""
+MOST_PAIRS = 400
+SEARCH_RESULTS = 10
+"""The results for a word of our choosing are a sample anyway. More are pressed only while that is cheap."""
+REAL_TRIES = 12
+"""How many of a site's classes, of those that ignore synthetic events, are tried with real input."""
+
+SHORT_WAY = 8
+"""How much of a way is sent with an order. The rest is sent after a reload."""
+BATCH = 200
+MOST_RESULTS = 30_000
+MOST_URLS = 200_000
