@@ -72,6 +72,15 @@ def description_behind(url: str, page_text: str = "") -> str | None:
     return f"{url.partition('?')[0]}?wsdl" if _greeting.search(page_text) else None
 
 
+def is_index(text: str) -> bool:
+    """A DISCO or WSIL document, or an API catalog."""
+    return xml.root_name(text) in _INDEX_ATTRIBUTES or _is_linkset(text)
+
+
+def _is_linkset(text: str) -> bool:
+    return text.lstrip().startswith("{") and '"linkset"' in text
+
+
 def listed_descriptions(text: str) -> list[str]:
     """What a DISCO or WSIL document, an API catalog, or an Axis or CXF listing points to, as written."""
     if (wanted := _INDEX_ATTRIBUTES.get(xml.root_name(text))) and (root := xml.parse(text).root) is not None:
@@ -80,7 +89,7 @@ def listed_descriptions(text: str) -> list[str]:
             for element in root.iter("*")
             if (name := wanted.get(xml.split_tag(element)[1])) and (reference := element.get(name))
         ]
-    if text.lstrip().startswith("{") and '"linkset"' in text:
+    if _is_linkset(text):
         return _linkset_targets(text)
     return [f"{endpoint}?wsdl" for endpoint in _listed_endpoint.findall(text)]
 

@@ -85,7 +85,7 @@ def test_every_way_to_a_description(serve, crawl, database):
     )
     records = crawl("-a", f"url={home}", *STATIC)
     assert records.keys() == {*linked, *indirect, "/spec"}
-    assert set(site.targets).isdisjoint({*calls, "/endpoint", "/pets"})
+    assert set(site.targets) & {*calls, "/endpoint", "/pets"} == set()
     record = records["/a?wsdl"]
     assert (record["format"], record["problems"], record["found_on"]) == ("wsdl-1.1", [], f"{home}/")
     assert (record["services"][0]["name"], record["services"][0]["endpoints"]) == (
@@ -231,6 +231,27 @@ def test_a_live_soap_server_behind_a_click(serve, crawl, database):
     ]
     assert "/Orders.asmx?wsdl" in portal.targets
     assert {"/pets", "/Orders.asmx/Pay"}.isdisjoint(portal.targets)
+
+
+@pytest.mark.skipif(not find_chromium(), reason="needs Chromium")
+def test_documents_inside_viewers_are_read_and_not_called(serve, crawl):
+    site = serve()
+
+    def start(name):
+        paths = {f"/api/{name}/list": {"get": {"operationId": name}}}
+        document = API | {"servers": [{"url": f"{site.origin}/api/{name}"}], "paths": paths}
+        return f"window.options = {json.dumps({'swaggerDoc': document})};"
+
+    site.pages["/"] = links("/inline", "/outside", "/loaded")
+    site.pages["/inline"] = f"<div id=swagger-ui></div><script>{start('cats')}</script>"
+    site.pages["/outside"] = "<div id=swagger-ui></div><script src=/init.js></script>"
+    site.pages["/init.js"] = Reply(start("dogs"), type="text/javascript")
+    site.pages["/loaded"] = "<div id=swagger-ui></div><script>fetch('/openapi.json')</script>"
+    site.pages["/openapi.json"] = Reply(
+        start("fish").partition('"swaggerDoc": ')[2][:-2], type="application/json"
+    )
+    assert crawl("-a", f"url={site.origin}").keys() == {"/inline", "/init.js", "/openapi.json"}
+    assert [target for target in site.targets if target.startswith("/api/")] == []
 
 
 @pytest.mark.skipif(not find_chromium(), reason="needs Chromium")

@@ -66,6 +66,7 @@ paths: {/on: {get: {parameters: [{name: n, in: query, type: integer, enum: [1, 2
         ({"allOf": [named("Cat"), {"description": "A cat."}]}, "Cat"),
         ({"type": "object", "additionalProperties": named("Dog")}, "map of Dog"),
         ({"type": ["string", "integer"]}, "string or integer"),
+        ({"type": "string", "properties": {"stray": {}}}, "string"),
         ({}, "any"),
     ],
 )

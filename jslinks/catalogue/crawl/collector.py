@@ -88,6 +88,8 @@ class Collector:
             return
         task, text = visit.task, decode(visit.response.body)
         listed = [resolve(reference, task.url) for reference in discovery.listed_descriptions(text)]
+        if discovery.is_index(text):
+            visit.sightings = []  # The other URLs in an index of services are their endpoints.
         if Hint.READ not in task.hints:
             listed.append(await self._api_catalog(origin(task.url), fetcher))
         visit.sightings = [

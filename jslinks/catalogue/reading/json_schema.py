@@ -70,7 +70,7 @@ class JsonSchemas:
     def _layers(self, schema: Node) -> list[Node]:
         """The schema, then what it only wraps: a lone `allOf` part, or a choice of one type and null."""
         layers = [schema]
-        while len(layers) < _MAX_NESTING and not schema.get("properties"):
+        while len(layers) < _MAX_NESTING and not _properties(schema):
             if isinstance(reference := schema.get("$ref"), str):
                 target = None if _is_named(reference) else self._references.target(reference)
                 inner = [] if target is None or _has_fields(target) else [target]
@@ -102,7 +102,7 @@ class JsonSchemas:
             return self._label(schema, label, shared=False)
         if _is_array(schema):
             return self._expression(as_node(schema.get("items")), label, depth + 1) + "[]"
-        if not _SHAPES.isdisjoint(entries := as_node(schema.get("additionalProperties"))):
+        if entries := _entries(schema):
             return MAP_OF + self._expression(entries, label, depth + 1)
         return self._plain_type(schema)
 
@@ -148,7 +148,7 @@ class JsonSchemas:
         }
         properties: dict[str, Node] = {}
         for part in parts:
-            for key, each in self._references.members(part.get("properties")).items():
+            for key, each in self._references.members(_properties(part)).items():
                 # A derived type may declare a field again, only to describe it.
                 if key not in properties or not _SHAPES.isdisjoint(as_node(each)):
                     properties[key] = as_node(each)
@@ -169,7 +169,7 @@ class JsonSchemas:
 
     def _base(self, parts: list[Node], label: str) -> str:
         for part in reversed(parts):
-            if not _SHAPES.isdisjoint(entries := as_node(part.get("additionalProperties"))):
+            if entries := _entries(part):
                 return MAP_OF + self._expression(entries, f"{label}.value")
             if (kind := self._plain_type(part)) != "any":
                 return kind
@@ -205,13 +205,28 @@ def _is_array(schema: Node) -> bool:
     )
 
 
+def _may_be_object(schema: Node) -> bool:
+    """A declared type decides: `properties` beside `type: string` say nothing."""
+    return schema.get("type") not in ("string", "integer", "number", "boolean", "array")
+
+
+def _properties(schema: Node) -> Node:
+    return as_node(schema.get("properties")) if _may_be_object(schema) else {}
+
+
+def _entries(schema: Node) -> Node:
+    """The schema of a map's values."""
+    entries = as_node(schema.get("additionalProperties"))
+    return entries if _may_be_object(schema) and not _SHAPES.isdisjoint(entries) else {}
+
+
 def _bare_array(schema: Node) -> Node:
     return {"type": "array", "items": schema.get("items")}
 
 
 def _has_fields(schema: Node) -> bool:
     parts = as_list(schema.get("allOf"))[:100]
-    return bool(schema.get("properties")) or any(not _SHAPES.isdisjoint(as_node(part)) for part in parts)
+    return bool(_properties(schema)) or any(not _SHAPES.isdisjoint(as_node(part)) for part in parts)
 
 
 def _is_named(reference: str) -> bool:
