@@ -105,7 +105,7 @@ class Calls:
             yield sighting._replace(operation=operation, sent=call.sent, status=call.status, acts=reason)
         if own or (calls and sighting.kind != "page"):
             return
-        verdict = self._navigations.get(url, READS) if method == "GET" and sighting.steps else READS
+        verdict = self._navigations.get(url, READS) if sighting.found_by != "script" else READS
         if verdict.effect is Effect.ACTS:
             yield sighting._replace(acts=sighting.acts or verdict.reason)
         else:

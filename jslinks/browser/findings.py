@@ -14,6 +14,8 @@ from jslinks.extract.limits import MAX_LINKS, TOO_MANY_LINKS
 from jslinks.model.record import FoundBy, Kind, Step
 from jslinks.model.sighting import Readable, Sighting
 from jslinks.model.urls import kind_of, normalise
+from jslinks.policy.commands import address_of
+from jslinks.policy.words import VERBS, says
 
 Identity = tuple[str, str, str | None]
 """A link's method, URL and operation."""
@@ -81,9 +83,8 @@ class Findings:
             if evidence != "source" and before in (None, math.inf):
                 new.append(sighting)
             path = () if evidence == "source" else steps
-            self.rendering.sightings.append(
-                sighting._replace(found_by=evidence, steps=path, acts=acts or sighting.acts)
-            )
+            reason = sighting.acts or (acts if acts and not _is_plain_link(sighting) else "")
+            self.rendering.sightings.append(sighting._replace(found_by=evidence, steps=path, acts=reason))
         return new
 
     def describe(self, base: str, markup: str) -> None:
@@ -105,6 +106,12 @@ class Findings:
 
     def limit(self, *reasons: str) -> None:
         self.rendering.limits = list(dict.fromkeys([*self.rendering.limits, *reasons]))
+
+
+def _is_plain_link(sighting: Sighting) -> bool:
+    """The dialog of a control that acts has ordinary links too, such as "Terms", which name no record."""
+    is_labelled = sighting.element == "a" and sighting.text and not says(sighting.text, "assents", *VERBS)
+    return bool(is_labelled) and not address_of(sighting.url).has_object
 
 
 def _url_sighting(raw_url: str, role: str, method: str, operation: str = "") -> Sighting | None:

@@ -16,7 +16,7 @@ build() {
 serve() { start_database; serve_php /usr/share/mediawiki; }
 log_in() {
   token=$(web '/index.php?title=Special:UserLogin' | field wpLoginToken)
-  web '/index.php?title=Special:UserLogin' -d "wpName=Admin&wpPassword=$PASSWORD" --data-urlencode "wpLoginToken=$token"
+  web '/index.php?title=Special:UserLogin' -d "authAction=login&wpEditToken=%2B%5C&wpName=Admin&wpPassword=$PASSWORD" --data-urlencode "wpLoginToken=$token"
 }
 truth() {
   for page in Accueil "${PAGES[@]}"; do
