@@ -7,8 +7,8 @@ from collections.abc import Awaitable, Callable
 from functools import cache
 from typing import Any, TypeVar
 
-from jslinks.browser.cdp import BrowserError, Message, Session
 from jslinks.browser.linker import link
+from jslinks.browser.tab import BrowserError, Frame, Message
 
 T = TypeVar("T")
 
@@ -50,9 +50,9 @@ def storage_source(by_origin: dict[str, dict[str, str]]) -> str:
     }} catch {{}}"""
 
 
-def is_announcement(dialog: Message) -> bool:
+def is_announcement(message: str) -> bool:
     """Whether a dialog is the agent's, which tells of a request (js/cues.js)."""
-    return bool(dialog["message"] == _KEY)
+    return message == _KEY
 
 
 class ScriptHungError(BrowserError):
@@ -62,29 +62,17 @@ class ScriptHungError(BrowserError):
 class Agent:
     """The agent of one origin's frames. Every answer also goes to `on_answer`."""
 
-    def __init__(
-        self,
-        session: Session,
-        hang_seconds: float,
-        on_answer: Callable[[Message], None],
-        draw: Callable[[], Awaitable[None]] | None,
-        context: int | None = None,
-    ) -> None:
-        self._session = session
+    def __init__(self, frame: Frame, hang_seconds: float, on_answer: Callable[[Message], None]) -> None:
+        self._frame = frame
         self._hang_seconds = hang_seconds
         self._on_answer = on_answer
-        self._draw = draw
-        self._context = {} if context is None else {"contextId": context}
 
     async def call(self, name: str, argument: Any = None) -> Message:
         return await self.meanwhile(self._call(name, argument))
 
     async def leads(self) -> bool:
         """False in a frame that the agent of its parent looks after."""
-        reply = await self._session.send(
-            "Runtime.evaluate", expression=f"{_KEY}.leads(window)", **self._context
-        )
-        return reply["result"].get("value") is True
+        return await self._frame.evaluate(f"{_KEY}.leads(window)") is True
 
     async def meanwhile(self, work: Awaitable[T]) -> T:
         """Await work in the page. What it has shown is fetched now and then, so a crash loses little."""
@@ -94,7 +82,7 @@ class Agent:
                 try:
                     self._read(await asyncio.wait_for(self._evaluate("peek"), self._hang_seconds))
                 except TimeoutError:
-                    await self._session.send("Runtime.terminateExecution")
+                    await self._frame.stop_script()
                     raise ScriptHungError from None
             return call.result()
         finally:
@@ -102,25 +90,16 @@ class Agent:
                 call.exception()
 
     async def _call(self, name: str, argument: Any) -> Message:
-        if self._draw is None:
+        if self._frame.draw is None:
             return self._read(await self._evaluate(name, argument))
         text = await self._evaluate("withFrames", {"name": name, "argument": argument})
         while not text:
-            await self._draw()
+            await self._frame.draw()
             text = await self._evaluate("withFrames", {})
         return self._read(text)
 
     async def _evaluate(self, name: str, argument: Any = None) -> str:
-        reply = await self._session.send(
-            "Runtime.evaluate",
-            expression=f"{_KEY}.{name}({json.dumps(argument)})",
-            awaitPromise=True,
-            userGesture=True,
-            **self._context,
-        )
-        if "exceptionDetails" in reply:
-            raise BrowserError(f"the in-page agent failed: {reply['result'].get('description', '')[:600]}")
-        return str(reply["result"]["value"])
+        return str(await self._frame.evaluate(f"{_KEY}.{name}({json.dumps(argument)})"))
 
     def _read(self, text: str) -> Message:
         answer: Message = json.loads(text)

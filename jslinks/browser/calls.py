@@ -21,6 +21,7 @@ HELD = "held"
 _MOST_CALLS = 5000
 _MOST_PER_ADDRESS = 20
 _UNDER_AN_ORDER = acts("it was made by a control that acts")
+_UNSEEN_BODY = Verdict(Effect.DOUBT, "this browser does not show what it carries")
 
 
 @dataclass(slots=True)
@@ -66,13 +67,23 @@ class Calls:
             self._announced[evidence.method, without_fragment(url)].append((evidence, link))
         return json.dumps({"send": send, "operation": _payload(evidence).operation or ""})
 
-    def decide(self, url: str, method: str, body: str, *, loading: bool, holding: bool, meant: str) -> Call:
-        """Decide on a request at the network. `meant` is the method that its headers may name."""
-        evidence, link = self._evidence(url, method, body, loading), normalise(url) or url
+    def decide(
+        self, url: str, method: str, body: str | None, *, loading: bool, holding: bool, meant: str
+    ) -> Call:
+        """Decide on a request at the network. `meant` is the method that its headers may name.
+
+        `body` is None where the browser does not show it.
+        """
+        evidence, link = self._evidence(url, method, body or "", loading), normalise(url) or url
         if told := self._announced.get((method, url)):
             announced, link = told.popleft()
-            evidence = announced._replace(body=body)
-        return self._decide(evidence, link, holding, meant)
+            evidence = announced if body is None else announced._replace(body=body)
+        return self._decide(evidence, link, holding, meant, _UNSEEN_BODY if body is None else READS)
+
+    def announced_body(self, url: str, method: str) -> str | None:
+        """The body that the agent has told of, for the next such request."""
+        told = self._announced.get((method, url))
+        return told[0][0].body if told else None
 
     def refuse(self, url: str, method: str, reason: str) -> None:
         """Note a request that is never sent, whatever it says."""
@@ -127,8 +138,10 @@ class Calls:
             earlier=tuple(self._at_load.get(address, ())),
         )
 
-    def _decide(self, evidence: Evidence, link: str, holding: bool, meant: str = "") -> Call:
-        verdict = judge(evidence._replace(method=meant or evidence.method))
+    def _decide(
+        self, evidence: Evidence, link: str, holding: bool, meant: str = "", least: Verdict = READS
+    ) -> Call:
+        verdict = gravest(judge(evidence._replace(method=meant or evidence.method)), least)
         if holding:
             verdict = gravest(verdict if verdict.effect is Effect.ACTS else READS, _UNDER_AN_ORDER)
         if not evidence.loading and self._job.access.withheld(evidence.url):

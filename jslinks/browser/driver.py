@@ -6,10 +6,9 @@ from itertools import starmap
 from typing import Any, Protocol
 
 from jslinks.browser.agent import Agent, ScriptHungError
-from jslinks.browser.cdp import Message
 from jslinks.browser.failures import may_pass
 from jslinks.browser.findings import Findings
-from jslinks.browser.tab import NARROW, WIDE, Tab
+from jslinks.browser.tab import NARROW, WIDE, Message, Tab
 from jslinks.explore.moves import step
 from jslinks.explore.tab import Control, Order, Outcome, Start
 from jslinks.policy.controls import control_acts

@@ -5,9 +5,9 @@ import re
 from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import lru_cache
 
-from jslinks.browser.cdp import Message
 from jslinks.browser.job import Job
 from jslinks.browser.rendering import Rendering
+from jslinks.browser.tab import Message
 from jslinks.extract import extract
 from jslinks.extract.data import json_sightings
 from jslinks.extract.limits import MAX_LINKS, TOO_MANY_LINKS

@@ -17,15 +17,16 @@ from scrapy.http import Response
 from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
 from scrapy_playwright.provider import BrowserProvider
 
-from jslinks.browser.cdp import BrowserError, BrowserLostError, Message, Session
+from jslinks.browser.chromium.cdp import Session
+from jslinks.browser.chromium.pacer import Pacer
+from jslinks.browser.chromium.pool import Connection, Pool
+from jslinks.browser.chromium.remains import Remains
 from jslinks.browser.egress import Egress
 from jslinks.browser.job import JOB_KEY, Job
 from jslinks.browser.launch import explain_failure, is_paced, launch_choices
-from jslinks.browser.pacer import Pacer
-from jslinks.browser.pool import Connection, Pool
-from jslinks.browser.remains import Remains
 from jslinks.browser.renderer import Renderer
 from jslinks.browser.rendering import META_KEY, NoBrowserError, Rendering
+from jslinks.browser.tab import BrowserError, BrowserLostError, Message
 from jslinks.config import Config
 
 _EVENTS = (

@@ -6,12 +6,11 @@ from dataclasses import replace
 from urllib.parse import urlsplit
 
 from jslinks.browser.agent import Agent, ScriptHungError
-from jslinks.browser.cdp import BrowserError, Message, TargetLostError
 from jslinks.browser.driver import Driver
 from jslinks.browser.findings import Findings
 from jslinks.browser.job import GateAnswer, Job
 from jslinks.browser.memory import Memory
-from jslinks.browser.tab import Tab
+from jslinks.browser.tab import BrowserError, Message, Tab
 from jslinks.explore.search import Search
 from jslinks.explore.site import Site
 from jslinks.extract.limits import MAX_DOCUMENT_BYTES
@@ -36,7 +35,7 @@ class PageRun:
         self._rendering = findings.rendering
         self._wants_html_alone = job.wants_html and job.profile.isolated and not job.explore
         self._patience = job.timeout * (_LONE_LOAD_PATIENCE if self._wants_html_alone else _PATIENCE)
-        self._agent = Agent(tab.session, self._patience, self._take_answer, tab.draw)
+        self._agent = Agent(tab.top, self._patience, self._take_answer)
         self._site = memory.explored if job.reuse else Site()
         self._outcomes: list[Message] = []
         self._text = ""
@@ -148,14 +147,13 @@ class PageRun:
     async def _foreign_frames(self) -> list[tuple[Agent, Message]]:
         """The frames of other origins, each with its own agent and that agent's answer to `arm`."""
         frames = []
-        for session, context in (await self._tab.frame_contexts())[:_MOST_FOREIGN_FRAMES]:
-            agent = Agent(session, self._patience, self._take_answer, self._tab.draw, context)
+        for frame in (await self._tab.frames())[:_MOST_FOREIGN_FRAMES]:
+            agent = Agent(frame, self._patience, self._take_answer)
             with suppress(BrowserError):
                 if await agent.leads():
                     await self._load(agent, None)
                     frames.append((agent, await self._arm(agent)))
-        if self._tab.session.lost:
-            raise TargetLostError(self._tab.session.lost)
+        self._tab.check()
         return frames
 
     async def _explore(self, agent: Agent, armed: Message) -> None:

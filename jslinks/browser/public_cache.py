@@ -1,13 +1,14 @@
 """Scripts and style sheets that are the same for everyone, shared by callers who share nothing else."""
 
 import time
-from collections import OrderedDict
+from collections.abc import Iterable, Mapping
 from email.utils import parsedate_to_datetime
 from typing import NamedTuple
 
+from cachetools import TLRUCache
 from scrapy.extensions.httpcache import parse_cachecontrol
 
-from jslinks.browser.cdp import Message
+Fields = list[tuple[str, str]]
 
 _MOST_BYTES = 64 * 2**20
 _ENTRY_BYTES = 2048
@@ -15,61 +16,55 @@ _LONGEST_GUESS_SECONDS = 3600
 _BODY_HEADERS = ("content-encoding", "content-length", "transfer-encoding")
 
 
-class _Entry(NamedTuple):
-    expires: float
-    response: Message
+class File(NamedTuple):
+    headers: Fields
+    body: bytes
+    seconds: float
 
 
 class PublicCache:
-    """Requests and responses are those of `Fetch.requestPaused`."""
-
     def __init__(self) -> None:
-        self._entries: OrderedDict[tuple[str, str], _Entry] = OrderedDict()
-        self._size = 0
+        self._files: TLRUCache[tuple[str, str], File] = TLRUCache(
+            _MOST_BYTES, lambda _, file, now: now + file.seconds, getsizeof=_size
+        )
 
-    def get(self, request: Message) -> Message | None:
-        """The arguments of `Fetch.fulfillRequest`."""
-        entry = self._entries.get(key := _key(request))
-        if entry is None or entry.expires < time.time():
-            return None
-        self._entries.move_to_end(key)
-        return entry.response
+    def get(self, url: str, asked_with: Mapping[str, str]) -> File | None:
+        return self._files.get(_key(url, asked_with))
 
-    def put(self, event: Message, base64_body: str) -> None:
-        headers = [
-            header for header in event["responseHeaders"] if header["name"].lower() not in _BODY_HEADERS
-        ]
-        response = {"responseCode": 200, "responseHeaders": headers, "body": base64_body}
-        self._drop(key := _key(event["request"]))
-        self._entries[key] = _Entry(time.time() + lifetime(event), response)
-        self._size += len(base64_body) + _ENTRY_BYTES
-        while self._size > _MOST_BYTES:
-            self._drop(next(iter(self._entries)))
-
-    def _drop(self, key: tuple[str, str]) -> None:
-        if entry := self._entries.pop(key, None):
-            self._size -= len(entry.response["body"]) + _ENTRY_BYTES
+    def put(self, url: str, asked_with: Mapping[str, str], file: File) -> None:
+        """`file.body` is decoded."""
+        if _size(file) <= _MOST_BYTES:
+            self._files[_key(url, asked_with)] = file._replace(headers=for_decoded_body(file.headers))
 
 
-def _key(request: Message) -> tuple[str, str]:
-    return request["url"], request["headers"].get("Origin", "")
+def for_decoded_body(headers: Fields) -> Fields:
+    return [(name, value) for name, value in headers if name.lower() not in _BODY_HEADERS]
 
 
-def lifetime(event: Message) -> float:
-    """For how many seconds a response may be given to anyone."""
+def joined(fields: Fields) -> dict[str, str]:
     headers: dict[str, str] = {}
-    for header in event.get("responseHeaders", ()):
-        name = header["name"].lower()
-        headers[name] = f"{headers[name]},{header['value']}" if name in headers else header["value"]
+    for name, value in ((name.lower(), value) for name, value in fields):
+        headers[name] = f"{headers[name]},{value}" if name in headers else value
+    return headers
+
+
+def _size(file: File) -> int:
+    return len(file.body) + _ENTRY_BYTES
+
+
+def _key(url: str, asked_with: Mapping[str, str]) -> tuple[str, str]:
+    return url, asked_with.get("Origin") or asked_with.get("origin", "")
+
+
+def lifetime(status: int | None, fields: Fields, asked_with: Iterable[str]) -> float:
+    """For how many seconds a response may be given to anyone. `asked_with` names its request's headers."""
+    headers = joined(fields)
     control = parse_cachecontrol(headers.get("cache-control", "").encode())
-    varies = {name.strip() for name in headers.get("vary", "").lower().split(",")} - {
-        "",
-        "accept-encoding",
-        "origin",
-    }
-    identified = any(name.lower() in ("cookie", "authorization") for name in event["request"]["headers"])
+    varies = {name.strip() for name in headers.get("vary", "").lower().split(",")}
+    varies -= {"", "accept-encoding", "origin"}
+    identified = any(name.lower() in ("cookie", "authorization") for name in asked_with)
     is_private = varies or "set-cookie" in headers or control.keys() & {b"private", b"no-store", b"no-cache"}
-    if event.get("responseStatusCode") != 200 or is_private or (identified and b"public" not in control):
+    if status != 200 or is_private or (identified and b"public" not in control):
         return 0
     try:
         if age := control.get(b"s-maxage") or control.get(b"max-age"):

@@ -6,13 +6,12 @@ from collections import OrderedDict
 from contextlib import nullcontext
 
 from jslinks.browser.admission import Admission
-from jslinks.browser.cdp import BrowserError, BrowserLostError, TargetLostError
 from jslinks.browser.findings import Findings
 from jslinks.browser.job import Job
 from jslinks.browser.memory import Memory
 from jslinks.browser.page_run import PageRun
-from jslinks.browser.pool import Pool
 from jslinks.browser.rendering import NoBrowserError, Rendering
+from jslinks.browser.tab import BrowserError, BrowserLostError, Tabs, TargetLostError
 from jslinks.model.urls import origin
 
 logger = logging.getLogger(__name__)
@@ -22,7 +21,7 @@ _MOST_ORIGINS = 100
 
 
 class Renderer:
-    def __init__(self, pool: Pool, tabs: int) -> None:
+    def __init__(self, pool: Tabs, tabs: int) -> None:
         self._pool = pool
         self._admission = Admission(tabs)
         self._memories: OrderedDict[str, Memory] = OrderedDict()

@@ -2,19 +2,34 @@
 
 import asyncio
 import re
-from base64 import b64decode
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from jslinks.browser.calls import Call, Calls
-from jslinks.browser.cdp import Message
 from jslinks.browser.job import Document, Job
 from jslinks.browser.rendering import Rendering
 from jslinks.policy.verdict import READING_METHODS
 
 _REQUEST_WAIT_SECONDS = 0.3
 _METHOD_HEADERS = ("x-http-method-override", "x-http-method", "x-method-override")
+
+
+class PageRequest(NamedTuple):
+    url: str
+    method: str
+    kind: str
+    """Its resource type, as Chromium spells it: `Document`, `XHR`, `Script` and so on."""
+    headers: Mapping[str, str]
+    body: bytes | None
+    """None where the browser does not show it."""
+    is_top: bool
+    """It comes from the tab's top frame."""
+
+    @property
+    def is_for_data(self) -> bool:
+        return self.kind in ("Document", "XHR", "Fetch", "EventSource", "Other")
 
 
 @dataclass(eq=False)
@@ -48,8 +63,8 @@ class Watch:
         else:
             self.calls = Calls(job, self.allow_writes)
 
-    def take_document(self, event: Message) -> Document | None:
-        if event["frameId"] != self.main_frame or event["resourceType"] != "Document" or not self._expected:
+    def take_document(self, request: PageRequest) -> Document | None:
+        if not (request.is_top and request.kind == "Document" and self._expected):
             return None
         document, self._expected = self._expected, None
         self.loading, self.holding = True, False
@@ -58,19 +73,15 @@ class Watch:
     def hear(self, announcement: str) -> str:
         return self.calls.hear(announcement, loading=self.loading, holding=self.holding) if self.calls else ""
 
-    def decide(self, event: Message) -> Call | None:
-        request = event["request"]
+    def decide(self, request: PageRequest) -> Call | None:
         if self.calls is None:
             return None
-        parts = (b64decode(entry.get("bytes", "")) for entry in request.get("postDataEntries", ()))
         # Some clients send every write as a POST, and name its real method in a header.
-        named = [
-            value.upper() for name, value in request["headers"].items() if name.lower() in _METHOD_HEADERS
-        ]
+        named = [value.upper() for name, value in request.headers.items() if name.lower() in _METHOD_HEADERS]
         return self.calls.decide(
-            request["url"],
-            request["method"],
-            b"".join(parts).decode(errors="replace"),
+            request.url,
+            request.method,
+            None if request.body is None else request.body.decode(errors="replace"),
             loading=self.loading,
             holding=self.holding,
             meant=next((method for method in named if method not in READING_METHODS), ""),
@@ -92,13 +103,12 @@ class Watch:
         self.requests.clear()
         return taken
 
-    def note(self, event: Message) -> None:
-        request, kind = event["request"], event["resourceType"]
-        reads = request["method"] in READING_METHODS
+    def note(self, request: PageRequest) -> None:
+        reads = request.method in READING_METHODS
         self.saw_write |= not reads
         self._noted.set()
-        if kind == "Document":
-            self.requests.append((request["url"], "page" if reads else "form", request["method"]))
-        elif kind != "CSPViolationReport":
-            role = "api" if kind in ("XHR", "Fetch", "EventSource") or not reads else "asset"
-            self.requests.append((request["url"], role, request["method"]))
+        if request.kind == "Document":
+            self.requests.append((request.url, "page" if reads else "form", request.method))
+        elif request.kind != "CSPViolationReport":
+            role = "api" if request.kind in ("XHR", "Fetch", "EventSource") or not reads else "asset"
+            self.requests.append((request.url, role, request.method))

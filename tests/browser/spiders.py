@@ -1,6 +1,6 @@
 """The links spider under smaller limits, so that a short crawl meets them."""
 
-from jslinks.browser import pool
+from jslinks.browser.chromium import pool
 from jslinks.spiders.links import LinksSpider
 
 

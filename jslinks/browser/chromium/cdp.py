@@ -10,20 +10,9 @@ from collections.abc import Awaitable, Callable, Coroutine
 from itertools import count
 from typing import Any
 
-Message = dict[str, Any]
+from jslinks.browser.tab import BrowserError, Message, TargetLostError
+
 Send = Callable[[str, Message], Awaitable[Message]]
-
-
-class BrowserError(Exception):
-    """The browser refused a command."""
-
-
-class TargetLostError(BrowserError):
-    """The page crashed or was closed."""
-
-
-class BrowserLostError(TargetLostError):
-    """The whole browser, or Playwright's driver, is gone."""
 
 
 class Session:

@@ -2,7 +2,7 @@
 
 import asyncio
 
-from jslinks.browser.cdp import Session
+from jslinks.browser.chromium.cdp import Session
 
 _TURN_SECONDS = 1
 

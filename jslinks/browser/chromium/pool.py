@@ -7,11 +7,12 @@ from dataclasses import dataclass, field
 
 import psutil
 
-from jslinks.browser.cdp import BrowserError, Session
-from jslinks.browser.guard import Guard
+from jslinks.browser.chromium.cdp import Session
+from jslinks.browser.chromium.interception import Interception
+from jslinks.browser.chromium.pacer import Pacer
+from jslinks.browser.chromium.tab import ChromiumTab
 from jslinks.browser.job import Job, Profile
-from jslinks.browser.pacer import Pacer
-from jslinks.browser.tab import Tab
+from jslinks.browser.tab import BrowserError
 from jslinks.config import Config
 
 PAGES_PER_TAB = 250
@@ -43,10 +44,10 @@ class Connection:
 @dataclass
 class _Browser:
     connection: Connection
-    guard: Guard
-    idle: list[Tab] = field(default_factory=list)
-    busy: set[Tab] = field(default_factory=set)
-    swollen: set[Tab] = field(default_factory=set)
+    interception: Interception
+    idle: list[ChromiumTab] = field(default_factory=list)
+    busy: set[ChromiumTab] = field(default_factory=set)
+    swollen: set[ChromiumTab] = field(default_factory=set)
     spare: asyncio.Task[None] | None = None
     pages: int = 0
     retired: bool = False
@@ -66,7 +67,7 @@ class Pool:
         self._browsers: list[_Browser] = []
 
     @asynccontextmanager
-    async def tab(self, job: Job) -> AsyncIterator[Tab]:
+    async def tab(self, job: Job) -> AsyncIterator[ChromiumTab]:
         """A tab that leaves this block by an exception is not used again."""
         async with self._free:
             browser = await self._browser()
@@ -94,7 +95,7 @@ class Pool:
             finally:
                 await self._take_back(browser, tab, reusable)
 
-    def _idle_tab(self, browser: _Browser, job: Job) -> Tab | None:
+    def _idle_tab(self, browser: _Browser, job: Job) -> ChromiumTab | None:
         # Of those that have been used, the last has the warmest caches.
         suitable = [tab for tab in reversed(browser.idle) if tab.suits(job)]
         used = [tab for tab in suitable if tab.pages]
@@ -107,9 +108,11 @@ class Pool:
         while len(browser.idle) > max(most_idle, 0):
             await browser.idle.pop(0).close()
 
-    def _new_tab(self, browser: _Browser, profile: Profile) -> Tab:
+    def _new_tab(self, browser: _Browser, profile: Profile) -> ChromiumTab:
         connection = browser.connection
-        return Tab(connection.session, browser.guard, profile, self._config.avoid, connection.pacer)
+        return ChromiumTab(
+            connection.session, browser.interception, profile, self._config.avoid, connection.pacer
+        )
 
     async def _open_spare(self, browser: _Browser, profile: Profile) -> None:
         """The next caller for another site then does not wait for a process to start."""
@@ -121,7 +124,7 @@ class Pool:
         finally:
             await self._take_back(browser, tab, opened)
 
-    async def _take_back(self, browser: _Browser, tab: Tab, reusable: bool) -> None:
+    async def _take_back(self, browser: _Browser, tab: ChromiumTab, reusable: bool) -> None:
         browser.busy.discard(tab)
         browser.swollen.discard(tab)
         if reusable:
@@ -140,7 +143,9 @@ class Pool:
                 if not browser.busy:
                     await self._close(browser)
             connection = await self._connect()
-            browser = _Browser(connection, Guard(connection.session, self._config, shared=connection.shared))
+            browser = _Browser(
+                connection, Interception(connection.session, self._config, shared=connection.shared)
+            )
             self._browsers.append(browser)
             if not connection.shared:
                 connection.session.spawn(self._watch_memory(browser))

@@ -6,7 +6,8 @@ from contextlib import suppress
 
 import psutil
 
-from jslinks.browser.cdp import BrowserError, Session
+from jslinks.browser.chromium.cdp import Session
+from jslinks.browser.tab import BrowserError
 
 # Chromium may rewrite its arguments as one string.
 _PROFILE = re.compile(r"--user-data-dir=((?:(?! --).)+playwright_chromiumdev_profile-\w+)")
