@@ -35,6 +35,7 @@ PAGES = cases("""
 /host.php?action=edit&id=1 /zabbix.php?action=problem.view /?_task=mail&_action=compose /sync/status
 /repo/tree?hash=3b18e512dba79e4c8300dd08aeb37f8e728b8dad /messages?page_token=CiAKGjBpNDd2Nmp2Zml2
 /index.php?route=/table/structure&db=shop /doku.php?id=start&do=admin&page=config /admin/user/7/change/
+/users/tom /wissen/klima/eis
 /posts/4/edit | Edit
 /admin/user/add/ | Add user
 /beitrag/7/bearbeiten | Bearbeiten

@@ -124,6 +124,10 @@ def _vocabulary() -> dict[str, frozenset[str]]:
         for name, phrase in _entries(file.name) if file.name.endswith(".txt") else ():
             for spelling in _spellings(phrase, name):
                 (own if file.name == "en.txt" else foreign)[spelling].add(name)
+    for classes in foreign.values():
+        if classes & STRONG and "views" in classes:  # `wissen` erases in Dutch, and is knowledge in German
+            classes -= STRONG | {"views"}
+            classes.add("everyday")
     return {phrase: frozenset(classes) for phrase, classes in (foreign | own).items()}
 
 
