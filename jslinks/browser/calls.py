@@ -76,7 +76,10 @@ class Calls:
         """
         evidence, link = self._evidence(url, method, body or "", loading), normalise(url) or url
         if told := self._announced.get((method, url)):
-            announced, link = told.popleft()
+            # A request that the page aborted was announced, and never came.
+            alike = [each for each in told if each[0].body == body] if body is not None else [told[0]]
+            announced, link = (alike or told)[-1]
+            told.remove((announced, link))
             evidence = announced if body is None else announced._replace(body=body)
         return self._decide(evidence, link, holding, meant, _UNSEEN_BODY if body is None else READS)
 
@@ -107,14 +110,16 @@ class Calls:
     def _annotated(self, sighting: Sighting, named: set[tuple[str, str, str | None]]) -> Iterator[Sighting]:
         method, url = sighting.method, sighting.url
         calls = self._calls.get((method, url), {}) if sighting.found_by != "source" else {}
-        if sighting.operation in calls or (sighting.operation and calls):
-            own = {sighting.operation: calls.get(sighting.operation) or next(iter(calls.values()))}
+        if sighting.operation in calls:
+            own = {sighting.operation: calls[sighting.operation]}
+        elif sighting.operation:  # it was learned from another page, or never reached the network
+            own = {}
         else:  # the agent could not read the body, or did not see the request
             own = {name: call for name, call in calls.items() if (method, url, name) not in named}
         for operation, call in own.items():
             reason = "" if call.sent else sighting.acts or call.verdict.reason
             yield sighting._replace(operation=operation, sent=call.sent, status=call.status, acts=reason)
-        if own or (calls and sighting.kind != "page"):
+        if own or (calls and not sighting.operation and sighting.kind != "page"):
             return
         verdict = self._navigations.get(url, READS) if sighting.found_by != "script" else READS
         if verdict.effect is Effect.ACTS:

@@ -36,8 +36,12 @@ class Address(NamedTuple):
     """It is a static document, or lies in a folder of articles, and nothing in it names a record."""
     has_object: bool = False
     """It has an identifier or a parameter for an order to work on."""
+    has_id: bool = False
     names_view: bool = False
-    """It names a way of looking, a collection, or a static file."""
+    """It names a way of looking, or a static file."""
+    is_collection: bool = False
+    """Its name is a plural, and it names no one record."""
+    shows_form: bool = False
     is_resource: bool = False
     """It is a bare path that ends in an identifier or a slug, as the page of a record does."""
     last_word: str = ""
@@ -93,10 +97,15 @@ def _read(path: str, query: str) -> Address:
     is_title = (
         not parameters and bool(_SLUG.fullmatch(last)) and not ((order := order_in(last)) and order.plain)
     )
+    is_static = is_document or (path.endswith(".json") and not parameters)
+    name = _operation_name(names, parameters)
     address = Address(
         is_prose=is_document or (in_prose and (is_title or not on_record)),
         has_object=has_id or bool(parameters),
-        names_view=is_document or _names_view(path, names, parameters, has_id_key),
+        has_id=has_id,
+        names_view=is_static or says(name, "reads", "searches", "paging") or is_only(name, "listings"),
+        is_collection=name.endswith("s") and not has_id_key and not says(name, "stores"),
+        shows_form=is_only(name, "writes", "views"),
         is_resource=not parameters and bool(is_identifier(last) or _SLUG.fullmatch(last)),
         last_word=last.casefold(),
         parameters=given,
@@ -104,19 +113,15 @@ def _read(path: str, query: str) -> Address:
     is_program = bool(_PROGRAM.search(path))
     found = [
         *_parameter_orders(parameters, names),
-        *_path_orders(names, address, has_id=has_id, is_program=is_program, is_document=is_document),
+        *_path_orders(names, address, is_program=is_program, is_document=is_document),
     ]
     verdict, order, may_be_title = max(found, key=lambda each: each[0].effect, default=(READS, None, False))
     return address._replace(verdict=verdict, order=order, may_be_title=may_be_title)
 
 
-def _names_view(path: str, names: list[str], parameters: Parameters, has_id_key: bool) -> bool:
+def _operation_name(names: list[str], parameters: Parameters) -> str:
     commands = [value for key, value in parameters if is_command_key(key)]
-    name = next(iter(commands or [name for name in reversed(names) if not is_identifier(name)]), "")
-    if says(name, "stores"):
-        return False
-    is_collection = name.endswith("s") and not has_id_key
-    return says(name, "reads", "searches", "paging") or is_collection or path.endswith(".json")
+    return next(iter(commands or [name for name in reversed(names) if not is_identifier(name)]), "")
 
 
 _Found = tuple[Verdict, Order | None, bool]
@@ -163,7 +168,7 @@ def _command(key: str, value: str, parameters: Parameters, in_basket: bool) -> _
 
 
 def _path_orders(
-    names: list[str], address: Address, *, has_id: bool, is_program: bool, is_document: bool
+    names: list[str], address: Address, *, is_program: bool, is_document: bool
 ) -> Iterator[_Found]:
     in_office = any(says(name, "offices") for name in names[:-1])
     for place in range(max(0, len(names) - 3), len(names)):
@@ -182,7 +187,7 @@ def _path_orders(
             verdict = _in_prose(order, name, names, is_document)
         else:
             is_code = is_program or not _SLUG.fullmatch(name)
-            on_record = has_id and (not after or not is_identifier(owner))
+            on_record = address.has_id and (not after or not is_identifier(owner))
             on_thing = on_record or in_office or is_only(owner, "things", "baskets")
             context = _Place(is_code, on_record, on_thing, in_office, address.has_object, len(before), after)
             effect = _weigh(order, context)

@@ -34,6 +34,10 @@ class Cues(NamedTuple):
     confirms: bool = False
     forced: bool = False
 
+    @property
+    def name(self) -> str:
+        return self.label or self.names
+
     @classmethod
     def of(cls, given: Mapping[str, Any]) -> Self:
         """A page's scripts can reach what the agent reports, so nothing is taken for its declared type."""

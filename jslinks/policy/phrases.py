@@ -7,6 +7,7 @@ from typing import NamedTuple
 from jslinks.policy.words import GRAVE, LOOKS, STRONG, VERBS, Term, terms_of
 
 _MOST_OTHER_WORDS = 2
+_FILE_NAME = re.compile(r"[\w/.-]+\.(?:php|[sa]?css|[jt]sx?|py|rb|go|rs|c|h|sh|sql|md|txt|html?|json|ya?ml)")
 _QUOTED = re.compile(r"[“\"«„「『].*?[”\"»“」』]|\[.{1,12}\]$")
 
 
@@ -34,8 +35,12 @@ class Order(NamedTuple):
 @lru_cache(maxsize=65_536)
 def order_in(text: str) -> Order | None:
     """The order that a short text gives, wherever its verb stands. A headline gives none."""
+    if _FILE_NAME.fullmatch(text):
+        return None
     terms = terms_of(_QUOTED.sub(" this ", text)[:200])
     verbs = [term for term in terms if term.is_a(*STRONG)] or [term for term in terms if term.is_a(*VERBS)]
+    if len(terms) == 1 and terms[0].is_a("switches"):
+        return Order(Term(terms[0].text, frozenset({"everyday"})), True, False)
     if not verbs:
         return _into_basket(terms)
     verb = next((term for term in verbs if term.is_a(*GRAVE)), verbs[0])
@@ -50,9 +55,10 @@ def order_in(text: str) -> Order | None:
     if not verb.is_a(*STRONG):
         # An everyday word is a verb only at the start or the end, and not in "Vote results".
         is_inside = after and any(term in others for term in before)
-        if is_inside or (others and others[-1].is_a(*LOOKS)):
+        if is_inside or (before and before[0].is_a("writes")) or (others and others[-1].is_a(*LOOKS)):
             return None
-    return Order(verb, not others, bool(rest) and not others)
+    has_object = any(term.is_a("things", "fillers", "baskets") for term in rest)
+    return Order(verb, not others, has_object and not others)
 
 
 def is_headline(text: str) -> bool:

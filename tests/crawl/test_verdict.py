@@ -39,6 +39,9 @@ PAGES = cases("""
 /posts/4/edit | Edit
 /admin/user/add/ | Add user
 /beitrag/7/bearbeiten | Bearbeiten
+/edit.php?post_status=trash | Trash (1)
+/post.php?post=13&action=edit | Edit Post 10 on seed
+/editor.php?file=views/activate.php | activate.php
 /issues/12 | Remove the old importer
 /viewtopic.php?t=5 | Restart loop
 /docs/delete.html | DELETE statement
@@ -55,6 +58,8 @@ IN_DOUBT = cases(
 /support/delete-account | How do I close my account?
 /es/noticias/12345/delete-blues | El día del padre
 /do.php?n=1 | Archive
+/order?id=7&status=archive | Archive
+/likes?post=1 | Like
 /do.php?n=1 | Disable Ada
 """
 )
@@ -75,6 +80,7 @@ COMMANDS = cases("""
 /x/7 | Delete
 /bye.html | Log out
 /stop | Stop
+/relay?state=off | Off
 /do.php?n=1 | Permanently delete
 /do.php?n=1 | Cancel this order
 /do.php?n=1 | Trash “Hello world”
@@ -172,6 +178,7 @@ def of_post(path, body, control=None, **more):
         ("/livewire/update", {"calls": [{"method": "gotoPage"}]}, PAGER, Effect.READS),
         ("/ajax", "action=wpx_42&id=7", ICON, Effect.DOUBT),
         ("/checkout/step", {"page": 3, "payment": "card"}, NEXT, Effect.DOUBT),
+        ("/ajax", "action=columns&page=dashboard", PAGER, Effect.DOUBT),
         ("/ratings", {"stars": 2}, Cues(label="2"), Effect.DOUBT),
         ("/graphql", [{"query": "{ a }"}, {"id": "stored"}], NEXT, Effect.DOUBT),
         ("/rpc", [{"method": "posts.list"}, {"method": "wpx"}], NEXT, Effect.DOUBT),
@@ -226,6 +233,8 @@ def test_what_the_crawler_enters_goes_only_to_searches_and_lists():
     )
     assert of_get("/device?name=test", name) is of_get("/settings?country=pe", country) is Effect.ACTS
     assert of_get("/device?name=test", name._replace(field="search")) is Effect.READS
+    assert of_get("/api/notes?text=test", name) is Effect.ACTS
+    assert of_get("/set?filter=true", Cues(label="Spam filter", field="checkbox")) is Effect.DOUBT
     assert of_get("/api/cities?country=pe", country) is Effect.READS
 
 

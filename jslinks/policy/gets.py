@@ -1,0 +1,109 @@
+"""Judges a GET: a link that a visitor would follow, or a script's request."""
+
+from collections.abc import Sequence
+
+from jslinks.policy.commands import Address, address_of
+from jslinks.policy.controls import View, view_of
+from jslinks.policy.evidence import Evidence
+from jslinks.policy.operations import Payload
+from jslinks.policy.phrases import Order, is_headline, order_in
+from jslinks.policy.signs import READS, Effect, Verdict, acts, doubt, gravest, quoted
+from jslinks.policy.words import is_only, says, terms_of
+
+
+def judge_link(evidence: Evidence, control: Verdict) -> Verdict:
+    address = address_of(evidence.url)
+    token = evidence.token_in(address.parameters)
+    if token.effect is Effect.ACTS:
+        return token
+    named, order = address.verdict, address.order
+    if named.effect is Effect.ACTS and address.may_be_title and any(map(is_headline, evidence.labels[:1])):
+        named = doubt(named.reason)
+    labelled = gravest(*(_label_verdict(label, address) for label in evidence.labels), control)
+    suspected = doubt(evidence.suspected) if evidence.suspected else READS
+    verdict = gravest(_together(named, labelled, address), token, suspected)
+    if not verdict.effect:
+        return _weak_signs(evidence, address)
+    if evidence.listed and not (order and order.verb.is_a("ends") and not address.is_prose):
+        return doubt(verdict.reason) if evidence.signed_in else READS
+    names_act = named.effect and order and (order.is_strong or order.has_object) and not address.is_prose
+    if evidence.unreachable and names_act and verdict.effect is Effect.DOUBT:
+        return acts(f"no visitor could trigger it, and {named.reason}")
+    return verdict
+
+
+def judge_script_get(evidence: Evidence, control: Verdict, payload: Payload) -> Verdict:
+    """Scripts read by GET all the time, so doubt counts only after a gesture."""
+    address, cues = address_of(evidence.url), evidence.control
+    named, order = address.verdict, address.order
+    if named.effect is Effect.ACTS:
+        # As a page loads, `/posts/7/like` asks whether it is liked.
+        may_ask = evidence.loading and order and not (order.is_strong or order.has_object)
+        return READS if may_ask else named
+    if cues is None or payload.graphql or (address.names_view and not named.effect):
+        return READS
+    if named.effect and (control.effect or cues.forced):
+        return acts(f"{control.reason or 'no visitor could trigger it'}, and {named.reason}")
+    # A choice in one list often fetches the options of the next.
+    fills_list = cues.field == "select" and address.is_collection
+    entered = READS if fills_list else evidence.entered_in(payload.fields)
+    is_order = order is not None and not address.is_prose and (order.plain or order.is_strong)
+    if view_of(cues) is not View.NO:
+        may_save = order and is_order and (cues.field or (order.is_strong and evidence.signed_in))
+        return gravest(entered, control if order else READS, named if may_save else READS)
+    token = evidence.token_in(address.parameters)
+    with_token = doubt(token.reason) if token.effect and not address.is_collection else READS
+    return gravest(entered, control, with_token, named if is_order or evidence.signed_in else READS)
+
+
+def _label_verdict(label: str, address: Address) -> Verdict:
+    """A label may give an order, or be the title of a page about one. The URL tells which it can be."""
+    if not (order := order_in(label)):
+        return READS
+    certain = acts(f"its label gives an order ({quoted(label)})")
+    maybe = doubt(f"its label may give an order ({quoted(label)})")
+    values = {address.last_word, *(value.casefold() for _, value in address.parameters)}
+    if is_only(label, "switches") and label.casefold() in values and not address.is_prose:
+        return certain
+    if _is_subject(order, address):
+        return maybe if order.is_certain else READS
+    if not order.is_certain:
+        is_record = address.is_resource or address.is_collection or address.shows_form
+        is_title = address.is_prose or address.names_view or (is_record and not order.plain)
+        return READS if is_title or not (order.is_strong or address.has_object) else maybe
+    if (order.verb.is_a("ends") and not address.order) or (address.has_object and not address.is_prose):
+        return certain
+    return READS if address.is_prose and not order.is_grave else maybe
+
+
+def _is_subject(order: Order, address: Address) -> bool:
+    """Whether the verb is what a page is about, or what a list is filtered by: `?status=trash`."""
+    return not address.has_id and any(
+        order.verb in terms_of(value[:200]) and says(key, "subjects") for key, value in address.parameters
+    )
+
+
+def _together(named: Verdict, labelled: Verdict, address: Address) -> Verdict:
+    """Two doubts settle it, unless the label may only repeat the page's title."""
+    order = address.order
+    if order and order.plain and not address.is_prose and named.effect is labelled.effect is Effect.DOUBT:
+        # `/api/delete` names nothing to delete, and is a page of a manual. `/stop` needs no object.
+        needs_object = order.is_grave or not order.is_strong
+        if address.has_object or order.has_object or not needs_object:
+            return acts(f"both its label and its URL give an order ({quoted(order.verb.text)})")
+    return gravest(named, labelled)
+
+
+def _weak_signs(evidence: Evidence, address: Address) -> Verdict:
+    if evidence.on_each_row and _is_unknown_verb(address.last_word, evidence.labels):
+        return doubt(f"each row has this label, and its URL ends in it ({quoted(address.last_word)})")
+    is_list = address.names_view or address.is_collection
+    if evidence.control and evidence.signed_in and address.parameters and not is_list:
+        entered = evidence.entered_in(address.parameters)
+        return doubt(entered.reason) if entered.effect else READS
+    return READS
+
+
+def _is_unknown_verb(word: str, labels: Sequence[str]) -> bool:
+    is_label = any(terms_of(label) == terms_of(word) for label in labels)
+    return is_label and not word.endswith("s") and not any(term.classes for term in terms_of(word))

@@ -1,0 +1,95 @@
+"""Judges a POST, or a message over a socket."""
+
+from collections.abc import Collection
+from itertools import starmap
+from urllib.parse import urlsplit
+
+from jslinks.policy.commands import Address, address_of, path_names
+from jslinks.policy.controls import View, view_of
+from jslinks.policy.evidence import Evidence
+from jslinks.policy.operations import Payload, operation_verdict, path_operation
+from jslinks.policy.signs import READS, Effect, Verdict, acts, doubt, gravest
+from jslinks.policy.words import GRAVE, LOOKS, is_only, says
+
+
+def judge_message(evidence: Evidence, control: Verdict, payload: Payload) -> Verdict:
+    named = _named(evidence, payload)
+    if evidence.loading and evidence.via == "script" and _records_consent(evidence, payload):
+        return READS
+    if named and named.effect is Effect.ACTS:
+        return named
+    if payload.graphql == {"query"}:
+        return READS
+    if evidence.carries_draft and named != READS:
+        return acts("it carries the text of an editor on the page")
+    if evidence.loading and evidence.via != "form":
+        return named if named and evidence.signed_in else READS
+    cues = evidence.control
+    view = view_of(cues) if cues else View.NO if evidence.via == "form" else View.LIKELY
+    if evidence.via == "form" and (view is View.NO or evidence.loading):
+        return acts("it submits a form by POST")
+    against = gravest(control, evidence.entered_in(payload.fields), named or READS)
+    if against.effect:
+        return acts(against.reason) if control.effect or view is View.NO else against
+    if named is None and says(" ".join(payload.operations) or path_operation(evidence.url), "reports"):
+        return acts("it reports to the site, and reads nothing")
+    if view is View.NO or (cues and cues.forced):
+        return doubt("its control is not one that only changes the view")
+    if named == READS or _only_turns_pages(payload, evidence.earlier, view):
+        return READS
+    is_opaque = payload.is_binary or any(
+        earlier.operations == payload.operations for earlier in evidence.earlier
+    )
+    if is_opaque and view is View.PLAIN and not evidence.signed_in:
+        return READS
+    return doubt("nothing in it says that it only reads")
+
+
+def _records_consent(evidence: Evidence, payload: Payload) -> bool:
+    """The answer to a cookie gate is kept in the crawl's own cookies."""
+    name = " ".join((*path_names(urlsplit(evidence.url).path), *payload.operations))
+    return says(name, "consents") and not says(name, *GRAVE)
+
+
+def _named(evidence: Evidence, payload: Payload) -> Verdict | None:
+    """What its operations say. A batch reads only if none of its parts is unknown."""
+    over_socket = evidence.via == "socket"
+    if payload.graphql:
+        return READS if over_socket else None
+    said = [operation_verdict(name, over_socket=over_socket) for name in payload.operations]
+    by_path = None if over_socket else operation_verdict(path_operation(evidence.url))
+    address = Address() if over_socket else address_of(evidence.url)
+    if address.verdict.effect is Effect.ACTS and (
+        by_path != READS or not address.order or address.order.is_grave
+    ):
+        return address.verdict
+    known = [verdict for verdict in said if verdict]
+    if not known:
+        # The path of an endpoint that serves many operations says nothing for one that is unknown.
+        return by_path if not said or by_path != READS or _are_data(payload) else None
+    verdict = gravest(*known, by_path if by_path and by_path.effect is Effect.ACTS else READS)
+    is_postback = any(key == "__EVENTARGUMENT" for key, _ in payload.fields)
+    return verdict if verdict.effect or len(known) == len(said) or is_postback else None
+
+
+def _are_data(payload: Payload) -> bool:
+    """`type` is as often a filter of a search as the name of an operation."""
+    types = {value for key, value in payload.fields if key.lower() in ("type", "target")}
+    return types.issuperset(payload.operations)
+
+
+def _is_position(key: str, value: str) -> bool:
+    """`page=2` is a place in a list, and `page=dashboard` is none."""
+    return (key == "start" or says(key, "paging")) and any(map(str.isdigit, value))
+
+
+def _only_turns_pages(payload: Payload, earlier: Collection[Payload], view: View) -> bool:
+    """Whether all that it says, or adds to a call of the page's load, is where in a list to look."""
+    if view is View.PLAIN and any(starmap(_is_position, payload.fields)):
+        return True
+    bases = [set(call.fields) for call in earlier if call.operations == payload.operations]
+    for base in bases or [set()]:
+        keys = {key for key, value in payload.fields if (key, value) not in base}
+        if keys and all(is_only(key, *LOOKS - {"views"}) or key == "start" for key in keys):
+            return True
+    return False
