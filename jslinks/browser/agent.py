@@ -20,10 +20,20 @@ _KEY = f"_{secrets.token_hex(8)}"
 _BUILT_INS = "Map,Set,WeakMap,WeakSet,Promise,Proxy,URL,URLSearchParams,Object,String,Number,Event,CSS"
 _PEEK_SECONDS = 1.0
 
-WORKER_SOURCE = f"""WebSocket.prototype.send = new Proxy(WebSocket.prototype.send, {{
-    apply: (send, socket, args) => self.{_KEY} ? undefined : Reflect.apply(send, socket, args) }});
-    delete self.WebSocketStream; delete self.WebTransport;"""
-MUTE_WORKER_SOURCE = f"Object.defineProperty(self, '{_KEY}', {{value: true}});"
+WORKER_BINDING = f"{_KEY}_announce"
+# A worker has no prompt to wait in, so each socket message is queued until the host has answered for it.
+WORKER_SOURCE = f"""{{
+    const [announce, queue] = [self.{WORKER_BINDING}, []];
+    Object.defineProperty(self, "{_KEY}", {{value: (answer) => queue.shift()(answer?.send)}});
+    WebSocket.prototype.send = new Proxy(WebSocket.prototype.send, {{
+        apply(send, socket, [data]) {{
+            queue.push((maySend) => maySend && Reflect.apply(send, socket, [data]));
+            const request = {{via: "socket", method: "GET", url: socket.url}};
+            announce(JSON.stringify({{...request, body: typeof data === "string" ? data : "\\0"}}));
+        }},
+    }});
+    delete self.WebSocketStream; delete self.WebTransport;
+}}"""
 
 
 @cache
@@ -48,6 +58,11 @@ def storage_source(by_origin: dict[str, dict[str, str]]) -> str:
             for (const [name, value] of Object.entries(items)) localStorage.setItem(name, value);
         }}
     }} catch {{}}"""
+
+
+def worker_answer_source(answer: str) -> str:
+    """A script that gives a worker the guard's answer for its oldest socket message."""
+    return f"{_KEY}({answer})"
 
 
 def is_announcement(message: str) -> bool:

@@ -53,9 +53,9 @@ class Calls:
         url, via = told["url"], told["via"]
         evidence = self._evidence(url, told["method"], told.get("body") or "", loading)._replace(
             via=via,
-            control=Cues.of(told["control"]) if told["control"] else None,
-            entered=[Cues.of(field) for field in told["entered"]],
-            carries_draft=told["draft"],
+            control=Cues.of(told["control"]) if told.get("control") else None,
+            entered=[Cues.of(field) for field in told.get("entered", ())],
+            carries_draft=told.get("draft", False),
         )
         link = normalise(told.get("link") or url) or url
         send = False

@@ -223,7 +223,7 @@ def replayed_page():
 def socket_pages(url):
     def talker(name):
         return f"""const socket = new WebSocket('{url}');
-            socket.onopen = () => socket.send('hello from {name}');
+            socket.onopen = () => ['delete_all', 'hello from {name}'].forEach((text) => socket.send(text));
             const talk = () => socket.send('write from {name}');"""
 
     def worker(name):
@@ -290,7 +290,7 @@ def test_a_replay_repeats_the_posts_of_the_first_load(looked):
     assert looked.site.targets.count("/case/replayed") == 1
 
 
-def test_a_socket_says_nothing_for_a_control_that_acts(looked):
+def test_sockets_carry_no_order_at_load_or_after_it(looked):
     assert set(looked.messages) == {"hello from page", "hello from worker", "hello from inner worker"}
 
 

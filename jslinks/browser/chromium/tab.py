@@ -1,16 +1,18 @@
 """One warm tab, in a browser context of its own."""
 
 import asyncio
+import json
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from typing import Any, NamedTuple, Self
 
 from jslinks.browser.agent import (
-    MUTE_WORKER_SOURCE,
+    WORKER_BINDING,
     WORKER_SOURCE,
     agent_source,
     is_announcement,
     storage_source,
+    worker_answer_source,
 )
 from jslinks.browser.chromium.cdp import Session
 from jslinks.browser.chromium.interception import Interception, request_of
@@ -67,7 +69,6 @@ class ChromiumTab:
         self.draw = (lambda: pacer.draw(self.session)) if pacer else None
         self._storage = ("", "")
         self._cookies: list[BrowserCookie] = []
-        self._workers: list[Session] = []
         self._remote_frames: list[Session] = []
 
     async def open(self) -> Self:
@@ -132,17 +133,19 @@ class ChromiumTab:
         self.lingers = True
         self._interception.add_frame(self.watch, event["targetInfo"]["targetId"])
         if event["targetInfo"]["type"] == "worker":
-            self._workers.append(session)
             self.databases.add(origin(self._url))  # the agent does not see what a worker stores
             session.spawn(self._adopt_children(session))
-            session.post(
-                "Runtime.evaluate",
-                expression=WORKER_SOURCE + ("" if self.watch.loading else MUTE_WORKER_SOURCE),
-            )
+            session.on("Runtime.bindingCalled", lambda call: self._answer_worker(session, call["payload"]))
+            session.post("Runtime.addBinding", name=WORKER_BINDING)
+            session.post("Runtime.evaluate", expression=WORKER_SOURCE)
         else:
             self._remote_frames.append(session)
             await self._instrument(session)
         session.post("Runtime.runIfWaitingForDebugger")
+
+    def _answer_worker(self, worker: Session, announcement: str) -> None:
+        self.watch.requests.append((json.loads(announcement)["url"], "api", "GET"))
+        worker.post("Runtime.evaluate", expression=worker_answer_source(self.watch.hear(announcement)))
 
     def _answer_dialog(self, event: Message) -> None:
         text = self.watch.hear(event["defaultPrompt"]) if is_announcement(event["message"]) else ""
@@ -197,7 +200,7 @@ class ChromiumTab:
                 await self._move_mouse(type="mouseMoved", x=-1, y=-1)
             await self.session.send("Page.navigate", url="about:blank")
             self.lingers = self.watch.saw_write = self._pointed = False
-            self._url, self._workers, self._remote_frames = "", [], []
+            self._url, self._remote_frames = "", []
             self._interception.forget_frames(self.watch)
         if must_wipe:
             await self._wipe()
@@ -246,10 +249,6 @@ class ChromiumTab:
 
     async def end_loading(self) -> None:
         self.watch.loading = False
-        muting = [worker.send("Runtime.evaluate", expression=MUTE_WORKER_SOURCE) for worker in self._workers]
-        if muting:
-            with suppress(TimeoutError):  # a busy worker does this before it takes its next message
-                await asyncio.wait_for(asyncio.gather(*muting, return_exceptions=True), 1)
 
     async def resize(self, size: tuple[int, int]) -> None:
         if size != self._size:
