@@ -16,11 +16,15 @@ from benchmarks.harness.measure import measure
 from benchmarks.harness.table import print_table, progress
 from jslinks.browser.locate import find_chromium
 from jslinks.exporters.json import JsonExporter, JsonLinesExporter
+from jslinks.exporters.store import plain_link
+from jslinks.frontier.contract import Task, blank_record
 from jslinks.model.record import Link, Record
 
-FORMATS = ("json", "jsonl", "csv", "txt", "sitemap", "graphml", "html")
+FORMATS = ("json", "jsonl", "csv", "pages", "txt", "sitemap", "graphml", "html")
 LINKS_PER_PAGE = 100
 ORIGIN = "https://shop.example"
+
+_PLAIN_LINK = plain_link(ORIGIN, element="a")
 
 # The harness samples memory twice a second, which misses a short run's peak.
 _JSLINKS_WITH_PEAK = """
@@ -59,39 +63,27 @@ def records(links: int, seed: int = 0) -> Iterator[Record]:
         others = [(page + 1) % pages, *chance.sample(range(pages), min(pages, 29))]
         related = [_link(address(n), f"Product {n}", hidden=n % 5 == 1) for n in others]
         own = [_link(f"{address(page)}?photo={n}", f"Photo {n}", hidden=n < 5) for n in range(30)]
-        yield Record(
-            url=address(page),
-            status=404 if page % 50 == 49 else 200,
-            content_type="text/html",
-            depth=len(str(page)) if page else 0,
-            referrer=address(page - 1) if page else None,
-            title=f"Product {page}",
-            canonical=None,
-            noindex=False,
-            not_found=page % 50 == 49,
-            rendered=True,
-            complete=True,
-            limits=[],
-            error=None,
-            controls={"found": 12, "tried": 12},
-            links=menu + related + own,
-        )
+        task = Task(address(page), len(str(page)) if page else 0, address(page - 1) if page else None)
+        yield blank_record(task) | {
+            "status": 404 if page % 50 == 49 else 200,
+            "content_type": "text/html",
+            "title": f"Product {page}",
+            "not_found": page % 50 == 49,
+            "rendered": True,
+            "complete": True,
+            "anchors": ["details", "reviews"],
+            "links": menu + related + own,
+        }
 
 
 def _link(url: str, text: str, *, hidden: bool) -> Link:
-    return Link(
-        url=url,
-        method="GET",
-        kind="page",
-        text=text,
-        internal=True,
-        nofollow=False,
-        found_by=["gesture" if hidden else "markup"],
-        hidden=hidden,
-        guessed=False,
-        skipped=None,
-        steps=[{"do": "click", "on": "nav > button:nth-child(2)", "text": "More"}] if hidden else [],
-    )
+    return _PLAIN_LINK | {
+        "url": url,
+        "text": text,
+        "found_by": ["gesture" if hidden else "markup"],
+        "hidden": hidden,
+        "steps": [{"do": "click", "on": "nav > button:nth-child(2)", "text": "More"}] if hidden else [],
+    }
 
 
 def _write_feed(path: Path, links: int, seed: int) -> Path:
@@ -120,6 +112,7 @@ def _time_commands(folder: Path, links: int) -> Iterator[tuple[object, ...]]:
         yield run(name, "export", feed, "-O", output, output=output)
     output = folder / "again.jsonl"
     yield run("jsonl, from a JSON array", "export", folder / "out.json", "-O", output, output=output)
+    yield run("audit", "audit", feed, "--fail-on=none")
     yield run("diff", "diff", feed, _write_feed(folder / "later.jsonl", links, seed=1), "--fail-on=none")
 
 
