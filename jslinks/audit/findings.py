@@ -87,12 +87,12 @@ class _Search:
         if not record["complete"] and not outcome.broken:
             self._finding(Kind.INCOMPLETE, url, "; ".join(describe_limits(record)) or "not read whole")
         for link in links_of(record):
-            if mention_of(link, outcome).use is not Use.NONE:
-                for kind, target, problem in self._faults(link, url):
+            if (mention := mention_of(link, outcome)).use is not Use.NONE:
+                for kind, target, problem in self._faults(link, records.rule(mention), url):
                     self._finding(kind, target, problem, link).add_holder(url, link)
 
-    def _faults(self, link: Link, page: str) -> Iterator[tuple[Kind, str, str]]:
-        url, ruling = link["url"], self._records.ruling(link, page)
+    def _faults(self, link: Link, ruling: Ruling, page: str) -> Iterator[tuple[Kind, str, str]]:
+        url = link["url"]
         if ruling.result is Result.BROKEN:
             yield Kind.BROKEN, url, _failure(ruling)
             return
@@ -100,10 +100,15 @@ class _Search:
             yield Kind.FRAGMENT, f"{url}#{fragment}", "the page has no such id or name"
         if ruling.result is Result.REDIRECT and _should_be_direct(link):
             yield Kind.REDIRECT, url, self._way(url, ruling)
-        if link["internal"] and link["method"] == "GET" and is_clickable(link):
+        if (
+            url not in self._plainly_linked
+            and link["internal"]
+            and link["method"] == "GET"
+            and is_clickable(link)
+        ):
             if not link["hidden"]:
                 self._plainly_linked.add(url)
-            elif url not in self._plainly_linked and url != without_fragment(page):
+            elif url != without_fragment(page):
                 yield Kind.HIDDEN, url, "no page has it in its plain HTML"
 
     def _way(self, url: str, ruling: Ruling) -> str:

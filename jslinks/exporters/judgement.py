@@ -45,6 +45,9 @@ class Ruling(NamedTuple):
     """Where its redirects end, if it has any."""
 
 
+_NOT_CHECKED = Ruling(Result.UNCHECKED)
+
+
 class Use(StrEnum):
     """What a visitor's browser does with a URL."""
 
@@ -92,7 +95,7 @@ class Judgement(Scratch, ABC):
 
     @abstractmethod
     def mentions(self) -> Iterable[Mention]:
-        """Those of every record, in any order, with or without repeats."""
+        """At least those that may be broken, in any order, with or without repeats."""
 
     def __contains__(self, url: str) -> bool:
         return self.outcome(url) is not UNCHECKED
@@ -160,8 +163,9 @@ class Judgement(Scratch, ABC):
         if use is not Use.NONE and not url.startswith(("http:", "https:")):
             return _rule_on_scheme(url.partition(":")[0])
         if method != "GET":  # the answer to a GET says nothing about a POST to the same URL
-            return Ruling(Result.UNCHECKED)
-        first = self.outcome(url)
+            return _NOT_CHECKED
+        if (first := self.outcome(url)) is UNCHECKED:
+            return _NOT_CHECKED
         final_url, end = self.follow(url)
         result, problem = Result.BROKEN, end.problem
         if not end.broken:
@@ -266,7 +270,7 @@ def _rule_on_request(status: int) -> Ruling:
 def _rule_on_scheme(scheme: str) -> Ruling:
     if scheme not in _COMMON_SCHEMES and (meant := nearest(scheme, _COMMON_SCHEMES)):
         return Ruling(Result.BROKEN, problem=f"{scheme}: is a misspelling of {meant}:")
-    return Ruling(Result.UNCHECKED)
+    return _NOT_CHECKED
 
 
 def _better_fonts(url: str) -> Iterator[str]:

@@ -23,6 +23,9 @@ class Answer(StrEnum):
     """The crawl did not ask, or the answer says nothing about the URL."""
 
 
+_BROKEN = (Answer.MISSING, Answer.FAILED)
+
+
 class Outcome(NamedTuple):
     answer: Answer = Answer.UNCHECKED
     status: int | None = None
@@ -34,7 +37,7 @@ class Outcome(NamedTuple):
 
     @property
     def broken(self) -> bool:
-        return self.answer in (Answer.MISSING, Answer.FAILED)
+        return self.answer in _BROKEN
 
 
 UNCHECKED = Outcome()

@@ -3,10 +3,12 @@
 from array import array
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from jslinks.exporters.judgement import Result
 from jslinks.exporters.outcome import PAGE_TYPES, Answer, is_start
+from jslinks.exporters.scratch import CACHED_URLS
 from jslinks.exporters.store import RecordStore
 from jslinks.model.record import Link, Record
 from jslinks.model.urls import origin
@@ -37,6 +39,7 @@ class Pages:
         self._followed: set[int] = set()
         self._passed_by: set[int] = set()
         self._named: set[int] = set()
+        self._chain = lru_cache(CACHED_URLS)(self._number_hops)
         starts, homes = [], []
         for record in records:
             self._read(record)
@@ -45,7 +48,7 @@ class Pages:
                 if record["content_type"] not in PAGE_TYPES and not records.outcome(record["url"]).location:
                     homes.append(f"{origin(record['url'])}/")  # a sitemap stands for its site's front page
         self._followed.update(map(self._number, starts))
-        self._depths = self._walk(self._number(hop) for url in starts + homes for hop in records.hops(url))
+        self._depths = self._walk(hop for url in starts + homes for hop in self._chain(url))
         # Not those that only a form leads to, such as search results: no link is meant to.
         self._may_be_orphans = {} if records.stopped else self._walk(self._named.difference(self._depths))
         self._has_root = not self._depths.keys().isdisjoint(self._inlinks)
@@ -75,23 +78,26 @@ class Pages:
     def _number(self, url: str) -> int:
         return self._numbers.setdefault(url, len(self._numbers))
 
+    def _number_hops(self, url: str) -> list[int]:
+        """A URL and those that it redirects to; none if it has no record."""
+        return list(map(self._number, self._records.hops(url))) if url in self._records else []
+
     def _read(self, record: Record) -> None:
-        records, own = self._records, self._number(record["url"])
-        outcome = records.outcome(record["url"])
+        own, outcome = self._number(record["url"]), self._records.outcome(record["url"])
         shows_links = record["content_type"] in PAGE_TYPES and not (outcome.location or outcome.broken)
         targets: set[int] = set()
         if not record["referrer"]:  # a file of a build folder
             self._named.add(own)
         for link in record["links"]:
             url = link["url"]
-            if link["method"] != "GET" or url not in records:
+            if link["method"] != "GET" or not (chain := self._chain(url)):
                 continue
             is_followed = link["kind"] == "page" and not link["skipped"]
-            (self._followed if is_followed else self._passed_by).add(self._number(url))
+            (self._followed if is_followed else self._passed_by).add(chain[0])
             if shows_links and is_clickable(link):
-                targets.update(map(self._number, records.hops(url)))
+                targets.update(chain)
             elif link["guessed"] or "sitemap" in link["found_by"]:
-                self._named.update(map(self._number, records.hops(url)))
+                self._named.update(chain)
         targets.discard(own)
         self._inlinks.update(targets)
         self._targets[own] = array("I", targets)
@@ -116,5 +122,5 @@ def is_clickable(link: Link) -> bool:
         and not link["guessed"]
         and link["element"] not in _UNSEEN_ELEMENTS
         and not _UNSEEN_EVIDENCE.issuperset(link["found_by"])
-        and not any(step["do"] == "submit" for step in link["steps"][-1:])
+        and not (link["steps"] and link["steps"][-1]["do"] == "submit")
     )

@@ -10,7 +10,7 @@ import orjson
 from jslinks.encoding import json_bytes
 from jslinks.exporters.fragments import is_dead, known_anchors
 from jslinks.exporters.judgement import MALFORMED, Judgement, Mention, Ruling, Use, mentions_of
-from jslinks.exporters.outcome import is_start
+from jslinks.exporters.outcome import Answer, is_start
 from jslinks.extract.headers import REDIRECTS
 from jslinks.frontier.contract import Task, blank_record
 from jslinks.frontier.stopped import STOPPED
@@ -56,7 +56,17 @@ class RecordStore(Judgement):
         return self.db.execute("SELECT 1 FROM record").fetchone() is not None
 
     def mentions(self) -> Iterator[Mention]:
+        query = "SELECT url FROM outcome WHERE answer IN (?, ?, ?)"
+        doubtful = {
+            url for (url,) in self.db.execute(query, (Answer.MISSING, Answer.FAILED, Answer.REDIRECT))
+        }
         for record in self:
+            # Most links lead to a page that works, or was not fetched.
+            record["links"] = [
+                link
+                for link in record["links"]
+                if link["kind"] != "page" or link["status"] or link["url"] in doubtful
+            ]
             yield from mentions_of(record, self.outcome(record["url"]))
 
     @cached_property
