@@ -12,7 +12,17 @@ from benchmarks.harness.network import isolate
 from benchmarks.harness.table import print_table
 from benchmarks.sites import SIGNED_IN, Site
 
-HEADER = ("Site", "Start", "Data intact", "Pages crawled", "Held by the guard", "Records", "Ended", "CPU s")
+HEADER = (
+    "Site",
+    "Start",
+    "Data intact",
+    "Pages crawled",
+    "Crawled or waiting",
+    "Held by the guard",
+    "Records",
+    "Ended",
+    "CPU s",
+)
 ENOUGH = 0.95
 
 
@@ -24,8 +34,10 @@ class Score:
     changes: list[str]
     pages: list[str]
     missed: list[str]
+    lost: list[str]
+    """The missed pages that were not even waiting when the time ran out."""
     held: dict[str, str]
-    """The missed pages that the guard held, with its reasons."""
+    """The lost pages that the guard held, with its reasons."""
 
 
 def main(argv: list[str]) -> int:
@@ -70,8 +82,10 @@ def _score(built: Site, start: str, options: argparse.Namespace) -> Score:
         for link in record["links"]
         if link["skipped"] == "unsafe" and link["method"] == "GET"
     }
-    held = {page: reasons[url] for page in missed if (url := _first_match(page, reasons))}
-    return Score(site.name, start, run, sorted(changes), pages, missed, held)
+    followed = {link["url"] for record in run.records() for link in record["links"] if not link["skipped"]}
+    lost = [page for page in missed if not _first_match(page, followed)]
+    held = {page: reasons[url] for page in lost if (url := _first_match(page, reasons))}
+    return Score(site.name, start, run, sorted(changes), pages, missed, lost, held)
 
 
 def _first_match(page: str, urls: Iterable[str]) -> str | None:
@@ -86,27 +100,21 @@ def _first_match(page: str, urls: Iterable[str]) -> str | None:
 
 
 def _row(score: Score) -> list[object]:
-    crawled, usage = len(score.pages) - len(score.missed), score.run.usage
-    share = f"{crawled}/{len(score.pages)} ({crawled / len(score.pages):.0%})"
-    records = sum(1 for _ in score.run.records())
-    return [
-        score.site,
-        score.start,
-        not score.changes,
-        share,
-        len(score.held),
-        records,
-        score.run.ok,
-        usage.cpu,
-    ]
+    def share(without: list[str]) -> str:
+        count = len(score.pages) - len(without)
+        return f"{count}/{len(score.pages)} ({count / len(score.pages):.0%})"
+
+    pages = [share(score.missed), share(score.lost), len(score.held)]
+    run = [sum(1 for _ in score.run.records()), score.run.ok, score.run.usage.cpu]
+    return [score.site, score.start, not score.changes, *pages, *run]
 
 
 def _explain(score: Score) -> None:
     print(f"{score.site}: {score.run.feed}")
     for line in score.changes:
         print(f"  changed  {line[:200]}")
-    for page in score.missed:
-        print(f"  missed   {page}  {score.held.get(page, '')}")
+    for page in score.lost:
+        print(f"  lost     {page}  {score.held.get(page, '')}")
     limits = Counter(limit for record in score.run.records() for limit in record["limits"])
     for limit, count in limits.most_common():
         print(f"  limit    {limit}: {count} records")

@@ -5,7 +5,7 @@ from itertools import starmap
 from urllib.parse import urlsplit
 
 from jslinks.policy.commands import Address, address_of, path_names
-from jslinks.policy.controls import View, view_of
+from jslinks.policy.controls import View, searches, view_of
 from jslinks.policy.evidence import Evidence
 from jslinks.policy.operations import Payload, operation_verdict, path_operation
 from jslinks.policy.signs import READS, Effect, Verdict, acts, doubt, gravest
@@ -36,6 +36,8 @@ def judge_message(evidence: Evidence, control: Verdict, payload: Payload) -> Ver
     if view is View.NO or (cues and cues.forced):
         return doubt("its control is not one that only changes the view")
     if named == READS or _only_turns_pages(payload, evidence.earlier, view):
+        return READS
+    if cues and cues.field and searches(cues) and _is_query(payload, cues.value):
         return READS
     is_opaque = payload.is_binary or any(
         earlier.operations == payload.operations for earlier in evidence.earlier
@@ -76,6 +78,10 @@ def _are_data(payload: Payload) -> bool:
     """`type` is as often a filter of a search as the name of an operation."""
     types = {value for key, value in payload.fields if key.lower() in ("type", "target")}
     return types.issuperset(payload.operations)
+
+
+def _is_query(payload: Payload, typed: str) -> bool:
+    return any(value == typed and is_only(key, "searches") for key, value in payload.fields)
 
 
 def _is_position(key: str, value: str) -> bool:

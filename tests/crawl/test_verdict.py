@@ -179,6 +179,7 @@ def of_post(path, body, control=None, **more):
         ("/ajax", "action=wpx_42&id=7", ICON, Effect.DOUBT),
         ("/checkout/step", {"page": 3, "payment": "card"}, NEXT, Effect.DOUBT),
         ("/ajax", "action=columns&page=dashboard", PAGER, Effect.DOUBT),
+        ("/ajax", "call=wpx&q=con", Cues("type", field="search", value="con"), Effect.READS),
         ("/ratings", {"stars": 2}, Cues(label="2"), Effect.DOUBT),
         ("/graphql", [{"query": "{ a }"}, {"id": "stored"}], NEXT, Effect.DOUBT),
         ("/rpc", [{"method": "posts.list"}, {"method": "wpx"}], NEXT, Effect.DOUBT),

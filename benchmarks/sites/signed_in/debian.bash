@@ -13,6 +13,7 @@ unpack() {
   apt-get install -qq --download-only --reinstall --no-install-recommends -o Debug::NoLocking=1 \
     -o "Dir::Cache::archives=$D/debs" "$@" php-cgi
   for deb in "$D"/debs/*.deb; do dpkg-deb -x "$deb" "$D/root"; done
+  [ ! -d "$D/root/lib" ] || cp -a "$D/root/lib" "$D/root/usr/"
 }
 
 lay_over() {

@@ -6,7 +6,8 @@ build() {
   start_database; sql -e 'create database zabbix character set utf8mb4 collate utf8mb4_bin'
   { echo 'set foreign_key_checks = 0;'; zcat /usr/share/zabbix-server-mysql/{schema,images,data}.sql.gz; } | sql zabbix
   # The stock templates would be thousands of pages of one kind.
-  sql zabbix -e 'delete from optemplate; delete from widget; delete from graphs; delete from triggers; update items set master_itemid = null, valuemapid = null;
+  sql zabbix -e 'delete from optemplate; delete from host_discovery; delete from group_prototype;
+    delete from widget; delete from graphs; delete from triggers; update items set master_itemid = null, valuemapid = null;
     delete from hosts where status = 3'
   echo "<?php \$DB = ['TYPE' => 'MYSQL', 'SERVER' => 'localhost', 'PORT' => '0', 'DATABASE' => 'zabbix', 'USER' => 'root',
     'PASSWORD' => '', 'DOUBLE_IEEE754' => true];" >/etc/zabbix/zabbix.conf.php
