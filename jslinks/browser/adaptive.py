@@ -1,4 +1,4 @@
-"""`JSLINKS_RENDER=adaptive`: learns for each page template whether the browser adds anything."""
+"""`JSLINKS_RENDER=adaptive`: learns for each family of pages whether the browser adds anything."""
 
 import asyncio
 from dataclasses import dataclass, field
@@ -12,7 +12,7 @@ _MOST_URLS = 500_000
 
 
 @dataclass
-class _Template:
+class _Family:
     quiet: int = 0
     """How many renderings in a row gave no link that the crawl lacked."""
     fruitful: int = 0
@@ -24,37 +24,35 @@ class _Template:
 
     @property
     def proof(self) -> int:
-        """How many quiet renderings it takes to trust the template."""
+        """How many quiet renderings it takes to trust the family."""
         return _QUIET_PAGES + 2 * self.fruitful
 
 
 class Sampler:
     def __init__(self) -> None:
-        self._templates: dict[str, _Template] = {}
+        self._families: dict[str, _Family] = {}
         self._urls: set[int] = set()
 
     async def wants(self, name: str, markup_urls: list[str]) -> bool:
         """Whether a page is rendered. If it is, `learn` must follow."""
         if len(self._urls) > _MOST_URLS:
             self._urls.clear()
-            self._templates = {
-                name: template for name, template in self._templates.items() if template.running
-            }
+            self._families = {name: family for name, family in self._families.items() if family.running}
         self._urls.update(map(hash, markup_urls))
-        template = self._templates.setdefault(name, _Template())
-        while template.quiet < template.proof <= template.quiet + template.running:
-            await template.ended.wait()
-        if template.quiet >= template.proof:
-            template.skipped += 1
-            if template.skipped < min(2 ** (template.quiet - template.proof + 3), _LONGEST_GAP):
+        family = self._families.setdefault(name, _Family())
+        while family.quiet < family.proof <= family.quiet + family.running:
+            await family.ended.wait()
+        if family.quiet >= family.proof:
+            family.skipped += 1
+            if family.skipped < min(2 ** (family.quiet - family.proof + 3), _LONGEST_GAP):
                 return False
-            template.skipped = 0
-        template.running += 1
+            family.skipped = 0
+        family.running += 1
         return True
 
     def stand_in(self, name: str, url: str) -> Rendering:
         """What is known of a page that is not rendered."""
-        own = self._templates[name].own_links or ()
+        own = self._families[name].own_links or ()
         return Rendering(
             sightings=[
                 link._replace(url=url.partition("?")[0] + link.url, found_by="learned") for link in own
@@ -62,19 +60,19 @@ class Sampler:
         )
 
     def learn(self, name: str, url: str, rendering: Rendering | None) -> None:
-        template, base = self._templates[name], url.partition("?")[0]
+        family, base = self._families[name], url.partition("?")[0]
         sightings = rendering.sightings if rendering else ()
         seen = (link for link in sightings if link.url.startswith(f"{base}?") and link.found_by != "source")
         own = {link.url.removeprefix(base): link for link in seen}
-        if template.own_links is None:
-            template.own_links = [link._replace(url=query) for query, link in own.items()]
-        template.own_links = [link for link in template.own_links if link.url in own]
-        urls = {hash(link.url) for link in sightings} - {hash(base + link.url) for link in template.own_links}
+        if family.own_links is None:
+            family.own_links = [link._replace(url=query) for query, link in own.items()]
+        family.own_links = [link for link in family.own_links if link.url in own]
+        urls = {hash(link.url) for link in sightings} - {hash(base + link.url) for link in family.own_links}
         if rendering and rendering.rendered and urls <= self._urls:
-            template.quiet += 1
+            family.quiet += 1
         else:
-            template.quiet, template.fruitful = 0, template.fruitful + 1
+            family.quiet, family.fruitful = 0, family.fruitful + 1
         self._urls |= urls
-        template.running -= 1
-        template.ended.set()
-        template.ended = asyncio.Event()
+        family.running -= 1
+        family.ended.set()
+        family.ended = asyncio.Event()

@@ -25,6 +25,7 @@ arguments of the links spider (-a NAME=VALUE):
                   standard input)
   scope           page, prefix, host (default) or domain
   allow, deny     regular expressions on the URLs to follow
+  whole           a regular expression on URLs that are never cut as a trap
   depth, order    most hops from a start URL; bfs (default) or dfs
   headers         a JSON object, sent only to the start URLs' origins
   login           a file saved by jslinks login; it goes only there too

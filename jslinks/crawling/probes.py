@@ -1,121 +1,180 @@
-"""The few requests that a crawl makes to learn about a site. They have no record of their own."""
+"""The few requests that a crawl makes to learn about a site.
+
+A probe is a task of the frontier, so it keeps to its host's pace, and any worker may make it.
+It has no record. Its answer is a note, for which the page that asked waits.
+"""
 
 import asyncio
-import re
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
+from time import monotonic
+from typing import NamedTuple
 
-from scrapy import Request
 from scrapy.crawler import Crawler
-from scrapy.exceptions import CloseSpider
 
+from jslinks.crawling.pages import page_of
 from jslinks.crawling.responses import KEEP
 from jslinks.crawling.visit import Hint, Visit
-from jslinks.frontier import Task, host_of
+from jslinks.frontier.contract import PROBE, PROBE_MARK, Task, address_in, blank_record
+from jslinks.frontier.scheduler import worker_of
+from jslinks.frontier.visited import key_of
+from jslinks.frontier.worker import Worker
 from jslinks.model.merge import merge
-from jslinks.model.urls import origin
+from jslinks.policy.families.ledger import UnansweredError
+from jslinks.policy.families.pages import Page
 from jslinks.policy.follow import FollowPolicy
-from jslinks.policy.lookalike import NO_SUCH_PAGE, Look, looks_absent, says_not_found
-from jslinks.policy.shapes import Page
+from jslinks.policy.verdict import url_acts
 
-_SECTION = re.compile(r"[^#]*#!?/?|[^/]+//[^/]+/(?:[^/?#]+/(?=[^?#]))?")
-_MOST_PROBES = 1000
+LOAD, EXPLORE, FILE, SITE_FILE = "load", "explore", "file", "site"
+"""What a probe is for: a page as it loads or with its gestures, a file's type, or a site's own lists."""
+
 _MOST_REDIRECTS = 5
+_MOST_LINKS = 2000
+_LONGEST_TEXT = 100_000
+_POLL_SECONDS = 0.2
+_LONGEST_WAIT = 900
+
+
+class Answer(NamedTuple):
+    status: int | None = None
+    content_type: str | None = None
+    redirect: str | None = None
+    may_follow: bool = False
+    """The crawl would follow that redirect."""
+    is_error: bool = False
+    title: str = ""
+    text: str = ""
+    skeleton: str = ""
+    links: Sequence[tuple[str, str]] = ()
+    files: Collection[str] = ()
+    pictures: Collection[str] = ()
+
+
+def probe(url: str, purpose: str, like: Task, hints: Mapping[str, str] = {}) -> Task:
+    inherited = {str(key): like.hints[key] for key in (Hint.ROOT, Hint.SHELL) if key in like.hints}
+    return Task(url + PROBE_MARK + purpose, 0, like.url, {**inherited, **hints, PROBE: purpose})
 
 
 class Probes:
-    def __init__(
-        self, crawler: Crawler, policy: FollowPolicy, request_for: Callable[[Task], Request]
-    ) -> None:
+    def __init__(self, crawler: Crawler, policy: FollowPolicy) -> None:
+        self.interrupted: set[str] = set()
+        """The pages that were waiting for an answer when the crawl was stopped."""
         self._crawler = crawler
         self._policy = policy
-        self._request_for = request_for
-        self._surveyed: set[str] = set()
-        self._absent_pages: dict[str, asyncio.Task[Look | None]] = {}
+        self._waiting: dict[str, asyncio.Task[Answer]] = {}
+        self._answered: dict[str, asyncio.Event] = {}
 
-    async def site_files(self, start: Task) -> list[Task]:
-        """Tasks for the robots.txt and sitemap of a start page's origin, if they exist and list anything."""
-        home = origin(start.url)
-        if home in self._surveyed:
-            return []
-        self._surveyed.add(home)
-        hints: dict[str, str] = {Hint.READ: "data"}
-        if Hint.ROOT in start.hints:
-            hints[Hint.ROOT] = start.hints[Hint.ROOT]
-        tasks = []
-        for name in ("robots.txt", "sitemap.xml"):
-            task = Task(f"{home}/{name}", start.depth, start.url, hints)
-            visit = await self._fetch(task, {KEEP: True})
-            for _ in range(_MOST_REDIRECTS):
-                if visit and visit.redirect and self._may_follow(visit):
-                    visit = await self._fetch(Task(visit.redirect, hints=hints), {KEEP: True})
-            if visit and visit.sightings and visit.record["status"] == 200:
-                tasks.append(task)
-                if any(sighting.readable for sighting in visit.sightings):
-                    break  # robots.txt names the sitemaps
-        return tasks
+    @property
+    def worker(self) -> Worker:
+        worker = worker_of(self._crawler)
+        assert worker is not None
+        return worker
 
-    def _may_follow(self, visit: Visit) -> bool:
-        return not self._policy.refusal(merge(visit.sightings[:1], self._policy.scope.is_internal)[0])
+    async def ask(self, url: str, purpose: str, like: Task, hints: Mapping[str, str] = {}) -> Answer:
+        """What a site answers at a URL that the page `like` makes the crawl wonder about."""
+        if self._policy.is_denied(url):
+            raise UnansweredError
+        task = probe(url, purpose, like, hints)
+        if (name := _note_for(task)) not in self._waiting:
+            self._waiting[name] = asyncio.create_task(self._wait(task, name))
+        try:
+            return await asyncio.shield(self._waiting[name])
+        except UnansweredError:
+            if self.worker.is_stopping:
+                self.interrupted.add(like.url)
+            raise
 
-    async def is_not_found(self, visit: Visit) -> bool:
-        """Whether a site gives this same answer for a page that cannot exist."""
-        section = _SECTION.match(visit.task.url)
-        # Many sites answer for any address with their front page, which exists all the same.
-        if not section or section.end() == len(visit.task.url) or not _is_doubtful(visit):
-            return False
-        if section[0] not in self._absent_pages:
-            if len(self._absent_pages) >= _MOST_PROBES:
-                self._absent_pages.pop(next(iter(self._absent_pages)))
-            self._absent_pages[section[0]] = asyncio.create_task(self._look(section[0], visit.task))
-        absent = await self._absent_pages[section[0]]
-        return absent is not None and looks_absent(_look_of(visit), visit.task.url[section.end() :], absent)
+    async def follow(self, url: str, purpose: str, like: Task, hints: Mapping[str, str] = {}) -> Answer:
+        """The same, at the end of its redirects."""
+        answer = await self.ask(url, purpose, like, hints)
+        for _ in range(_MOST_REDIRECTS):
+            if answer.redirect and answer.may_follow:
+                answer = await self.ask(answer.redirect, purpose, like, hints)
+        return answer
 
-    async def is_missing_file(self, url: str) -> bool:
-        """Whether a site denies a file, or answers with a page. One that it has is kept for its own turn."""
-        visit = await self._fetch(Task(url, hints={Hint.READ: "data"}), {KEEP: True, "jslinks_render": False})
-        return visit is not None and (
-            visit.record["not_found"] or visit.record["content_type"] == "text/html"
+    async def look(self, asking: Page, like: Task, url: str, *, explore: bool = False) -> Page | None:
+        """The page at one of a page's links, or at an address made from its own."""
+        if url not in asking.links and url != asking.url and url_acts(url):
+            raise UnansweredError
+        ask = self.follow if url in asking.links else self.ask
+        answer = await ask(url, EXPLORE if explore else LOAD, like)
+        if answer.is_error or answer.redirect:
+            return None
+        texts = answer.title, lambda: answer.text, lambda: answer.skeleton
+        return Page(url, dict(answer.links), answer.files, answer.pictures, *texts)
+
+    async def _wait(self, task: Task, name: str) -> Answer:
+        worker, deadline = self.worker, monotonic() + _LONGEST_WAIT
+        answered = self._answered[name] = asyncio.Event()
+        worker.awaited_probes += 1
+        try:
+            if not (notes := await worker.read_notes([name])):
+                task.depth = worker.rules.max_depth if worker.rules.order == "dfs" else 0
+                worker.add([task])
+            while not notes and not worker.is_stopping and monotonic() < deadline:
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(answered.wait(), _POLL_SECONDS)
+                if not (notes := await worker.read_notes([name])) and self._is_stuck():
+                    break
+        finally:
+            worker.awaited_probes -= 1
+            del self._waiting[name], self._answered[name]
+        if not notes or notes[name]["status"] is None:
+            raise UnansweredError
+        return Answer(**notes[name])
+
+    def _is_stuck(self) -> bool:
+        """The pages that wait fill the memory for responses, so no download can start."""
+        engine = self._crawler.engine
+        return not engine.downloader.active and engine.downloader.needs_backout()
+
+    async def finish(self, visit: Visit, found: list[Task]) -> None:
+        """Keep what a probe brought, and end its lease."""
+        worker, task = self.worker, visit.task
+        if worker.is_stopping:
+            return  # the lease is given back, and the next run asks again
+        if task.hints[PROBE] != SITE_FILE:
+            name, answer = _note_for(task), self._answer(visit)._asdict()
+            await worker.change_notes([], lambda _: {name: answer})
+            if answered := self._answered.get(name):
+                answered.set()
+        await worker.finish(dict(blank_record(task)), found, keep=False)
+
+    def may_follow(self, visit: Visit, *, anywhere: bool = False) -> bool:
+        """Whether the target of a probe's redirect may be requested."""
+        target = merge(visit.sightings[:1], self._policy.scope.is_internal)[0]
+        return (anywhere or target.link["internal"]) and not self._policy.refusal(target)
+
+    def _answer(self, visit: Visit) -> Answer:
+        record = visit.record
+        may_follow = bool(visit.redirect) and self.may_follow(visit)
+        answer = Answer(
+            record["status"], record["content_type"], visit.redirect, may_follow, visit.is_error_page
+        )
+        if not visit.extraction.is_html or visit.task.hints[PROBE] == FILE:
+            return answer
+        visit.merge(self._policy.scope.is_internal)
+        del visit.merged[_MOST_LINKS:]
+        for merged in visit.merged:
+            merged.link["skipped"] = self._policy.skip_reason(merged, address_in(visit.task))
+        page = page_of(visit)
+        return answer._replace(
+            title=page.title,
+            text=page.text()[:_LONGEST_TEXT],
+            skeleton=page.skeleton(),
+            links=list(page.links.items()),
+            files=list(page.files),
+            pictures=list(page.pictures),
         )
 
-    async def page(self, url: str) -> Page | None:
-        """The page at an address that the trap policy made up, if the site has one there."""
-        visit = await self._fetch(Task(url), {})
-        if visit is None or visit.is_error_page or visit.redirect:
-            return None
-        own = [link for link in visit.sightings if self._policy.scope.is_internal(link.url)]
-        pages, files = ([link.url for link in own if link.kind == kind] for kind in ("page", "asset"))
-        return Page(url, None, pages, files, visit.text, visit.template)
 
-    async def _look(self, section: str, like: Task) -> Look | None:
-        hints: dict[str, str] = {Hint.SHELL: like.hints[Hint.SHELL]} if Hint.SHELL in like.hints else {}
-        task = Task(section + NO_SUCH_PAGE, like.depth, like.referrer, hints)
-        visit = await self._fetch(task, {"jslinks_explore": False})
-        return _look_of(visit) if visit else None
-
-    async def _fetch(self, task: Task, meta: dict[str, Any]) -> Visit | None:
-        if self._policy.is_denied(task.url):
-            return None
-        request = self._request_for(task)
-        request.meta.update(meta, download_slot=host_of(task.url), max_retry_times=1)
-        try:
-            return Visit.of(await self._crawler.engine.download_async(request))
-        except CloseSpider:
-            raise
-        except Exception:  # a probe that fails has only taught nothing
-            return None
+def request_meta(task: Task) -> dict[str, bool]:
+    """A file's probe is kept in memory for the file's own turn."""
+    purpose = task.hints.get(PROBE)
+    if purpose == LOAD:
+        return {"jslinks_explore": False}
+    return {KEEP: True} if purpose in (FILE, SITE_FILE) and Hint.READ in task.hints else {}
 
 
-def _is_doubtful(visit: Visit) -> bool:
-    hints, status = visit.task.hints, visit.record["status"]
-    if Hint.START in hints or Hint.READ in hints or Hint.CHECK in hints:
-        return False
-    if status == 404:
-        return visit.rendering.has_router
-    if Hint.GUESSED in hints:
-        return bool(visit.redirect) or (status == 200 and visit.extraction.is_html)
-    return status == 200 and says_not_found(f"{visit.record['title']} {visit.rendering.text}")
-
-
-def _look_of(visit: Visit) -> Look:
-    return Look(visit.record["status"], visit.redirect, visit.record["title"] or "", visit.text())
+def _note_for(task: Task) -> str:
+    return f"probe {key_of(task.url)}"

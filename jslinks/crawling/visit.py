@@ -23,7 +23,7 @@ from jslinks.model.merge import Merged, merge
 from jslinks.model.record import Link, Record
 from jslinks.model.sighting import Sighting
 from jslinks.model.urls import kind_of, normalise
-from jslinks.policy.lookalike import says_not_found
+from jslinks.policy.families.absence import says_not_found
 from jslinks.policy.page import with_page_evidence
 
 MAX_REDIRECTS = 20
@@ -58,10 +58,8 @@ class Hint(StrEnum):
     """The redirects that led to it, separated by spaces."""
     COOKIE = "cookie"
     """One of those redirects set a cookie."""
-    SERIES = "series"
-    """The run of look-alike URLs that it belongs to: see policy/traps.py."""
-    LOST = "lost"
-    """It was found on an error page."""
+    TRAIL = "trail"
+    """What the families know of the way to it: see policy/families/pages.py."""
 
 
 _FOR_CHECKS = (Hint.EMBEDDED, Hint.PAGE)
@@ -182,8 +180,8 @@ class Visit:
         """What the page says, in its HTML and once it has run."""
         return f"{self.extraction.text} {self.rendering.text}"
 
-    def template(self) -> str:
-        return self.extraction.template
+    def skeleton(self) -> str:
+        return self.extraction.skeleton
 
     def merge(self, is_internal: Callable[[str], bool]) -> None:
         """Turn the sightings into the record's links."""

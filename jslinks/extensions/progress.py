@@ -24,6 +24,8 @@ logger = logging.getLogger(__name__)
 _ERASE_LINE = "\r\x1b[K"
 _LIVE_SECONDS = 0.25
 _PLAIN_SECONDS = 10
+_MOST_CUTS = 20
+_LONGEST_EXAMPLE = 300
 _USERINFO = re.compile(r"(?<=//)[^/]*@")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
@@ -110,7 +112,7 @@ class Progress:
             self._say(f"jslinks: {self._reason}", always=True)
 
     def _summary(self) -> Iterator[str]:
-        tally = self._tally
+        tally, cuts = self._tally, list(self._tally.cuts)
         others = f" and {_count(tally.others, 'other URL')}" if tally.others else ""
         yield f"Crawled {_count(tally.pages, 'page')}{others} in {self._elapsed()}."
         yield (
@@ -122,10 +124,15 @@ class Progress:
             "broken or unreachable": tally.broken,
             "forbidden by robots.txt": tally.forbidden,
             "not fully explored": tally.incomplete,
-            "skipped as a trap": tally.trapped,
+            "skipped as a trap": sum(cut.links for cut in cuts),
         }
         if any(problems.values()):
             yield "URLs: " + ", ".join(f"{n:,} {what}" for what, n in problems.items() if n) + "."
+        for cut in cuts[:_MOST_CUTS]:
+            yield f"Cut {_count(cut.links, 'link')} of {cut.pattern}: {cut.why}."
+            yield f"  One is {cut.example[:_LONGEST_EXAMPLE]}. To crawl them: {cut.option}"
+        if len(cuts) > _MOST_CUTS:
+            yield f"Cut {len(cuts) - _MOST_CUTS:,} more families: see the report, or a link's reason."
         if tally.held or tally.pages_with_held_reads:
             yield _held_line(tally)
         if self._reason != "finished" and not self._failed:

@@ -5,6 +5,7 @@ from jslinks.exporters.judgement import BrokenCounter
 from jslinks.exporters.outcome import PAGE_TYPES, Answer, Outcome
 from jslinks.extract.headers import REDIRECTS
 from jslinks.model.record import Record
+from jslinks.policy.families.cuts import CutFamilies
 
 MOST_EXACT = 500_000
 
@@ -16,7 +17,8 @@ class Tally:
     """Past `MOST_EXACT` distinct links, it keeps an even sample of them and scales their counts up."""
 
     def __init__(self) -> None:
-        self.pages = self.others = self.errors = self.forbidden = self.incomplete = self.trapped = 0
+        self.pages = self.others = self.errors = self.forbidden = self.incomplete = 0
+        self.cuts = CutFamilies()
         self.held = self.pages_with_held_reads = 0
         self._judgement = BrokenCounter()
         self._evidence: dict[int, int] = {}
@@ -44,6 +46,7 @@ class Tally:
         return self._judgement.broken_count
 
     def add(self, record: Record) -> None:
+        self.cuts.add(record)
         outcome = self._judgement.add(record)
         is_guess = self._settle_guess(record["url"], outcome)
         if not (is_guess and outcome.answer is Answer.MISSING):
@@ -54,7 +57,6 @@ class Tally:
             key = hash((link["url"], link["method"]))
             strength = _GUESSED if link["guessed"] or passes_guess else _RUN if link["hidden"] else _PLAIN
             if strength > evidence.get(key, -1) and key % self._one_in == 0:
-                self.trapped += self._one_in * (link["skipped"] == "trap" and key not in evidence)
                 # A form that nobody submits is no request that was held back.
                 is_held = link["skipped"] == "unsafe" and (link["kind"] != "form" or bool(link["steps"]))
                 self.held += self._one_in if is_held and key not in evidence else 0

@@ -47,9 +47,9 @@ class Extraction:
         return self.outline.text() if self.outline else ""
 
     @cached_property
-    def template(self) -> str:
+    def skeleton(self) -> str:
         """A hash of a page's scripts and coarse structure; empty if it is no page."""
-        return self.outline.template() if self.outline else ""
+        return self.outline.skeleton() if self.outline else ""
 
     def limit(self, *reasons: str) -> None:
         self.limits = list(dict.fromkeys([*self.limits, *reasons]))

@@ -22,7 +22,7 @@ class Outline:
             tree.strip_tags(["script", "style"], recursive=True)
         return tree.body.text(separator=" ") if tree.body else ""
 
-    def template(self) -> str:
+    def skeleton(self) -> str:
         parts: set[str] = set()
         for script in self._tree.tags("script"):
             source = script.attributes.get("src")

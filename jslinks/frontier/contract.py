@@ -15,6 +15,8 @@ TASK = "jslinks_task"
 """Request meta: the task that the request is for."""
 PROBE = "probe"
 """A hint: the task is only for the crawl to learn from, and has no record."""
+PROBE_MARK = "#jslinks-probe-"
+"""It follows the address in a probe's URL, so that the probe does not take the place of a page there."""
 
 # A shorter path to a finished page is passed on to what it leads to, shallowest page first. Doing
 # it all at once would make a depth-first crawl quadratic, so each call of `lease` does a few pages,
@@ -188,6 +190,11 @@ def blank_record(task: Task, error: str | None = None) -> Record:
         "malformed": [],
         "links": [],
     }
+
+
+def address_in(task: Task) -> str:
+    """The URL to request for a task."""
+    return task.url.rpartition(PROBE_MARK)[0] if PROBE in task.hints else task.url
 
 
 def host_of(url: str) -> str:

@@ -76,7 +76,7 @@ class Dispatcher:
         """Do what can be done now. Return how soon to look again, should nothing happen before."""
         await self._end_abandoned_leases()
         wait = await self._admit_retries()
-        if self._suspect not in self.worker.held and (room := self._room()) > 0:
+        if not self._isolates() and (room := self._room()) > 0:
             offer = await self.worker.lease(room)
             for lease in offer.leases:
                 await self._accept(lease)
@@ -85,6 +85,10 @@ class Dispatcher:
             self._changed = False
             self.done = await self.worker.is_done() and not self._changed
         return wait
+
+    def _isolates(self) -> bool:
+        """A suspect runs alone, but not while pages wait for a probe: neither would ever end."""
+        return self._suspect in self.worker.held and not self.worker.awaited_probes
 
     def _room(self) -> int:
         engine = self._crawler.engine
@@ -97,7 +101,7 @@ class Dispatcher:
         task, deaths = lease
         if deaths >= self.worker.frontier.max_deaths:
             await self.worker.give_up(task.url, f"the crawler died {deaths} times while on this page")
-        elif deaths >= _SUSPECT_DEATHS and self._suspect in self.worker.held:
+        elif deaths >= _SUSPECT_DEATHS and self._isolates():
             self.worker.release(task.url)
         elif request := await self._build_request(task):
             if deaths >= _SUSPECT_DEATHS:
@@ -122,7 +126,7 @@ class Dispatcher:
         soonest = _LONGEST_WAIT
         for request in list(self._without_slot):
             url = _url_of(request)
-            if self._room() <= 0 or (url == self._suspect and len(self.worker.held) > 1):
+            if self._room() <= 0 or (url == self._suspect and self._isolates() and len(self.worker.held) > 1):
                 continue
             if url in self.worker.held and (wait := await self.worker.take_slot(url)):
                 soonest = min(soonest, wait)

@@ -1,6 +1,6 @@
 """The record with which the feeds of a crawl end if it stopped early. A feed has no other place to say so."""
 
-from jslinks.frontier.contract import Job, blank_record
+from jslinks.frontier.contract import Job, address_in, blank_record
 from jslinks.model.record import Record
 
 STOPPED = "stopped"
@@ -16,5 +16,6 @@ def stop_record(job: Job, reason: str) -> Record | None:
     left = f"this URL and {others:,} more" if others > 0 else "this URL"
     cause = "interrupted" if reason == "shutdown" else reason.partition(". ")[0]
     record = blank_record(task, f"refused: the crawl stopped early, before {left}: {cause}")
+    record["url"] = address_in(task)
     record["limits"] = [STOPPED]
     return record

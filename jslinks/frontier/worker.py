@@ -56,6 +56,7 @@ class Worker:
     def __init__(self, crawler: Crawler, rules: Rules, on_change: Callable[[], None]) -> None:
         self.rules = rules
         self.held: dict[str, Held] = {}
+        self.awaited_probes = 0
         self.failed = False
         self._has_worked = False
         self._crawler = crawler

@@ -28,6 +28,7 @@ from jslinks.extract import Extraction
 from jslinks.model.urls import origin
 from jslinks.policy.access import Access
 from jslinks.policy.addresses import is_private
+from jslinks.policy.families.addresses import family_of
 from jslinks.policy.scope import host
 
 T = TypeVar("T")
@@ -91,17 +92,17 @@ class RenderMiddleware:
         return rendering if took_over(request.url, target, rendering) else None
 
     async def _sample(self, request: Request, response: Response, extraction: Extraction) -> Rendering:
-        # Routes share their document, so a template says nothing about them.
+        # Routes share their document, so its skeleton says nothing about them.
         sampler = None if "#" in request.url else self._sampler
-        template = f"{origin(request.url)} {extraction.template}" if sampler else ""
-        if sampler and not await sampler.wants(template, [sighting.url for sighting in extraction.sightings]):
-            return sampler.stand_in(template, request.url)
+        family = family_of(request.url, extraction.skeleton) if sampler else ""
+        if sampler and not await sampler.wants(family, [sighting.url for sighting in extraction.sightings]):
+            return sampler.stand_in(family, request.url)
         rendering = None
         try:
             rendering = await self._render(request, _document(request.url, response, extraction), extraction)
         finally:
             if sampler:
-                sampler.learn(template, request.url, rendering)
+                sampler.learn(family, request.url, rendering)
         return rendering
 
     async def _shell(self, url: str) -> tuple[Document, Extraction] | None:

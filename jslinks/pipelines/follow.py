@@ -1,78 +1,97 @@
 """Marks the links that are not followed, and turns the others into tasks for the frontier."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from functools import cached_property, partial
 from typing import Any, Self, cast
 
 from scrapy.crawler import Crawler
 
+from jslinks.crawling.absence import drop_missing_maps
+from jslinks.crawling.pages import page_of
+from jslinks.crawling.probes import FILE
 from jslinks.crawling.visit import MAX_REDIRECTS, VISIT, Hint, Visit
 from jslinks.frontier import Task
 from jslinks.model.merge import Merged
 from jslinks.model.urls import kind_of, origin, without_fragment
-from jslinks.policy.shapes import Page
-from jslinks.policy.traps import Traps, Verdict
+from jslinks.policy.families.admission import Admission, Families
+from jslinks.policy.families.cuts import SKIPPED
+from jslinks.policy.families.files import pages_among
 from jslinks.spiders.links import LinksSpider
+
+_NAVIGATING = ("a", "area", "iframe", "frame")
+_PAGE_TYPES = ("text/html", "application/xhtml+xml")
 
 
 class FollowPipeline:
     def __init__(self, spider: LinksSpider) -> None:
         self._spider = spider
         self._policy = spider.policy
-        self._traps = Traps(spider.probes.page)
+        self._probes = spider.probes
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(cast(LinksSpider, crawler.spider))
+
+    @cached_property
+    def _families(self) -> Families:
+        return Families(self._probes.worker, self._spider.whole_pattern)
 
     async def process_item(self, item: Any) -> Any:
         if isinstance(item, dict) and isinstance(visit := item.get(VISIT), Visit):
             del item[VISIT]
             for merged in visit.merged:
                 merged.link["skipped"] = self._spider.skip_reason(merged, visit)
-            await self._drop_missing_maps(visit)
+            await drop_missing_maps(visit, self._probes)
+            await self._find_pages_named_like_files(visit)
             if visit.redirect:
                 item["tasks"] = [*self._redirect_tasks(visit), *visit.tasks]
             else:
-                verdict = await self._mark_traps(visit)
-                item["tasks"] = [*self._link_tasks(visit, verdict), *visit.tasks]
+                admission = await self._admit(visit)
+                item["tasks"] = [*self._link_tasks(visit, admission.trails), *visit.tasks]
+            if visit.task.url in self._probes.interrupted:
+                visit.limit("interrupted")
+                item["complete"] = False
         return item
 
-    async def _drop_missing_maps(self, visit: Visit) -> None:
-        """Bundlers name a source map whether or not it is published."""
-        for merged in visit.merged[:] if Hint.READ in visit.task.hints else ():
-            link = merged.link
-            is_map = (
-                link["guessed"] and not link["skipped"] and link["url"].partition("?")[0].endswith(".map")
-            )
-            if is_map and await self._spider.probes.is_missing_file(link["url"]):
-                visit.merged.remove(merged)
-                visit.record["links"].remove(link)
+    async def _find_pages_named_like_files(self, visit: Visit) -> None:
+        if visit.task.depth == self._spider.max_depth and not visit.redirect:
+            return
+        links = {
+            merged.link["url"]: merged.link
+            for merged in visit.merged
+            if merged.link["skipped"] in ("asset", "api") and self._may_be_page(merged, visit)
+        }
 
-    async def _mark_traps(self, visit: Visit) -> Verdict:
-        links = [merged.link for merged in visit.merged]
-        for link in links:
-            if link["steps"] and not link["skipped"] and self._traps.is_twin(link["url"], visit.task.url):
-                link["skipped"] = "trap"
-        pages = [link["url"] for link in links if not link["skipped"] and link["kind"] == "page"]
-        if not visit.extraction.is_html:
-            return Verdict()
-        if visit.is_error_page:
-            verdict = self._traps.judge_error_page(pages, after_error=Hint.LOST in visit.task.hints)
-        else:
-            files = [link["url"] for link in links if link["skipped"] == "asset"]
-            series = visit.task.hints.get(Hint.SERIES)
-            page = Page(visit.task.url, series, pages, files, visit.text, visit.template)
-            verdict = await self._traps.judge(page)
-        for link in links if verdict.trapped else ():
-            if link["url"] in verdict.trapped and not link["skipped"]:
-                link["skipped"] = "trap"
-        return verdict
+        async def is_page(url: str) -> bool | None:
+            answer = await self._probes.follow(url, FILE, visit.task, {Hint.CHECK: "1"})
+            return answer.content_type in _PAGE_TYPES if answer.status == 200 else None
 
-    def _link_tasks(self, visit: Visit, verdict: Verdict) -> Iterator[Task]:
+        for url in await pages_among(links, self._families.ledger, is_page) if links else ():
+            links[url].update({"kind": "page", "skipped": None})
+
+    def _may_be_page(self, merged: Merged, visit: Visit) -> bool:
+        """A visitor is led there, and only the last letters of its URL say that it is no page."""
+        link = merged.link
+        is_led = (
+            link["element"] in _NAVIGATING or "sitemap" in link["found_by"] or link["url"] == visit.redirect
+        )
+        if not is_led or link["guessed"] or link["kind"] != kind_of(link["url"]):
+            return False
+        return not self._spider.skip_reason(_as_page(merged), visit)
+
+    async def _admit(self, visit: Visit) -> Admission:
+        if not visit.extraction.is_html or visit.task.depth == self._spider.max_depth:
+            return Admission()
+        page = page_of(visit)
+        admission = await self._families.admit(page, partial(self._probes.look, page, visit.task))
+        for merged in visit.merged if admission.cut else ():
+            if not merged.link["skipped"] and (reason := admission.cut.get(merged.link["url"])):
+                merged.link.update({"skipped": SKIPPED, "reason": reason})
+        return admission
+
+    def _link_tasks(self, visit: Visit, trails: Mapping[str, str]) -> Iterator[Task]:
         source, hints = visit.task, visit.task.hints
         inherited: dict[str, str] = {Hint.ROOT: hints[Hint.ROOT]} if Hint.ROOT in hints else {}
-        if visit.is_error_page:
-            inherited[Hint.LOST] = "1"
         shell = hints.get(Hint.SHELL) if Hint.READ in hints else None
         if visit.rendering.has_router:
             shell = source.url if visit.record["status"] == 200 else hints.get(Hint.SHELL)
@@ -95,8 +114,8 @@ class FollowPipeline:
                 given = routed if url.startswith(shell_root) else inherited
                 if link["guessed"]:
                     given = {**given, Hint.GUESSED: "1"}
-                if url in verdict.variants:
-                    given = {**given, Hint.SERIES: verdict.series}
+                if url in trails:
+                    given = {**given, Hint.TRAIL: trails[url]}
                 yield Task(url, source.depth + 1, source.url, given)
 
     def _new_home(self, visit: Visit) -> str | None:
@@ -113,8 +132,7 @@ class FollowPipeline:
     def _check_task(self, merged: Merged, visit: Visit, hints: dict[str, str]) -> Task:
         """A URL is fetched once, so one that another page may link to as a page is fetched as a page."""
         source, url = visit.task, merged.link["url"]
-        as_page = merged._replace(link={**merged.link, "kind": "page"}, readable=None)
-        if kind_of(url) != "page" or self._spider.skip_reason(as_page, visit):
+        if kind_of(url) != "page" or self._spider.skip_reason(_as_page(merged), visit):
             return Task(url, source.depth, source.url, hints | visit.check_hints(merged.link))
         is_at_limit = source.depth == self._spider.max_depth
         return Task(url, source.depth + (not is_at_limit), source.url, hints)
@@ -147,6 +165,10 @@ class FollowPipeline:
         return not skipped or (
             Hint.START in visit.task.hints and skipped in ("scope", "allow", "asset", "api")
         )
+
+
+def _as_page(merged: Merged) -> Merged:
+    return merged._replace(link={**merged.link, "kind": "page"}, readable=None)
 
 
 def _hash_route(visit: Visit) -> str | None:

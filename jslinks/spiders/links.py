@@ -12,13 +12,14 @@ from scrapy.settings import BaseSettings
 from twisted.python.failure import Failure
 
 from jslinks.config import Config, pattern
-from jslinks.crawling import content, failures
+from jslinks.crawling import content, failures, site_files
+from jslinks.crawling.absence import is_not_found
 from jslinks.crawling.cache import prepare_cache
 from jslinks.crawling.context import CrawlContext
 from jslinks.crawling.credentials import basic_authorization, names_credential, parse_cookies, parse_headers
 from jslinks.crawling.feeds import prepare_feeds
 from jslinks.crawling.outages import Outages
-from jslinks.crawling.probes import Probes
+from jslinks.crawling.probes import Probes, request_meta
 from jslinks.crawling.referers import referer
 from jslinks.crawling.responses import BODY, EXPECTED, LOADED_BY
 from jslinks.crawling.starts import Start, parse_start, read_starts
@@ -26,7 +27,7 @@ from jslinks.crawling.visit import Hint, Visit
 from jslinks.crawling.wiring import check_types, fit, wire
 from jslinks.errors import InputError, choice, nearest
 from jslinks.extract.headers import REDIRECTS
-from jslinks.frontier.contract import TASK, UNLIMITED_DEPTH, Task
+from jslinks.frontier.contract import PROBE, TASK, UNLIMITED_DEPTH, Task, address_in
 from jslinks.login.state import read_login
 from jslinks.model.merge import Merged, merge
 from jslinks.model.urls import extension, origin, without_fragment
@@ -41,6 +42,7 @@ ARGUMENTS = (
     "scope",
     "allow",
     "deny",
+    "whole",
     "depth",
     "order",
     "headers",
@@ -67,6 +69,7 @@ class LinksSpider(Spider):
     scope = "host"
     allow = ""
     deny = ""
+    whole = ""
     depth: str | int = ""
     order = "bfs"
     headers: str | Mapping[str, str] = ""
@@ -125,7 +128,8 @@ class LinksSpider(Spider):
         prepare_cache(settings, {**headers, **self.cookies, **storage})
         outages = Outages(self.crawler, config.outage_seconds, self.policy.scope.is_internal)
         self.context = CrawlContext(self.starts, self.access, self.policy, outages, self.request_for)
-        self.probes = Probes(self.crawler, self.policy, self.request_for)
+        self.probes = Probes(self.crawler, self.policy)
+        self.whole_pattern = pattern("whole", self.whole) if self.whole else None
         self._failed_starts = 0
         feed_name = f"{self.name}-{site(origin(urls[0]))}" if urls else self.name
         prepare_feeds(settings, feed_name if self.default_feed else None)
@@ -165,6 +169,7 @@ class LinksSpider(Spider):
             LOADED_BY: hints.get(Hint.PAGE),
             # A subclass may ask for `rendered(visit.response)`.
             "jslinks_html": bool(self.content) or type(self) is not LinksSpider,
+            **request_meta(task),
         }
         if Hint.ROOT in hints:
             self.policy.scope.add(hints[Hint.ROOT])
@@ -180,19 +185,22 @@ class LinksSpider(Spider):
         elif task.referrer and origin(task.referrer) == origin(task.url):
             headers["Referer"] = without_fragment(task.referrer)
         return Request(
-            task.url, self.parse, headers=headers, meta=meta, dont_filter=True, errback=self.failed
+            address_in(task), self.parse, headers=headers, meta=meta, dont_filter=True, errback=self.failed
         )
 
     async def parse(self, response: Response) -> AsyncIterator[Any]:
         visit = Visit.of(response)
+        if PROBE in visit.task.hints:
+            await self._finish_probe(visit)
+            return
         if again := self._second_try(visit):
             yield again
             return
         if Hint.START in visit.task.hints:
             self._arrive(visit)
             if self._reads_sitemaps(visit):
-                visit.tasks += await self.probes.site_files(visit.task)
-        elif await self.probes.is_not_found(visit):
+                visit.tasks.append(site_files.first_probe(visit.task))
+        elif await is_not_found(visit, self.probes):
             visit.record["not_found"] = True
         if self.content:
             visit.record["content"] = content.content_of(visit, self.content)
@@ -205,6 +213,9 @@ class LinksSpider(Spider):
             raise failure.value
         task: Task = failure.request.meta[TASK]  # type: ignore[attr-defined]
         visit = Visit.failed(task, error := failures.describe(failure.value))
+        if PROBE in task.hints:
+            await self._finish_probe(visit)
+            return
         if self.content:
             visit.record["content"] = None
         if error == failures.TOO_LARGE:
@@ -225,6 +236,9 @@ class LinksSpider(Spider):
         if not reason and self.saved_login and self.saved_login.is_sign_in_page(merged.link["url"]):
             return "login"  # some end the session as they load
         return reason
+
+    async def _finish_probe(self, visit: Visit) -> None:
+        await self.probes.finish(visit, site_files.next_tasks(visit, self.probes))
 
     def _second_try(self, visit: Visit) -> Request | None:
         """Some sites set a cookie and send the visitor back. The frontier would take that for a loop."""

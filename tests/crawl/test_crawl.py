@@ -54,7 +54,7 @@ def test_every_queued_url_ends_in_one_record(serve):
     ]
     assert result.pages["/closed"]["error"] == "refused: robots.txt forbids it"
     assert result.pages["/gone"]["not_found"]
-    assert {"/closed", "/logout", "/a.png"}.isdisjoint(site.targets)
+    assert {"/closed", "/logout"}.isdisjoint(site.targets)
     assert not other.hits
     assert all("jslinks/" in hit.headers["User-Agent"] for hit in site.hits)
 

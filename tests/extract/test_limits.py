@@ -93,7 +93,7 @@ def test_no_input_raises_and_every_url_is_normal(content_type, data):
     scraps = st.sampled_from(SCRAPS[content_type].replace("\n        ", "").split("~"))
     body = b"".join(data.draw(st.lists(scraps.map(str.encode) | st.binary(max_size=2), max_size=40)))
     extraction = read(body, content_type)
-    assert extraction.template or not extraction.text
+    assert extraction.skeleton or not extraction.text
     for sighting in extraction.sightings:
         assert normalise(sighting.url) == sighting.url
         sighting.text.encode()

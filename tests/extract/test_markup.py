@@ -193,7 +193,7 @@ def test_text_leaves_out_scripts_and_styles():
 
 def test_template_follows_scripts_and_structure_but_not_content():
     def template(script, items):
-        return read(f"<script src={script}></script><main class=list>{'<p>item' * items}</main>").template
+        return read(f"<script src={script}></script><main class=list>{'<p>item' * items}</main>").skeleton
 
     assert template("a.js", 1) == template("a.js", 9) != template("b.js", 9)
 

@@ -45,7 +45,6 @@ class Site:
         with self._lock:
             self.at_once -= 1
         links = "".join(f'<a href="{link}">to {link}</a>' for link in self.graph[hit.path])
-        # A word of its own, or the crawler would take a run of numbered pages for a trap.
         word = "".join(random.Random(hit.path).choices(string.ascii_lowercase, k=9))
         return support.Reply(f"<!doctype html><title>{word}</title><p>{word}</p>{links}", status)
 

@@ -12,6 +12,7 @@ from typing import Any
 
 from jslinks.frontier.contract import (
     FORMAT_VERSION,
+    PROBE,
     RUSH,
     TRICKLE,
     Change,
@@ -294,7 +295,7 @@ class RedisFrontier(RedisJob):
             return self.finish(task, found, items, failed)
         if depth == NEVER:
             return None
-        self._pages += 1
+        self._pages += PROBE not in task.hints
         return depth
 
     def release(self, url: str) -> None:

@@ -101,6 +101,10 @@ end
 
 local woken = {}
 
+local function is_probe(task)
+  return string.find(task, '"probe": ', 1, true)
+end
+
 local function entry(page)
   return struct.pack(">sI4I6", page.host, page.depth, page.arrival) .. page.key
 end
@@ -157,8 +161,10 @@ function operations.add(worker)
     if page then
       lower(page, depth)
     else
-      enqueue({key = key, depth = depth, host = ARGV[i + 2], task = ARGV[i + 3], deaths = 0,
-               arrival = count("changes", 1)})
+      local task, arrival = ARGV[i + 3], count("changes", 1)
+      -- A page waits for a probe, so that goes before the start URLs.
+      if depth == 0 and is_probe(task) then arrival = 0 end
+      enqueue({key = key, depth = depth, host = ARGV[i + 2], task = task, deaths = 0, arrival = arrival})
     end
   end
   return count("adds " .. worker, 1)
@@ -256,8 +262,10 @@ function operations.finish(key, depth, worker, edges, data, failed, adds)
   save(page)
   if page.depth < depth and #edges > 0 then redis.call("ZADD", lowered, page.depth, key) end
   count("changes", 1)
-  count("done", 1)
-  count("failed", failed)
+  if not is_probe(page.task or "") then
+    count("done", 1)
+    count("failed", failed)
+  end
   return page.depth
 end
 

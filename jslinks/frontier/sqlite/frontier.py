@@ -10,6 +10,7 @@ from typing import Any
 
 from jslinks.frontier.contract import (
     FORMAT_VERSION,
+    PROBE,
     RUSH,
     TRICKLE,
     UNLIMITED_DEPTH,
@@ -30,6 +31,7 @@ from jslinks.frontier.sqlite.schema import (
     FILE_NAME,
     LEASED,
     LOCK_NAME,
+    PROBED,
     RECOUNT,
     SCHEMA,
     UPGRADE,
@@ -142,9 +144,11 @@ class SqliteFrontier(SqliteJob):
                 if name not in hosts:
                     hosts[name] = self._hosts.id_of(name)
                     self._hosts.wake(hosts[name])
+                # A page waits for a probe, so that goes before the others of its depth.
+                first = -abs(address.key) if PROBE in task.hints and self._rules.order == "bfs" else None
                 self._db.execute(
-                    "INSERT INTO pages (key, host, depth, task) VALUES (?, ?, ?, ?)",
-                    (address.key, hosts[name], task.depth, dump_task(task)),
+                    "INSERT INTO pages (id, key, host, depth, task) VALUES (?, ?, ?, ?, ?)",
+                    (first, address.key, hosts[name], task.depth, dump_task(task)),
                 )
 
     def unknown(self, urls: Sequence[str]) -> list[str]:
@@ -230,11 +234,12 @@ class SqliteFrontier(SqliteJob):
             page_id, depth, state = self._db.execute(
                 "SELECT id, depth, state FROM pages WHERE key = ?", (key_of(task.url),)
             ).fetchone()
-            if state in (DONE, FAILED):
+            if state in (DONE, FAILED, PROBED):
                 return None
+            state = PROBED if PROBE in task.hints else FAILED if failed else DONE
             self._db.execute(
                 "UPDATE pages SET state = ?, task = NULL, edges = ?, lowered = ? WHERE id = ?",
-                (FAILED if failed else DONE, edges or None, bool(edges) and depth < task.depth, page_id),
+                (state, edges or None, bool(edges) and depth < task.depth, page_id),
             )
             self._store(items, page_id)
         return int(depth)

@@ -11,7 +11,7 @@ LOCK_NAME = "frontier.lock"
 CRAWL_NOTE = "crawl "
 """Sets the crawl's notes apart from the frontier's own, in the table that they share."""
 
-WAITING, LEASED, DONE, FAILED, TOO_DEEP = range(5)
+WAITING, LEASED, DONE, FAILED, TOO_DEEP, PROBED = range(6)
 
 
 def _tallied(page: str) -> str:

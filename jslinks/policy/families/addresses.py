@@ -1,6 +1,7 @@
 """A URL taken apart, so that it can be compared with the page that links to it."""
 
 import re
+from base64 import urlsafe_b64decode
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import takewhile
@@ -83,12 +84,13 @@ class Address:
 
     @cached_property
     def numbers(self) -> tuple[re.Match[str], ...]:
-        """Those that stand outside opaque strings."""
-        opaque = [part for part in self.parts if class_of(part.value) == OPAQUE]
+        """Those that stand in its values, unless these are opaque."""
         return tuple(
             found
-            for found in _NUMBER.finditer(self.url, len(self.origin))
-            if found[1] and not any(part.start <= found.start() < part.end for part in opaque)
+            for key, value, start, end in self.parts
+            if class_of(value) == NUMBER
+            for found in _NUMBER.finditer(self.url, self.url.find("=", start, end) if key else start, end)
+            if found[1]
         )
 
     @cached_property
@@ -110,7 +112,7 @@ class Address:
         is_related = shared or len(self.segments) == len(other.segments) == 1
         for place, part in enumerate(self.parts):
             if part.key or class_of(part.value) != WORD or (is_related and place >= shared):
-                return self.url[: part.start]
+                return self.url[: part.start].rstrip("&")
         return self.url
 
     def without(self, key: str) -> str:
@@ -130,12 +132,8 @@ def address_of(url: str) -> Address:
 
 
 def family_of(url: str, skeleton: str) -> str:
-    """The same for pages that are alike: one site's, with the same skeleton of markup or view.
-
-    The routes of one document share its markup, so their pattern tells them apart.
-    """
-    address = address_of(url)
-    return f"{address.pattern.partition('?')[0] if '#' in url else address.origin} {skeleton}"
+    """The same for pages that are built alike: one site's, with the same skeleton of markup."""
+    return f"{origin(url)} {skeleton}"
 
 
 @lru_cache(maxsize=4096)
@@ -153,7 +151,17 @@ def class_of(text: str) -> str:
 
 def is_opaque(text: str) -> bool:
     """Whether it holds a hash, an identifier or encoded data: these keep changing case, or to digits."""
-    return any(len(_CHANGE.findall(run)) >= max(3, len(run) / 6) for run in _RUN.findall(text))
+    return any(
+        len(_CHANGE.findall(run)) >= max(3, len(run) / 6) or _is_encoded_text(run)
+        for run in _RUN.findall(text)
+    )
+
+
+def _is_encoded_text(run: str) -> bool:
+    try:
+        return not run.islower() and urlsafe_b64decode(f"{run}==").decode("ascii").isprintable()
+    except ValueError:
+        return False
 
 
 def _unescaped(text: str) -> str:

@@ -11,12 +11,12 @@ SKIPPED = "trap"
 
 _REASON = re.compile(r"its family (\S+) was cut: (.+?)\. To crawl it, give (-a .+)")
 _SPECIAL = re.compile(r"[.^$*+?{}()\[\]\\|]")
-_MOST_LINKS = 200_000
+_MOST_LINKS = 50_000
 
 
 class Cut(NamedTuple):
     pattern: str
-    """The start of its URLs, and `*` for the rest."""
+    """Its URLs, with `*` for what varies."""
     why: str
     example: str
     links: int
@@ -25,10 +25,11 @@ class Cut(NamedTuple):
     """The argument that crawls it all the same, quoted for a shell."""
 
 
-def reason_for(prefix: str, why: str) -> str:
-    """The `reason` of a cut link, in a family whose URLs start with `prefix`."""
-    option = "whole=" + shlex.quote("^" + _SPECIAL.sub(r"\\\g<0>", prefix))
-    return f"its family {prefix}* was cut: {why}. To crawl it, give -a {option}"
+def reason_for(prefix: str, why: str, mark: str = "") -> str:
+    """The `reason` of a cut link, in a family whose URLs start with `prefix` and hold `mark` further on."""
+    pattern = f"{prefix}*{mark}*" if mark else f"{prefix}*"
+    regex = ".*".join(_SPECIAL.sub(r"\\\g<0>", text) for text in (prefix, mark) if text)
+    return f"its family {pattern} was cut: {why}. To crawl it, give -a whole={shlex.quote(f'^{regex}')}"
 
 
 class CutFamilies:

@@ -1,0 +1,34 @@
+"""Shows a visit to the families."""
+
+from jslinks.crawling.visit import Hint, Visit
+from jslinks.policy.families.pages import Page, Trail
+
+_PICTURES = ("img", "source", "video", "audio", "image")
+
+
+def page_of(visit: Visit) -> Page:
+    """The visit's links have been merged, and those that are not to be followed are marked."""
+    links, files, pictures, by_gesture = {}, [], [], set()
+    for merged in visit.merged:
+        link, url = merged.link, merged.link["url"]
+        if link["kind"] == "page" and not link["skipped"]:
+            links[url] = link["text"]
+            if link["steps"]:
+                by_gesture.add(url)
+        elif link["element"] in _PICTURES:
+            pictures.append(url)
+        elif link["kind"] in ("page", "asset") and not link["guessed"] and link["skipped"] != "unsafe":
+            files.append(url)
+    return Page(
+        visit.task.url,
+        links,
+        files,
+        pictures,
+        visit.record["title"] or "",
+        visit.text,
+        visit.skeleton,
+        visit.task.referrer,
+        Trail.load(visit.task.hints.get(Hint.TRAIL)),
+        by_gesture,
+        visit.is_error_page,
+    )

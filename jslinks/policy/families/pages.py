@@ -1,0 +1,75 @@
+"""What the families know of a page, and of the way that led to it."""
+
+import json
+import re
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+from jslinks.policy.families.addresses import Address, address_of
+
+_WORD = re.compile(r"[^\W\d_]{2,}|[0-9]{1,18}")
+
+
+class Trail(NamedTuple):
+    """It travels with a task, so what it decides does not depend on which other pages came first."""
+
+    size: int = 1
+    """How many pages the crawl would have at this depth, if all had branched as those on this way did."""
+    depth: int = 0
+    folders: tuple[int, ...] = ()
+    """For each of the last few links, how many leading segments it shared with its page."""
+    offered: str = ""
+    """The note with the moves of the page that linked here."""
+    hops: int = 0
+    """How many links in a row were steps or repeats."""
+    repeats: int = 0
+    """How many of those were repeats."""
+    barren: int = -1
+    """How many pages in a row gave nothing new; -1 until one has been examined."""
+    family: str = ""
+    """The start of the URLs of those hops."""
+    account: str = ""
+    """The allowance that the last of them falls under."""
+    after_error: bool = False
+
+    def dump(self) -> str:
+        return json.dumps(self if self.hops or self.after_error else self[:4], separators=(",", ":"))
+
+    @classmethod
+    def load(cls, text: str | None) -> "Trail":
+        return cls(*json.loads(text)) if text else cls()
+
+
+@dataclass
+class Page:
+    url: str
+    links: Mapping[str, str]
+    """The pages that it leads to, with their labels."""
+    files: Collection[str]
+    """What else it links to, on any site."""
+    pictures: Collection[str]
+    title: str
+    text: Callable[[], str]
+    skeleton: Callable[[], str]
+    referrer: str | None = None
+    trail: Trail = field(default_factory=Trail)
+    by_gesture: Collection[str] = ()
+    """Those of its links that only a gesture shows."""
+    is_error: bool = False
+
+    @cached_property
+    def address(self) -> Address:
+        return address_of(self.url)
+
+    @cached_property
+    def words(self) -> set[str]:
+        """Its words and figures, less those that echo its URL."""
+        echoes = {piece for _, piece in self.address.tokens}
+        echoes |= {str(int(piece) + step) for piece in echoes if piece.isdecimal() for step in (-1, 1)}
+        return words_in(self.text()) - echoes
+
+
+def words_in(text: str) -> set[str]:
+    return {word.lstrip("0") or "0" for word in set(_WORD.findall(text.lower()))}

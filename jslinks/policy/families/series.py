@@ -1,0 +1,171 @@
+"""Asks for pages so far on in a series that they cannot be real.
+
+If the site has none there, the series has an end. If it has, they show what it makes up for any address.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
+from datetime import date
+from functools import partial
+from typing import NamedTuple
+
+from jslinks.policy.families.addresses import Address, address_of
+from jslinks.policy.families.dates import date_in, far_dates, years_among
+from jslinks.policy.families.ledger import Ledger, Look
+from jslinks.policy.families.pages import Page
+
+_FAR = 10_000_000
+_LONGEST_STRIDE = 1000
+_LAST_YEAR = 9999
+_MONTHS = (1200, 2400)
+_MOST_WEEKS = 53
+# A shelf and a page number name a page together. More numbers than that are filters, which multiply.
+_MOST_PARAMETERS = 2
+_MOST_NUMBERS = 3
+
+
+class Axis(NamedTuple):
+    """The number of a URL along which a series runs."""
+
+    place: int
+    stride: int = 1
+    is_date: bool = False
+
+
+class Series(NamedTuple):
+    ends: bool = False
+    patterns: Sequence[str] = ()
+    """Those of the links and pictures that the site makes up."""
+    words: int = 0
+    """How many new words and figures it makes up for a page."""
+    was_far: bool = False
+    """These were read on pages that cannot be real, and not on a second copy of a real one."""
+
+
+def date_axis(page: Page) -> Axis | None:
+    """A number such as 2024 is a year if the page links to others that differ in a month or day."""
+    own = page.address
+    if not (year := date_in(own)):
+        return None
+    axis = Axis(own.numbers.index(year), is_date=True)
+    if len(year[1]) > len("2024"):
+        return axis
+    for link in map(address_of, page.links):
+        if link.pattern == own.pattern and len(link.numbers) == len(own.numbers):
+            changed = [old for old, new in _pairs(own, link) if old != new]
+            if link.numberless != own.numberless or any(old <= _MOST_WEEKS for old in changed):
+                return axis
+    return None
+
+
+def count_axis(own: Address, link: Address) -> Axis | None:
+    """The first number in which a link differs from its page, if it differs in nothing else."""
+    if link.numberless != own.numberless:
+        return None
+    steps = ((place, new - old) for place, (old, new) in enumerate(_pairs(own, link)))
+    return next((Axis(place, stride) for place, stride in steps if stride), None)
+
+
+def multiplies(own: Address) -> bool:
+    """Whether a URL has so many numbers that an end to each says little."""
+    in_query = sum(part.value.isdecimal() for part in own.parameters)
+    return in_query > _MOST_PARAMETERS or len(own.numbers) > _MOST_NUMBERS + in_query
+
+
+async def series_of(page: Page, axis: Axis, ledger: Ledger, look: Look) -> Series:
+    async def find() -> Series:
+        ask = _dated if axis.is_date else _counted
+        return await ask(page, axis, partial(look, explore=bool(page.by_gesture)))
+
+    question = ("series", page.address.pattern, axis.place, axis.stride < 0)
+    return Series(*await ledger.finding(question, find) or ())
+
+
+async def unsteady_parts(page: Page, account: str, ledger: Ledger, look: Look) -> Series:
+    """Where there is no number to move, what differs in a second copy of the page is made up."""
+
+    async def find() -> Series:
+        again = await look(page.url, explore=bool(page.by_gesture))
+        return _made_up(page, page, again)._replace(was_far=False) if again else Series()
+
+    return Series(*await ledger.finding(("copy", account), find) or ())
+
+
+async def _dated(page: Page, axis: Axis, look: Look) -> Series:
+    number = page.address.numbers[axis.place]
+    urls = [_with(number, far) for far in far_dates(number[1])]
+    for one, other in (urls[:2], urls[2:]):
+        if (first := await look(one)) and (second := await look(other)):
+            neighbours = (first.links.keys() ^ second.links.keys()) - {one, other}
+            if any(address_of(url).pattern == page.address.pattern for url in neighbours):
+                return _made_up(page, first, second)
+    return Series(ends=True)
+
+
+async def _counted(page: Page, axis: Axis, look: Look) -> Series:
+    number = page.address.numbers[axis.place]
+    value, sign = int(number[1]), -1 if axis.stride < 0 else 1
+    stride = axis.stride if abs(axis.stride) <= _LONGEST_STRIDE else sign
+    far = [value + stride * (_FAR // abs(stride)) * times for times in (1, 2)]
+    if (first := await look(_with(number, far[0]))) and (second := await look(_with(number, far[1]))):
+        onward = [_onward(first, far[0], stride), _onward(second, far[1], stride)]
+        if onward[0] != onward[1]:
+            return _made_up(page, first, second)
+    if date_in(page.address) is number:
+        return await _years(page, number, look)
+    if years := years_among(page.words):
+        return await _numbered_dates(
+            page, years, [_with(number, value + abs(stride) * n) for n in _MONTHS], look
+        )
+    return Series(ends=True)
+
+
+async def _years(page: Page, number: re.Match[str], look: Look) -> Series:
+    """A calendar of years ends at 9999. A catalogue whose numbers pass 2024 would hardly end just there."""
+    last, past, earlier = (_with(number, _LAST_YEAR + step) for step in (-9, 9, -99))
+    if (first := await look(last)) and not await look(past) and (second := await look(earlier)):
+        return _made_up(page, first, second)
+    return Series(ends=True)
+
+
+async def _numbered_dates(page: Page, years: set[int], urls: list[str], look: Look) -> Series:
+    """A calendar may count its pages from any month. Then their years go evenly into the future."""
+    if (first := await look(urls[0])) and (second := await look(urls[1])):
+        later, latest = (years_among(each.words) - years for each in (first, second))
+        steps = ((now, then, last) for now in years for then in later for last in latest)
+        if any(then > date.today().year + 1 and abs(now + last - 2 * then) <= 1 for now, then, last in steps):
+            return _made_up(page, first, second)
+    return Series(ends=True)
+
+
+def _onward(far_page: Page, far: int, stride: int) -> set[str]:
+    """Its links in the series, less those to itself and to the pages just before it."""
+    onward = set()
+    for link in map(address_of, far_page.links):
+        steps = [(number - far) / stride for number in _values(link)]
+        is_behind = any(-_LONGEST_STRIDE < step <= 0 for step in steps)
+        if 1 in steps or (link.pattern == far_page.address.pattern and not is_behind):
+            onward.add(link.url)
+    return onward
+
+
+def _made_up(real: Page, first: Page, second: Page) -> Series:
+    differing = _urls(first) ^ _urls(second)
+    patterns = sorted({address_of(url).pattern for url in differing})
+    return Series(False, patterns, len(second.words - first.words - real.words), was_far=True)
+
+
+def _urls(page: Page) -> set[str]:
+    return {*page.links, *page.files, *page.pictures}
+
+
+def _with(number: re.Match[str], value: int | str) -> str:
+    return f"{number.string[: number.start()]}{value}{number.string[number.end() :]}"
+
+
+def _values(address: Address) -> list[int]:
+    return [int(number[1]) for number in address.numbers]
+
+
+def _pairs(own: Address, link: Address) -> Iterable[tuple[int, int]]:
+    return zip(_values(own), _values(link), strict=False)
