@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from scrapy.settings import BaseSettings
 
 RENDER_MODES = ("auto", "never", "adaptive")
+ENGINES = ("chromium", "firefox", "webkit")
 
 _PREFIX = "JSLINKS_"
 _NAMES = (
@@ -21,6 +22,7 @@ _NAMES = (
     "AVOID",
     "PAGE_TIMEOUT",
     "TABS",
+    "PORTABLE",
     "ALLOW_WRITES",
     "REDIS_URL",
     "CRAWL",
@@ -47,11 +49,16 @@ class Config:
     page_timeout: float
     outage_seconds: float
     tabs: int
+    engine: str
+    portable: bool
+    """Whether the browser is driven through Playwright's public API alone."""
     allow_writes: tuple[re.Pattern[str], ...]
 
     @classmethod
     def from_settings(cls, settings: "BaseSettings") -> Self:
         _refuse_misspellings(settings)
+        engine = choice("PLAYWRIGHT_BROWSER_TYPE", settings["PLAYWRIGHT_BROWSER_TYPE"] or "chromium", ENGINES)
+        portable = _TRUTH[choice("JSLINKS_PORTABLE", settings.get("JSLINKS_PORTABLE", False), _TRUTH)]
         return cls(
             render=choice("JSLINKS_RENDER", settings.get("JSLINKS_RENDER", "auto"), RENDER_MODES),
             explore=_TRUTH[choice("JSLINKS_EXPLORE", settings.get("JSLINKS_EXPLORE", True), _TRUTH)],
@@ -60,6 +67,8 @@ class Config:
             page_timeout=_positive(settings, "JSLINKS_PAGE_TIMEOUT", 60),
             outage_seconds=_positive(settings, "JSLINKS_OUTAGE_SECONDS", 300),
             tabs=math.ceil(_positive(settings, "JSLINKS_TABS", min(8, 2 * (os.cpu_count() or 1)))),
+            engine=engine,
+            portable=portable or engine != "chromium",
             allow_writes=_patterns(settings, "JSLINKS_ALLOW_WRITES"),
         )
 

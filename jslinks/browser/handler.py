@@ -1,64 +1,51 @@
 """The Playwright download handler. This is the only file that leans on scrapy-playwright's insides."""
 
 import asyncio
-import inspect
-from contextlib import suppress
+import logging
+import os
 from dataclasses import replace
-from functools import partial
-from pathlib import Path
-from tempfile import gettempdir
-from typing import Any, cast
+from functools import cached_property, partial
+from itertools import count
+from typing import Any
 
-from playwright.async_api import Browser, CDPSession
-from playwright.async_api import Error as PlaywrightError
+from playwright.async_api import BrowserContext, Error
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
-from scrapy_playwright.provider import BrowserProvider
 
-from jslinks.browser.chromium.cdp import Session
-from jslinks.browser.chromium.pacer import Pacer
-from jslinks.browser.chromium.pool import Connection, Pool
-from jslinks.browser.chromium.remains import Remains
+from jslinks.browser.chromium.launcher import Launcher
+from jslinks.browser.chromium.pool import Pool
 from jslinks.browser.egress import Egress
 from jslinks.browser.job import JOB_KEY, Job
-from jslinks.browser.launch import explain_failure, is_paced, launch_choices
+from jslinks.browser.portable.launch import explain_failure, portable_choices
+from jslinks.browser.portable.pool import PortablePool
 from jslinks.browser.renderer import Renderer
 from jslinks.browser.rendering import META_KEY, NoBrowserError, Rendering
-from jslinks.browser.tab import BrowserError, BrowserLostError, Message
+from jslinks.browser.tab import BrowserLostError
 from jslinks.config import Config
 
-_EVENTS = (
-    "Target.receivedMessageFromTarget",
-    "Target.detachedFromTarget",
-    "Fetch.requestPaused",
-    "Fetch.authRequired",
-)
-# Nothing is ever written there. Without it, Playwright makes a folder that outlives a killed driver.
-_NO_ARTIFACTS = {"artifacts_dir": Path(gettempdir(), "jslinks-no-artifacts")}
-_LAUNCH_ATTEMPTS = 2
-_CLOSE_SECONDS = 3
-_PING_SECONDS = 2
-_SILENCE_SECONDS = 30
+logger = logging.getLogger(__name__)
 
 
 class RenderHandler(ScrapyPlaywrightDownloadHandler):
-    """Takes a request that carries a job, and leaves a `Rendering` in its meta.
-
-    scrapy-playwright's settings and provider start or reach the browser; the tabs are ours.
-    """
+    """Takes a request that carries a job, and leaves a `Rendering` in its meta."""
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
+        self._own = own = Config.from_settings(crawler.settings)
+        self.config = replace(self.config, browser_type_name=own.engine)
         self._is_remote = bool(self.config.cdp_url or self.config.connect_url)
-        given = self.config.launch_options
-        self._choices = [{}] if self._is_remote else [_NO_ARTIFACTS | each for each in launch_choices(given)]
-        self._egress = Egress(given, is_remote=self._is_remote)
-        own = Config.from_settings(crawler.settings)
-        self._tabs = Pool(self._connect, own)
-        self._renderer = Renderer(self._tabs, own.tabs)
-        self._failure: NoBrowserError | None = None
+        self._egress = Egress(self.config.launch_options, is_remote=self._is_remote)
+        counted = partial(self.stats.inc_value, "playwright/browser_count")
+        self._tuned_pool = Pool(
+            Launcher(self.browser_provider_cls, self.config, self._egress, counted).connect, own
+        )
+        self._tuned = None if own.portable else Renderer(self._tuned_pool, own.tabs)
+        self._tuned_failure: NoBrowserError | None = None
+        self._portable = Renderer(PortablePool(self._new_context, own), own.tabs)
+        self._context_names = map(str, count())
+        self._has_warned = False
 
     async def _launch(self) -> None:
         """Nothing starts with the engine: a crawl with no scripted page needs no browser."""
@@ -68,95 +55,58 @@ class RenderHandler(ScrapyPlaywrightDownloadHandler):
         return Response(request.url, request=request)
 
     async def _render(self, job: Job) -> Rendering:
-        return await self._renderer.render(replace(job, profile=await self._egress.route(job.profile)))
-
-    async def _connect(self) -> Connection:
-        """Each browser has a driver of its own, so that the death of either is mended in the same way."""
-        for options in [] if self._failure else self._choices * _LAUNCH_ATTEMPTS:
-            config = replace(self.config, browser_type_name="chromium", launch_options=options)
-            provider, remains = self.browser_provider_cls(config), Remains()
+        job = replace(job, profile=await self._egress.route(job.profile))
+        if self._tuned:
             try:
-                await provider.start()
-                browser = await provider.launch_browser()
-                session = _browser_session(browser, await browser.new_browser_cdp_session(), remains)
-                if not self._is_remote:
-                    await remains.locate(session)
-            except BaseException as error:
-                await _quietly(provider.close())
-                if not isinstance(error, Exception):
-                    raise
-                self._failure = self._failure or NoBrowserError(explain_failure(error))
-            else:
-                self._failure = None
-                self.stats.inc_value("playwright/browser_count")
-                return Connection(
-                    session,
-                    partial(_disconnect, session, browser, provider, remains),
-                    self._is_remote,
-                    Pacer() if is_paced(options) else None,
-                    partial(self._egress.check, version=browser.version),
+                return await self._tuned.render(job)
+            except NoBrowserError as error:
+                self._tuned, self._tuned_failure = None, error
+        try:
+            if self._is_remote and not job.profile.private:
+                raise NoBrowserError(
+                    "only a local browser, or a remote Chromium, can be kept from private addresses"
                 )
-        assert self._failure
-        raise self._failure
+            rendering = await self._portable.render(job)
+        except NoBrowserError as error:
+            raise self._tuned_failure or error from None
+        if self._tuned_failure and not self._has_warned:
+            self._has_warned = True
+            logger.warning("Pages are rendered the slower, portable way, since %s", self._tuned_failure)
+        return rendering
+
+    async def _new_context(self, options: dict[str, Any]) -> BrowserContext:
+        await asyncio.shield(self._started)
+        try:
+            return (await self._create_browser_context(next(self._context_names), options)).context
+        except Error as error:
+            raise BrowserLostError(error.message) from None
+
+    @cached_property
+    def _started(self) -> asyncio.Future[None]:
+        return asyncio.ensure_future(self._start())
+
+    async def _start(self) -> None:
+        """Settles on the first browser that opens a context. scrapy-playwright restarts it if it dies."""
+        engine, failures = self.config.browser_type_name, []
+        # Playwright's driver makes the portable back end's requests, and should trust what Scrapy does.
+        if certificates := os.environ.get("SSL_CERT_FILE"):
+            os.environ["NODE_EXTRA_CA_CERTS"] = certificates
+        self.config = config = replace(self.config, startup_context_kwargs={})
+        await super()._launch()
+        for options in [{}] if self._is_remote else portable_choices(engine, config.launch_options):
+            config.launch_options = options
+            try:
+                return await (await self._create_browser_context("trial", {})).context.close()
+            except Error as error:
+                failures.append(error)
+                if browser := vars(self).pop("browser", None):
+                    browser.remove_listener("disconnected", self._browser_disconnected_callback)
+                    await browser.close()
+        raise NoBrowserError(explain_failure(engine, failures[-1]))
 
     async def _close(self) -> None:
-        await self._tabs.close()
+        await self._tuned_pool.close()
+        if "_started" in vars(self):
+            await asyncio.wait([self._started])
+            await super()._close()
         await self._egress.close()
-
-
-def _browser_session(browser: Browser, channel: CDPSession, remains: Remains) -> Session:
-    death = BrowserLostError("the browser died")
-
-    async def send(method: str, params: Message) -> Message:
-        try:
-            return await channel.send(method, params)
-        except Exception as error:
-            if (
-                isinstance(error, PlaywrightError)
-                and browser.is_connected()
-                and "Protocol error" in error.message
-            ):
-                raise BrowserError(error.message) from None
-            lose()
-            raise death from None
-
-    def lose(*_: object) -> None:
-        session.lose(death)
-
-    async def ping() -> None:
-        """Playwright tells nobody when its driver dies, or when the browser freezes."""
-        with suppress(TimeoutError):
-            while True:
-                await asyncio.sleep(_PING_SECONDS)
-                await asyncio.wait_for(session.send("Browser.getVersion"), _SILENCE_SECONDS)
-        remains.remove(driver_too=True)  # which also ends the commands that wait for it
-        lose()
-
-    session = Session(send)
-    for event in _EVENTS:
-        listener: Any = partial(session.dispatch, event)
-        listener.__signature__ = inspect.signature(listener)  # or Playwright works it out for every event
-        cast(Any, channel).on(event, listener)
-    browser.on("disconnected", lose)
-    session.spawn(ping())
-    return session
-
-
-async def _disconnect(
-    session: Session, browser: Browser, provider: BrowserProvider, remains: Remains
-) -> None:
-    session.lose(BrowserLostError("the browser was closed"))
-    closed = False
-    try:
-        closed = await _quietly(browser.close())
-    finally:
-        remains.remove(driver_too=not closed)
-    await _quietly(provider.close())
-
-
-async def _quietly(closing: Any) -> bool:
-    """Whether it closed: it may be dead already, or frozen."""
-    with suppress(Exception):
-        await asyncio.wait_for(closing, _CLOSE_SECONDS)
-        return True
-    return False

@@ -17,9 +17,6 @@ _FLAGS = (
     "--disable-software-rasterizer",
     "--autoplay-policy=user-gesture-required",
     "--dns-prefetch-disable",
-    # WebRTC would send datagrams past the gateway. The shell has its own name for the switch.
-    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
-    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
     # Frames of all sites in the tab's one process, which holds no secret that its pages may not have.
     "--disable-site-isolation-trials",
     # Optimised code ends with its page, so only what is very hot repays compiling.
@@ -83,14 +80,15 @@ _FEATURES = {
 _COMPLAINT = re.compile(r"\[pid=\d+\]\[err\] (.+)")
 
 
-def launch_choices(given: Mapping[str, Any]) -> list[dict[str, Any]]:
+def launch_choices(given: Mapping[str, Any], *, tuned: bool = True) -> list[dict[str, Any]]:
     """The launch options for each browser that is worth trying, the best first."""
     is_chosen = "channel" in given or "executable_path" in given
     paths = [] if is_chosen else installed_chromiums(windowed=not given.get("headless", True))
-    return [launch_options({**given, "executable_path": path}) for path in paths] or [launch_options(given)]
+    choices = [{**given, "executable_path": path} for path in paths] or [{**given}]
+    return [launch_options(choice, tuned=tuned) for choice in choices]
 
 
-def launch_options(given: Mapping[str, Any]) -> dict[str, Any]:
+def launch_options(given: Mapping[str, Any], *, tuned: bool = True) -> dict[str, Any]:
     """Playwright's launch options: the user's, over ours."""
     own_flags = list(given.get("args", ()))
     # Chromium heeds only the last list of features, so ours replace Playwright's, and the user's are joined.
@@ -105,7 +103,8 @@ def launch_options(given: Mapping[str, Any]) -> dict[str, Any]:
         **given,
     }
     can_pace = sys.platform == "linux" and "headless" in Path(options.get("executable_path") or "").name
-    return {**options, "args": [*_FLAGS, *(_PACING if can_pace else ()), *own_flags, *features]}
+    flags = [*_FLAGS, *(_PACING if can_pace else ())] if tuned else []
+    return {**options, "args": [*flags, *own_flags, *features]}
 
 
 def _features(switch: str, own_flags: list[str]) -> list[str]:

@@ -78,5 +78,3 @@ class Tab(Protocol):
 class Tabs(Protocol):
     def tab(self, job: Job) -> AbstractAsyncContextManager[Tab]:
         """Lends a tab with the job's profile. Raises NoBrowserError."""
-
-    async def close(self) -> None: ...

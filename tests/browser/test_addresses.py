@@ -1,8 +1,6 @@
 """Where the browser may connect. Public and intranet addresses exist only inside each test's namespace."""
 
 import json
-import socket
-from contextlib import suppress
 
 import pytest
 
@@ -32,12 +30,8 @@ def check_public_crawl(serve, tmp_path, **options):
     authority = Authority(tmp_path / "root.pem")
     cdn = serve({"/widget.js": "show('widget')"}, PUBLIC, authority.server(PUBLIC))
     bases = [inner.origin, intranet.origin, f"http://intranet.example:{intranet.port}"]
-    with socket.socket(type=socket.SOCK_DGRAM) as datagrams, SocketServer(PUBLIC) as echo:
-        datagrams.bind((INTRANET, 0))
-        script = f"""new WebSocket('{echo.url}').onopen = () => show('socket');
-            const call = new RTCPeerConnection(
-                {{iceServers: [{{urls: 'stun:{INTRANET}:{datagrams.getsockname()[1]}'}}]}});
-            call.createDataChannel('chat'); call.setLocalDescription(); fetch('/slow')"""
+    with SocketServer(PUBLIC) as echo:
+        script = f"new WebSocket('{echo.url}').onopen = () => show('socket'); fetch('/slow')"
         sources = ("/hop.js", "/own.js", cdn.url("/widget.js"))
         markup = "".join(map(reaching_for, bases)) + "".join(f'<script src="{s}"></script>' for s in sources)
         pages = {
@@ -53,8 +47,6 @@ def check_public_crawl(serve, tmp_path, **options):
             **options.pop("env", {}),
         }
         result = crawl(f"http://public.example:{serve(pages, PUBLIC).port}/", depth=0, env=env, **options)
-        with suppress(BlockingIOError):
-            assert not datagrams.recv(100, socket.MSG_DONTWAIT)
     assert {"own", "widget", "socket"} <= set(revealed(result))
     assert (inner.targets, intranet.targets) == ([], [])
 

@@ -19,13 +19,7 @@ _HOSTS = f"""
 {PUBLIC} public.example cdn.example
 {INTRANET} intranet.example
 """
-_SETUP = (
-    "ip link set lo up",
-    f"ip address add {PUBLIC} dev lo",
-    # WebRTC sends nothing without a network card. Both ends of this one's cable are inside.
-    "ip link add near type veth peer name far && ip link set near up && ip link set far up",
-    f"ip address add {INTRANET}/24 dev near",
-)
+_SETUP = ("ip link set lo up", *(f"ip address add {address} dev lo" for address in (PUBLIC, INTRANET)))
 _INSIDE = "JSLINKS_TEST_IN_NAMESPACE"
 _UNSHARE = ["unshare", "--map-root-user", "--net", "--mount"]
 

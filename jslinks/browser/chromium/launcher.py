@@ -1,0 +1,140 @@
+"""Starts or reaches a Chromium through scrapy-playwright's provider, and notices when it dies."""
+
+import asyncio
+import inspect
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from tempfile import gettempdir
+from typing import Any, cast
+
+from playwright.async_api import Browser, CDPSession
+from playwright.async_api import Error as PlaywrightError
+from scrapy_playwright.handler import Config as PlaywrightConfig
+from scrapy_playwright.provider import BrowserProvider
+
+from jslinks.browser.chromium.cdp import Session
+from jslinks.browser.chromium.pacer import Pacer
+from jslinks.browser.chromium.pool import Connection
+from jslinks.browser.chromium.remains import Remains
+from jslinks.browser.egress import Egress
+from jslinks.browser.launch import explain_failure, is_paced, launch_choices
+from jslinks.browser.rendering import NoBrowserError
+from jslinks.browser.tab import BrowserError, BrowserLostError, Message
+
+_EVENTS = (
+    "Target.receivedMessageFromTarget",
+    "Target.detachedFromTarget",
+    "Fetch.requestPaused",
+    "Fetch.authRequired",
+)
+# Nothing is ever written there. Without it, Playwright makes a folder that outlives a killed driver.
+_NO_ARTIFACTS = {"artifacts_dir": Path(gettempdir(), "jslinks-no-artifacts")}
+_LAUNCH_ATTEMPTS = 2
+_CLOSE_SECONDS = 3
+_PING_SECONDS = 2
+_SILENCE_SECONDS = 30
+
+
+class Launcher:
+    def __init__(
+        self,
+        provider: type[BrowserProvider],
+        config: PlaywrightConfig,
+        egress: Egress,
+        on_launch: Callable[[], object],
+    ) -> None:
+        self._provider, self._config, self._egress, self._on_launch = provider, config, egress, on_launch
+        self._is_remote = bool(config.cdp_url or config.connect_url)
+        given = config.launch_options
+        self._choices = [{}] if self._is_remote else [_NO_ARTIFACTS | each for each in launch_choices(given)]
+        self._failure: NoBrowserError | None = None
+
+    async def connect(self) -> Connection:
+        """Each browser has a driver of its own, so that the death of either is mended in the same way."""
+        for options in [] if self._failure else self._choices * _LAUNCH_ATTEMPTS:
+            config = replace(self._config, launch_options=options)
+            provider, remains = self._provider(config), Remains()
+            try:
+                await provider.start()
+                browser = await provider.launch_browser()
+                session = _browser_session(browser, await browser.new_browser_cdp_session(), remains)
+                if not self._is_remote:
+                    await remains.locate(session)
+            except BaseException as error:
+                await _quietly(provider.close())
+                if not isinstance(error, Exception):
+                    raise
+                self._failure = self._failure or NoBrowserError(explain_failure(error))
+            else:
+                self._failure = None
+                self._on_launch()
+                return Connection(
+                    session,
+                    partial(_disconnect, session, browser, provider, remains),
+                    self._is_remote,
+                    Pacer() if is_paced(options) else None,
+                    partial(self._egress.check, version=browser.version),
+                )
+        assert self._failure
+        raise self._failure
+
+
+def _browser_session(browser: Browser, channel: CDPSession, remains: Remains) -> Session:
+    death = BrowserLostError("the browser died")
+
+    async def send(method: str, params: Message) -> Message:
+        try:
+            return await channel.send(method, params)
+        except Exception as error:
+            if (
+                isinstance(error, PlaywrightError)
+                and browser.is_connected()
+                and "Protocol error" in error.message
+            ):
+                raise BrowserError(error.message) from None
+            lose()
+            raise death from None
+
+    def lose(*_: object) -> None:
+        session.lose(death)
+
+    async def ping() -> None:
+        """Playwright tells nobody when its driver dies, or when the browser freezes."""
+        with suppress(TimeoutError):
+            while True:
+                await asyncio.sleep(_PING_SECONDS)
+                await asyncio.wait_for(session.send("Browser.getVersion"), _SILENCE_SECONDS)
+        remains.remove(driver_too=True)  # which also ends the commands that wait for it
+        lose()
+
+    session = Session(send)
+    for event in _EVENTS:
+        listener: Any = partial(session.dispatch, event)
+        listener.__signature__ = inspect.signature(listener)  # or Playwright works it out for every event
+        cast(Any, channel).on(event, listener)
+    browser.on("disconnected", lose)
+    session.spawn(ping())
+    return session
+
+
+async def _disconnect(
+    session: Session, browser: Browser, provider: BrowserProvider, remains: Remains
+) -> None:
+    session.lose(BrowserLostError("the browser was closed"))
+    closed = False
+    try:
+        closed = await _quietly(browser.close())
+    finally:
+        remains.remove(driver_too=not closed)
+    await _quietly(provider.close())
+
+
+async def _quietly(closing: Any) -> bool:
+    """Whether it closed: it may be dead already, or frozen."""
+    with suppress(Exception):
+        await asyncio.wait_for(closing, _CLOSE_SECONDS)
+        return True
+    return False

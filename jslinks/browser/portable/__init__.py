@@ -1,0 +1,1 @@
+"""The portable back end: scrapy-playwright's contexts and Playwright's public API, for any browser."""
