@@ -15,8 +15,8 @@ export const native = {
   getComputedStyle: window.getComputedStyle.bind(window),
   fetch: window.fetch.bind(window),
   now: performance.now.bind(performance),
-  /** @type {(task: () => void, options: object) => Promise<void>} */
-  postTask: /** @type {any} */ (window).scheduler.postTask.bind(/** @type {any} */ (window).scheduler),
+  /** @type {((task: () => void, options: object) => Promise<void>) | undefined} WebKit has none */
+  postTask: /** @type {any} */ (window).scheduler?.postTask.bind(/** @type {any} */ (window).scheduler),
   addEventListener: EventTarget.prototype.addEventListener,
   removeEventListener: EventTarget.prototype.removeEventListener,
   dispatchEvent: EventTarget.prototype.dispatchEvent,

@@ -78,7 +78,7 @@ async function takeTurn() {
   // A page that never stops messaging itself would starve a background task.
   const priority = waiting.messaged ? "user-visible" : "background";
   waiting.messaged = false;
-  await native.postTask(() => {}, { priority });
+  await (native.postTask?.(() => {}, { priority }) ?? new Promise((resolve) => native.setTimeout(resolve)));
   if (call !== waiting.call) await new Promise(() => {});
 }
 

@@ -12,6 +12,7 @@ from jslinks.browser.job import Job, Profile
 from jslinks.browser.portable.preludes import PAGE_PRELUDE, WORKER_QUESTION
 from jslinks.browser.portable.routing import Router
 from jslinks.browser.public_cache import PublicCache
+from jslinks.browser.rendering import NoBrowserError
 from jslinks.browser.tab import WIDE, BrowserError, BrowserLostError, TargetLostError
 from jslinks.browser.watch import Watch
 from jslinks.config import Config
@@ -57,6 +58,10 @@ class PortableTab:
             await context.route("**/*", self._router.answer)
             await context.add_init_script(PAGE_PRELUDE + agent_source(self._avoid))
             self._page = await context.new_page()
+            if not await self._page.evaluate("'navigation' in window"):
+                raise NoBrowserError(
+                    "this browser is too old: without the Navigation API, links would be lost"
+                )
         self._router.top = self._page.main_frame
         self._page.on("crash", self._note_crash)
         context.on("dialog", self._answer_dialog)
