@@ -5,6 +5,7 @@ import os
 import signal
 import sqlite3
 import sys
+import traceback
 from abc import abstractmethod
 from collections.abc import Collection
 from typing import NoReturn
@@ -59,6 +60,9 @@ class ReadingCommand(BaseCommand):
             self.fail("an item is nested too deeply", BAD_INPUT)
         except (ExportError, FrontierError, InputError, OSError) as error:
             self.fail(error, BAD_INPUT)
+        except Exception:  # Python would exit with 1, which a script takes for findings
+            traceback.print_exc()
+            self.exitcode = BAD_INPUT
 
     @abstractmethod
     def work(self, opts: argparse.Namespace, settings: Settings) -> int:

@@ -1,6 +1,6 @@
 """What an audit finds in a crawl, grouped by URL. exporters/judgement.py decides what is broken."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -14,6 +14,7 @@ from jslinks.exporters.steps import describe_steps
 from jslinks.exporters.store import RecordStore, links_of
 from jslinks.model.record import Link, Record
 from jslinks.model.urls import without_fragment
+from jslinks.policy.families.cuts import CutFamilies
 
 MOST_HOLDERS = 100
 
@@ -55,14 +56,21 @@ class Finding:
             self.holders.append(Holder(page, "" if self.kind is Kind.FRAGMENT else link["text"], steps))
 
 
-def find_all(records: RecordStore) -> list[Finding]:
+class Survey(NamedTuple):
+    findings: list[Finding]
     """By kind, then by URL."""
+    unchecked: Counter[str]
+    """How many distinct links have no result, by their `skipped`. That is empty if they were queued."""
+
+
+def survey(records: RecordStore) -> Survey:
     search = _Search(records)
     for record in records:
         search.read(record)
     findings = [*search.findings(), *_orphans(records)]
     order = list(Kind)
-    return sorted(findings, key=lambda finding: (order.index(finding.kind), finding.url, finding.method))
+    findings.sort(key=lambda finding: (order.index(finding.kind), finding.url, finding.method))
+    return Survey(findings, Counter(search.unchecked.values()))
 
 
 class _Search:
@@ -70,17 +78,23 @@ class _Search:
         self._records = records
         self._found: dict[Kind, dict[tuple[str, str], Finding]] = defaultdict(dict)
         self._plainly_linked: set[str] = set()
+        self._cuts = CutFamilies()
+        self.unchecked: dict[int, str] = {}
 
     def findings(self) -> Iterator[Finding]:
         for kind, found in self._found.items():
             for finding in found.values():
                 if kind is not Kind.HIDDEN or finding.url not in self._plainly_linked:
                     yield finding
+        for cut in self._cuts:
+            problem = f"{cut.links:,} links were not followed: {cut.why}. To crawl them, give {cut.option}"
+            yield Finding(Kind.INCOMPLETE, cut.pattern, problem)
 
     def read(self, record: Record) -> None:
         records, url = self._records, record["url"]
         if (ruling := records.start_ruling(record)) and ruling.result is Result.BROKEN:
             self._finding(Kind.BROKEN, url, _failure(ruling))
+        self._cuts.add(record)
         if is_start(record):
             self._plainly_linked.update(records.hops(url))
         outcome = records.outcome(url)
@@ -96,6 +110,12 @@ class _Search:
         if ruling.result is Result.BROKEN:
             yield Kind.BROKEN, url, _failure(ruling)
             return
+        if (
+            ruling.result is Result.UNCHECKED
+            and link["method"] == "GET"
+            and link["kind"] in ("page", "asset")
+        ):
+            self.unchecked[hash(url)] = "" if url in self._records else link["skipped"] or ""
         for fragment in self._records.dead_fragments(link):
             yield Kind.FRAGMENT, f"{url}#{fragment}", "the page has no such id or name"
         if ruling.result is Result.REDIRECT and _should_be_direct(link):

@@ -49,7 +49,7 @@ class Folder:
 
     def find(self, path: str) -> Path | None:
         """The file for a URL's path below the base: `a.html` for `a`, and `a/index.html` for `a/`."""
-        *folders, name = unquote(path).split("/")
+        *folders, name = unquote(path, errors="surrogateescape").split("/")
         place = self.root
         for folder in filter(None, folders):
             if not self._listing(place).get(folder):

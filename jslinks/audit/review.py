@@ -4,11 +4,18 @@ from collections import Counter
 from collections.abc import Collection
 
 from jslinks.audit.accepted import Accepted
-from jslinks.audit.findings import Finding, Kind, find_all
+from jslinks.audit.findings import Finding, Kind, survey
 from jslinks.audit.formats import Audit
 from jslinks.exporters.store import RecordStore
 
 _ALWAYS_LISTED = (Kind.BROKEN, Kind.FRAGMENT)
+_WHY_UNCHECKED = {
+    "": "forbidden by robots.txt or turned away",
+    "unsafe": "that may change the site",
+    "trap": "in families that were cut",
+    "asset": "assets, as the crawl had no -a check",
+    "scope": "on other sites (see --external)",
+}
 
 
 def review(
@@ -24,7 +31,8 @@ def review(
     listed = {kind: found[kind] for kind in Kind if kind in (*_ALWAYS_LISTED, *failing, *shown)}
     left_out: Counter[str] = Counter()
     broken = 0
-    for finding in find_all(records):
+    findings, unchecked = survey(records)
+    for finding in findings:
         broken += finding.kind is Kind.BROKEN
         # A page's scripts and styles are fetched from any site, whether or not that was asked for.
         if finding.external and not external:
@@ -43,4 +51,8 @@ def review(
         notes.append(f"{', '.join(f'{len(found[kind]):,} {kind}' for kind in others)} (see --show all)")
     if notes:
         summary.append(f"Not listed: {'; '.join(notes)}.")
+    if notes := [
+        f"{unchecked[reason]:,} {why}" for reason, why in _WHY_UNCHECKED.items() if unchecked[reason]
+    ]:
+        summary.append(f"Links not checked: {'; '.join(notes)}.")
     return Audit(listed, frozenset(failing), summary, hidden_origin)

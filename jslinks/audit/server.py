@@ -18,6 +18,7 @@ from jslinks.audit.folder import NOT_FOUND, Base, Folder
 _TYPES = mimetypes.MimeTypes().types_map[True] | {".xhtml": "application/xhtml+xml"}
 # Scripts and styles are left as they are, or their `integrity` would no longer match.
 _REWRITTEN = frozenset({".html", ".htm", ".xhtml", ".xml", ".txt"})
+_NOT_FOUND_PAGE = b"<!doctype html><title>Not found</title>"
 
 
 @contextmanager
@@ -78,7 +79,8 @@ class _Handler(BaseHTTPRequestHandler):
         elif file := folder.find(NOT_FOUND):
             self._send_file(HTTPStatus.NOT_FOUND, file)
         else:
-            self._begin(HTTPStatus.NOT_FOUND, 0)
+            self._begin(HTTPStatus.NOT_FOUND, len(_NOT_FOUND_PAGE), Content_Type="text/html")
+            self.wfile.write(_NOT_FOUND_PAGE if self.command == "GET" else b"")
 
     def _send_file(self, status: HTTPStatus, path: Path) -> None:
         suffix = path.suffix.lower()

@@ -20,7 +20,7 @@ class Sweep:
 
     def __init__(self, crawler: Crawler, folder: Folder, home: str) -> None:
         self._crawler, self._folder, self._home = crawler, folder, home
-        self._read: set[Path | None] = set()
+        self._read: set[Path] = set()
         self._held: dict[str, Task] = {}
         self._queued: set[str] = set()
         crawler.signals.connect(self._note, signals.item_scraped, weak=False)
@@ -29,18 +29,19 @@ class Sweep:
     def _note(self, item: Any) -> None:
         if not is_record(item):
             return
-        self._read.add(self._file(item["url"]))
-        for link in item["links"]:
+        if file := self._file(item["url"]):
+            self._read.add(file)
+        for link in item["links"] if item["status"] == 200 else ():
+            is_unchecked = link["method"] == "GET" and not link["guessed"] and link["status"] is None
             # No request can change a folder, whatever its URL or label says.
-            is_held = link["skipped"] in ("unsafe", "api") and link["method"] == "GET" and not link["guessed"]
-            if is_held and link["internal"] and link["status"] is None:
+            if link["skipped"] in ("unsafe", "api", "trap") and link["internal"] and is_unchecked:
                 self._held.setdefault(link["url"], Task(link["url"], item["depth"] + 1, item["url"], {}))
 
     def _queue_the_rest(self) -> None:
         spider, worker = cast(LinksSpider, self._crawler.spider), worker_of(self._crawler)
         if not worker or spider.max_depth is not None or spider.policy.scope.mode == "page":
             return
-        for tasks in (self._held.values(), self._unread_pages()):
+        for tasks in (self._held_links(), self._unread_pages()):
             if new := [
                 task for task in tasks if task.url not in self._queued and _is_wanted(task.url, spider)
             ]:
@@ -48,18 +49,21 @@ class Sweep:
                 worker.add(new)
                 raise DontCloseSpider
 
+    def _held_links(self) -> list[Task]:
+        """One for each file that has not been read, so that endless URLs of one file still end."""
+        tasks = {self._file(url) or url: task for url, task in sorted(self._held.items(), reverse=True)}
+        return [task for file, task in tasks.items() if file not in self._read]
+
     def _unread_pages(self) -> list[Task]:
         """At depth 1, as a record of depth 0 with no referrer is that of a start URL."""
         urls = (self._home + path for path in self._folder.pages())
         return [Task(url, 1, None, {}) for url in urls if self._file(url) not in self._read]
 
     def _file(self, url: str) -> Path | None:
-        is_inside = url.startswith(self._home)
-        return (
-            self._folder.find(urlsplit(url).path.removeprefix(urlsplit(self._home).path))
-            if is_inside
-            else None
-        )
+        if not url.startswith(self._home):
+            return None
+        file = self._folder.find(urlsplit(url).path.removeprefix(urlsplit(self._home).path))
+        return file and file.resolve()
 
 
 def _is_wanted(url: str, spider: LinksSpider) -> bool:

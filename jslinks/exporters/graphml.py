@@ -23,6 +23,7 @@ KEYS = {
     "edge": {
         "method": "string",
         "kind": "string",
+        "operation": "string",
         "text": "string",
         "found_by": "string",
         "internal": "boolean",
@@ -86,6 +87,7 @@ def _evidence(link: Link) -> str:
     return _data("text", link["text"]) + _common_evidence(
         link["method"],
         link["kind"],
+        link["operation"],
         " ".join(link["found_by"]),
         link["internal"],
         link["nofollow"],

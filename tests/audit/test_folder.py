@@ -109,3 +109,10 @@ def test_the_server_gives_out_nothing_but_the_folder(tmp_path):
 
         assert [status(path) for path in ("/", "/../secret.txt", "/%2e%2e%2fsecret.txt")] == [200, 404, 404]
         assert status("/", Host="rebound.test") == 421
+
+
+def test_no_link_is_left_unchecked_among_pages_that_look_endless(tmp_path):
+    days = {f"day/{n}.html": anchors(f"{n + 1}", f"{n}?again={n}") for n in range(1, 150)}
+    folder = build(tmp_path, {"index.html": anchors("day/1"), **days})
+    found = findings(folder)
+    assert {finding for finding in found if finding[0] != "incomplete"} == {("broken", "/day/150")}

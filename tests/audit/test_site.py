@@ -95,6 +95,7 @@ def test_lists_each_finding_with_the_pages_that_hold_it(site, audited):
         "",
         "Failed: 5 broken, 2 fragment, 1 redirect, 1 hidden, 1 orphan, 1 incomplete.",
         "Not listed: 1 broken on other sites (see --external); 1 broken behind the listed redirects.",
+        "Links not checked: 1 forbidden by robots.txt or turned away; 1 on other sites (see --external).",
     ]
     assert "7 broken" in audited[1].stderr
 
@@ -189,3 +190,14 @@ def test_bad_input_is_refused_before_any_request(serve, tmp_path, arguments, mes
     site = serve({})
     assert message in refusal("audit", *arguments.replace("URL", site.url()).split(), cwd=tmp_path)
     assert not site.hits
+
+
+def test_a_family_that_was_cut_is_incomplete(serve):
+    def month(hit):
+        return (
+            anchors(f"/calendar/{int(hit.path.rpartition('/')[2]) + 1}") if "calendar/" in hit.path else None
+        )
+
+    site = serve({"/": anchors("/calendar/1"), "*": month})
+    output = jslinks("audit", site.url(), "--fail-on", "incomplete", code=1).stdout
+    assert f"  {site.url('/calendar/*')}  " in output and "in families that were cut" in output
