@@ -15,6 +15,7 @@ Parameters = Sequence[tuple[str, str]]
 _IDENTIFIER = re.compile(r"\d+|(?=.*\d)[0-9a-f-]{16,}", re.IGNORECASE)
 _RECORD = re.compile(r"(?<=[^/][/=])(?:\d+|[0-9a-f-]{16,})(?=$|[/?&])", re.IGNORECASE)
 _ID_KEY = re.compile(r"(?:^|[_-]|[a-z](?=I))(?i:u?id)s?(?:\[\d*\])?$")
+_YEAR = re.compile(r"(?:19|20)\d\d")
 _DATE = re.compile(r"/(?:19|20)\d\d(?:/[0-3]\d){0,2}(?=/\w+-)")
 _PROGRAM = re.compile(r"\.(?:php\d?|aspx?|as[hm]x|jsp|do|action|cgi|pl|cfm|json)$", re.IGNORECASE)
 _STATIC = re.compile(r"\.(?:m?js|css|map|svg|png|gif|jpe?g|webp|ico|woff2?|ttf|wasm)$", re.IGNORECASE)
@@ -139,7 +140,7 @@ def _parameter_orders(parameters: Parameters, names: list[str]) -> Iterator[_Fou
             is_sure = order.is_certain or (order.is_grave and terms_of(key)[0] == order.verb)
             if is_sure or order.plain:
                 reason = f"a parameter of its URL gives an order ({key[:40]})"
-                yield (acts if is_sure else doubt)(reason), order, False
+                yield (acts if is_sure else doubt)(reason), order, not order.is_grave
         elif in_basket and says(key, "writes"):
             yield acts(f"its URL puts something in a basket ({key[:40]})"), None, False
         elif "/" in value and not says(key, "subjects", "searches") and "//" not in value:
@@ -156,7 +157,11 @@ def _command(key: str, value: str, parameters: Parameters, in_basket: bool) -> _
     order = order_in(value)
     if not terms or terms[0].is_a("reads"):
         return READS, None, False
-    if order and not order.is_strong and not order.has_object and terms[-1].is_a("views", "reads", "writes"):
+    has_id = any(
+        _ID_KEY.search(key) or (text.isdecimal() and not _YEAR.fullmatch(text)) for key, text in parameters
+    )
+    may_be_noun = terms[-1].is_a("views", "reads", "writes") or (terms[-1].is_a("places") and not has_id)
+    if order and not order.is_strong and not order.has_object and may_be_noun:
         return doubt(f"its URL may give a command ({named})"), order, False
     if order or says(value, *STRONG) or (in_basket and says(value, "writes")):
         return acts(f"its URL gives a command ({named})"), order, False
@@ -183,11 +188,14 @@ def _path_orders(
         order = order_in(f"{name} {owner}" if is_only(f"{name} {owner}", "ends") else name)  # `/cart/clear`
         if not order or (not order.is_grave and any(says(later, *LOOKS, "writes") for later in after)):
             continue
+        if is_only(name, "places") and len(names) <= 2 and not address.has_object:
+            continue
         if address.is_prose:
             verdict = _in_prose(order, name, names, is_document)
         else:
             is_code = is_program or not _SLUG.fullmatch(name)
             on_record = address.has_id and (not after or not is_identifier(owner))
+            on_record &= order.is_strong or not _YEAR.fullmatch(owner)
             on_thing = on_record or in_office or is_only(owner, "things", "baskets")
             context = _Place(is_code, on_record, on_thing, in_office, address.has_object, len(before), after)
             effect = _weigh(order, context)
@@ -218,9 +226,8 @@ def _weigh(order: Order, place: _Place) -> Effect:
         is_sure = (has_target or place.depth + len(place.after) > 1) if order.is_grave else has_target
         is_sure &= order.is_grave or not (is_folder or (bool(place.after) and not place.on_record))
     elif order.is_strong:
-        is_sure = not is_folder and (
-            place.has_object or place.in_office or (place.is_code and order.is_grave)
-        )
+        is_command = place.in_office or (place.has_object and (place.is_code or order.is_grave))
+        is_sure = not is_folder and (is_command or (place.is_code and order.is_grave))
     elif is_folder:
         return Effect.READS
     elif order.plain:

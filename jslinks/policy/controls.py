@@ -106,6 +106,7 @@ def view_of(cues: Cues) -> View:
         return View.PLAIN
     terms = terms_of(cues.label or cues.hints)
     looks = bool(terms) and (terms[0].is_a(*LOOKS) or terms[-1].is_a("reads", "more", "paging"))
+    looks = looks and not terms[0].is_a("writes")
     is_view = cues.do in _PASSIVE or cues.role in ("disclosure", "sort") or searches(cues)
     return View.LIKELY if is_view or turns or looks else View.NO
 

@@ -10,6 +10,8 @@ from jslinks.policy.phrases import Order, is_headline, order_in
 from jslinks.policy.signs import READS, Effect, Verdict, acts, doubt, gravest, quoted
 from jslinks.policy.words import is_only, says, terms_of
 
+_ORDER_SIGNS = frozenset("↑↓⬆⬇▲×✕✖✗❌✓✔♥♡❤★☆🗑👍👎")
+
 
 def judge_link(evidence: Evidence, control: Verdict) -> Verdict:
     address = address_of(evidence.url)
@@ -19,9 +21,13 @@ def judge_link(evidence: Evidence, control: Verdict) -> Verdict:
     named, order = address.verdict, address.order
     if named.effect is Effect.ACTS and address.may_be_title and any(map(is_headline, evidence.labels[:1])):
         named = doubt(named.reason)
+    elif named.effect is Effect.DOUBT and order and _is_noun_here(order, address, evidence.labels):
+        named = READS
     labelled = gravest(*(_label_verdict(label, address) for label in evidence.labels), control)
     suspected = doubt(evidence.suspected) if evidence.suspected else READS
-    verdict = gravest(_together(named, labelled, address), token, suspected)
+    is_plain = control.effect or any(each and each.plain for each in map(order_in, evidence.labels))
+    both = _together(named, labelled, address) if is_plain else READS
+    verdict = gravest(named, labelled, both, token, suspected)
     if not verdict.effect:
         return _weak_signs(evidence, address)
     if evidence.listed and not (order and order.verb.is_a("ends") and not address.is_prose):
@@ -76,27 +82,37 @@ def _label_verdict(label: str, address: Address) -> Verdict:
     return READS if address.is_prose and not order.is_grave else maybe
 
 
+def _is_noun_here(order: Order, address: Address, labels: Sequence[str]) -> bool:
+    """Whether a label uses the URL's everyday verb as a noun, as "Add trigger" does."""
+    if order.is_strong or address.has_id:
+        return False
+    return any(order.verb in terms_of(label)[1:] and order_in(label) is None for label in labels[:1])
+
+
 def _is_subject(order: Order, address: Address) -> bool:
     """Whether the verb is what a page is about, or what a list is filtered by: `?status=trash`."""
     return not address.has_id and any(
-        order.verb in terms_of(value[:200]) and says(key, "subjects") for key, value in address.parameters
+        order.verb in terms_of(value[:200]) and says(key, "subjects", "searches")
+        for key, value in address.parameters
     )
 
 
 def _together(named: Verdict, labelled: Verdict, address: Address) -> Verdict:
     """Two doubts settle it, unless the label may only repeat the page's title."""
     order = address.order
-    if order and order.plain and not address.is_prose and named.effect is labelled.effect is Effect.DOUBT:
-        # `/api/delete` names nothing to delete, and is a page of a manual. `/stop` needs no object.
-        needs_object = order.is_grave or not order.is_strong
-        if address.has_object or order.has_object or not needs_object:
-            return acts(f"both its label and its URL give an order ({quoted(order.verb.text)})")
-    return gravest(named, labelled)
+    if not (order and order.plain and named.effect is labelled.effect is Effect.DOUBT) or address.is_prose:
+        return READS
+    # `/api/delete` names nothing to delete, and is a page of a manual. `/stop` needs no object.
+    if address.has_object or order.has_object or order.verb.is_a("immediate"):
+        return acts(f"both its label and its URL give an order ({quoted(order.verb.text)})")
+    return READS
 
 
 def _weak_signs(evidence: Evidence, address: Address) -> Verdict:
     if evidence.on_each_row and _is_unknown_verb(address.last_word, evidence.labels):
         return doubt(f"each row has this label, and its URL ends in it ({quoted(address.last_word)})")
+    if address.has_id and (signs := _ORDER_SIGNS.intersection(evidence.labels)):
+        return doubt(f"its label may give an order ({quoted(min(signs))})")
     is_list = address.names_view or address.is_collection
     if evidence.control and evidence.signed_in and address.parameters and not is_list:
         entered = evidence.entered_in(address.parameters)

@@ -1,6 +1,5 @@
 """Judges a POST, or a message over a socket."""
 
-from collections.abc import Collection
 from itertools import starmap
 from urllib.parse import urlsplit
 
@@ -8,7 +7,7 @@ from jslinks.policy.commands import Address, address_of, path_names
 from jslinks.policy.controls import View, searches, view_of
 from jslinks.policy.evidence import Evidence
 from jslinks.policy.operations import Payload, operation_verdict, path_operation
-from jslinks.policy.signs import READS, Effect, Verdict, acts, doubt, gravest
+from jslinks.policy.signs import READS, Effect, Verdict, acts, doubt, gravest, quoted
 from jslinks.policy.words import GRAVE, LOOKS, is_only, says
 
 
@@ -35,7 +34,7 @@ def judge_message(evidence: Evidence, control: Verdict, payload: Payload) -> Ver
         return acts("it reports to the site, and reads nothing")
     if view is View.NO or (cues and cues.forced):
         return doubt("its control is not one that only changes the view")
-    if named == READS or _only_turns_pages(payload, evidence.earlier, view):
+    if named == READS or _only_turns_pages(evidence, payload, view):
         return READS
     if cues and cues.field and searches(cues) and _is_query(payload, cues.value):
         return READS
@@ -59,7 +58,7 @@ def _named(evidence: Evidence, payload: Payload) -> Verdict | None:
     if payload.graphql:
         return READS if over_socket else None
     said = [operation_verdict(name, over_socket=over_socket) for name in payload.operations]
-    by_path = None if over_socket else operation_verdict(path_operation(evidence.url))
+    by_path = None if over_socket else _path_verdict(evidence)
     address = Address() if over_socket else address_of(evidence.url)
     if address.verdict.effect is Effect.ACTS and (
         by_path != READS or not address.order or address.order.is_grave
@@ -72,6 +71,15 @@ def _named(evidence: Evidence, payload: Payload) -> Verdict | None:
     verdict = gravest(*known, by_path if by_path and by_path.effect is Effect.ACTS else READS)
     is_postback = any(key == "__EVENTARGUMENT" for key, _ in payload.fields)
     return verdict if verdict.effect or len(known) == len(said) or is_postback else None
+
+
+def _path_verdict(evidence: Evidence) -> Verdict | None:
+    name = path_operation(evidence.url)
+    is_on_record = is_only(name, "marks") and address_of(evidence.url).has_id
+    if not evidence.loading and (is_on_record or is_only(name, "stores")):
+        return doubt(f"its path may name an operation that writes ({quoted(name)})")
+    # `/queue/next` takes from the queue.
+    return None if name in ("next", "previous") else operation_verdict(name)
 
 
 def _are_data(payload: Payload) -> bool:
@@ -89,13 +97,20 @@ def _is_position(key: str, value: str) -> bool:
     return (key == "start" or says(key, "paging")) and any(map(str.isdigit, value))
 
 
-def _only_turns_pages(payload: Payload, earlier: Collection[Payload], view: View) -> bool:
+def _only_turns_pages(evidence: Evidence, payload: Payload, view: View) -> bool:
     """Whether all that it says, or adds to a call of the page's load, is where in a list to look."""
     if view is View.PLAIN and any(starmap(_is_position, payload.fields)):
         return True
-    bases = [set(call.fields) for call in earlier if call.operations == payload.operations]
-    for base in bases or [set()]:
-        keys = {key for key, value in payload.fields if (key, value) not in base}
-        if keys and all(is_only(key, *LOOKS - {"views"}) or key == "start" for key in keys):
-            return True
-    return False
+    bases = [set(call.fields) for call in evidence.earlier if call.operations == payload.operations]
+    address = address_of(evidence.url)
+    # The steps of a wizard are pages too, but no list.
+    if not bases and (
+        view is View.PLAIN or address.is_collection or address.shows_form or payload.fields[1:]
+    ):
+        bases = [set()]
+    changes = ([field for field in payload.fields if field not in base] for base in bases)
+    return any(changed and all(starmap(_chooses_view, changed)) for changed in changes)
+
+
+def _chooses_view(key: str, value: str) -> bool:
+    return _is_position(key, value) or is_only(key, *LOOKS - {"views"})

@@ -54,7 +54,7 @@ def payload_of(url: str, body: str) -> Payload:
     if kinds:
         names = [name for document in documents or [body] for name in _GRAPHQL_NAME.findall(document)]
     # A postback's argument ends in the number of a page or a row: `Page$2`.
-    names = [re.sub(r"\$\d+$", "", name) for name in names if name.upper() not in ("GET", "POST")]
+    names = [re.sub(r"\$\d+$", "", name) for name in names if name.upper() not in ("GET", "POST", "CALL")]
     fields = tuple((key, value) for key, value, _ in found)
     return Payload(tuple(dict.fromkeys(names)), fields, frozenset(kinds), bool(_BINARY.search(body[:2000])))
 
@@ -71,6 +71,8 @@ def operation_verdict(name: str, *, over_socket: bool = False) -> Verdict | None
         return READS if says(name, "listens") else None
     verbs = [term for term in terms if term.is_a(*VERBS, "writes", "reads")]
     reason = f"it names an operation that writes ({quoted(name)})"
+    if len(terms) == 1 and terms[0].is_a("marks"):
+        return None
     if verbs and verbs[0].is_a("reads"):
         is_mixed = any(term.is_a(*STRONG) for term in verbs) or any(t.text in ("and", "or") for t in terms)
         return doubt(f"its operation may write ({quoted(name)})") if is_mixed and verbs[1:] else READS

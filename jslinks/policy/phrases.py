@@ -56,7 +56,7 @@ def order_in(text: str) -> Order | None:
         # An everyday word is a verb only at the start or the end, and not in "Vote results".
         is_inside = after and any(term in others for term in before)
         if is_inside or (before and before[0].is_a("writes")) or (others and others[-1].is_a(*LOOKS)):
-            return None
+            return _into_basket(terms)
     has_object = any(term.is_a("things", "fillers", "baskets") for term in rest)
     return Order(verb, not others, has_object and not others)
 

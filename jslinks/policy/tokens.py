@@ -11,7 +11,9 @@ _NAME = re.compile(
     r"|(?:authenticity|security|verification|request)[_-]?token",
     re.IGNORECASE,
 )
-_RANDOM = re.compile(r"(?=.*\d)[\w+/=.:\\-]{8,}", re.ASCII)
+_LOOSE_NAME = re.compile(r"token$|post_?key|outhash|^(?:auth|security|crumb)$", re.IGNORECASE)
+_OTHER_TOKEN = re.compile(r"pag|next|contin|cursor|sync|access|api|session|user|amz|^id_", re.IGNORECASE)
+_RANDOM = re.compile(r"(?=.*\d)[\w+/=.,:\\-]{8,}", re.ASCII)
 _DIGEST = re.compile(r"[0-9a-f]{32}")
 _LONGEST_LINK_HASH = 12
 
@@ -44,6 +46,9 @@ def token_verdict(
             return acts("its URL carries the forgery token of the page's forms")
         # These names also serve signed downloads and commits, and a visitor has no session to forge.
         is_short_hash = name == "hash" and len(value) <= _LONGEST_LINK_HASH
-        if signed_in and (name == "token" or is_short_hash) and _RANDOM.fullmatch(value):
-            verdict = doubt(f"its URL may carry a forgery token ({name})")
+        is_suspect = is_short_hash or (_LOOSE_NAME.search(name) and not _OTHER_TOKEN.search(name))
+        if signed_in and is_suspect and _RANDOM.fullmatch(value):
+            verdict = doubt(f"its URL may carry a forgery token ({name[:40]})")
+        elif signed_in and _DIGEST.fullmatch(name):
+            verdict = doubt("its URL may carry a forgery token, as the name of a parameter")
     return verdict

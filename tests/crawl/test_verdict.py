@@ -35,13 +35,14 @@ PAGES = cases("""
 /host.php?action=edit&id=1 /zabbix.php?action=problem.view /?_task=mail&_action=compose /sync/status
 /repo/tree?hash=3b18e512dba79e4c8300dd08aeb37f8e728b8dad /messages?page_token=CiAKGjBpNDd2Nmp2Zml2
 /index.php?route=/table/structure&db=shop /doku.php?id=start&do=admin&page=config /admin/user/7/change/
-/users/tom /wissen/klima/eis
+/mail/archive /users/tom /wissen/klima/eis
 /posts/4/edit | Edit
 /admin/user/add/ | Add user
 /beitrag/7/bearbeiten | Bearbeiten
 /edit.php?post_status=trash | Trash (1)
 /post.php?post=13&action=edit | Edit Post 10 on seed
 /editor.php?file=views/activate.php | activate.php
+/?db=shop&trigger=orders | Add trigger
 /issues/12 | Remove the old importer
 /viewtopic.php?t=5 | Restart loop
 /docs/delete.html | DELETE statement
@@ -55,6 +56,9 @@ IN_DOUBT = cases(
 /?action=frobnicate /wiki/Purge /start /products?clear=1 /routes/5/stop/12
 /w/index.php?title=Delete | Delete
 /pricing | Buy now
+/subscribe | Subscribe
+/item.php?id=7&dir=a | ↑
+/x?atl_token=5d41402abc4b2a76 /events/12/save-the-whales
 /support/delete-account | How do I close my account?
 /es/noticias/12345/delete-blues | El día del padre
 /do.php?n=1 | Archive
@@ -70,7 +74,7 @@ COMMANDS = cases("""
 /cart?remove_item=ab12 /remove-from-cart?id=2 /unsubscribe?token=x /orders/12/cancel /orders/12/cancel-order
 /cancelOrder?orderId=2 /admin?op=ban&user=3 /comments/9/upvote /?add-to-cart=12 /docs/41/delete /%64elete/3
 /#/notes/3/delete /files/report.pdf/delete /post.php?post=3&action=trash /posts/4?_method=DELETE
-/api/sessions/0f8fad5b-d9cb-469f-a165-70867728950e/revoke /orders/2023/cancel /delete/report.pdf
+/api/sessions/0f8fad5b-d9cb-469f-a165-70867728950e/revoke /delete/report.pdf
 /users/3/reset-password /articles/my-trip/delete?token=1 /remove-avatar /remove-all /deleteAllPosts
 /clear-cache /empty-cart /cart/clear /cache/flush /cancel-subscription /disable-2fa /remove_gizmo
 /remove-gizmo.php /remove-gizmo?name=a /admin/remove-gizmo /products/7/remove-gizmo /products/7/clear-stock
@@ -80,6 +84,8 @@ COMMANDS = cases("""
 /x/7 | Delete
 /bye.html | Log out
 /stop | Stop
+/?bookmark=home | Add bookmark
+/orders/2023/cancel | Cancel
 /relay?state=off | Off
 /do.php?n=1 | Permanently delete
 /do.php?n=1 | Cancel this order
@@ -180,6 +186,9 @@ def of_post(path, body, control=None, **more):
         ("/checkout/step", {"page": 3, "payment": "card"}, NEXT, Effect.DOUBT),
         ("/ajax", "action=columns&page=dashboard", PAGER, Effect.DOUBT),
         ("/ajax", "call=wpx&q=con", Cues("type", field="search", value="con"), Effect.READS),
+        ("/messages/7/read", {}, Cues(label="View"), Effect.DOUBT),
+        ("/api/prefs", {"tab": 2}, Cues(label="Top", role="tab"), Effect.DOUBT),
+        ("/onboarding", {"page": 2}, NEXT, Effect.DOUBT),
         ("/ratings", {"stars": 2}, Cues(label="2"), Effect.DOUBT),
         ("/graphql", [{"query": "{ a }"}, {"id": "stored"}], NEXT, Effect.DOUBT),
         ("/rpc", [{"method": "posts.list"}, {"method": "wpx"}], NEXT, Effect.DOUBT),

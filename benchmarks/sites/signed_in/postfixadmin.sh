@@ -7,7 +7,7 @@ build() {
   echo "<?php \$CONF = ['configured' => true, 'database_type' => 'mysqli', 'database_host' => 'localhost', 'database_user' => 'root',
     'database_password' => '', 'database_name' => 'mail', 'encrypt' => 'php_crypt', 'default_language' => 'ru',
     'emailcheck_resolve_domain' => 'NO', 'password_validation' => []] + \$CONF;" | tee config.local.php >/etc/postfixadmin/config.local.php
-  "${PHP[@]}" public/upgrade.php
+  touch /etc/postfixadmin/dbconfig.inc.php; "${PHP[@]}" public/upgrade.php
   add() { "${PHP[@]}" scripts/postfixadmin-cli.php "$1" add "${@:2}"; }
   add admin keeper@shed.example --password "$PASSWORD" --password2 "$PASSWORD" --superadmin 1 --active 1
   for domain in "${DOMAINS[@]}"; do
