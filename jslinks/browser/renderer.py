@@ -2,8 +2,9 @@
 
 import asyncio
 import logging
-from collections import OrderedDict
 from contextlib import nullcontext
+
+from cachetools import LRUCache
 
 from jslinks.browser.admission import Admission
 from jslinks.browser.findings import Findings
@@ -24,7 +25,7 @@ class Renderer:
     def __init__(self, pool: Tabs, tabs: int) -> None:
         self._pool = pool
         self._admission = Admission(tabs)
-        self._memories: OrderedDict[str, Memory] = OrderedDict()
+        self._memories: LRUCache[str, Memory] = LRUCache(_MOST_ORIGINS)
         self._has_worked = False
 
     async def render(self, job: Job) -> Rendering:
@@ -65,11 +66,7 @@ class Renderer:
     def _memory(self, job: Job) -> Memory:
         if job.profile.isolated:
             return Memory()
-        home = origin(job.url)
-        self._memories[home] = memory = self._memories.pop(home, None) or Memory()
-        if len(self._memories) > _MOST_ORIGINS:
-            self._memories.popitem(last=False)
-        return memory
+        return self._memories.setdefault(origin(job.url), Memory())
 
 
 def _fail(findings: Findings, limit: str, cause: str) -> None:

@@ -9,7 +9,7 @@ from scrapy.http import Response
 from jslinks.extract import Extraction, extract
 
 BODY = "jslinks_body"
-"""Request meta: which bodies are downloaded: `document` (one that may hold links), `none` or `any`."""
+"""Request meta: which bodies are downloaded: `document` (one that may hold links), `text` or `none`."""
 SECONDS = "jslinks_seconds"
 """How long the download took, with its body."""
 ANONYMOUS = "jslinks_anonymous"

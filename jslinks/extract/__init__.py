@@ -15,7 +15,7 @@ from jslinks.extract.prose import comment_references
 from jslinks.extract.references import declared, guessed
 from jslinks.extract.relations import parse_refresh
 from jslinks.extract.robots import robots_directives
-from jslinks.extract.script import read_data_file, read_script
+from jslinks.extract.script.reading import read_data_file, read_script
 from jslinks.extract.sitemaps import is_robots_file, read_xml, robots_sightings, url_list_sightings
 from jslinks.model.sighting import Readable, Sighting
 from jslinks.model.urls import Resolver

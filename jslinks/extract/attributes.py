@@ -23,7 +23,7 @@ from jslinks.extract.elements import (
     srcset_urls,
 )
 from jslinks.extract.references import Findings, Reference
-from jslinks.extract.script import read_script
+from jslinks.extract.script.reading import read_script
 from jslinks.extract.shapes import is_absolute, is_path, looks_like_url, name_words, names_prefix, names_url
 from jslinks.model.record import Kind
 

@@ -34,9 +34,7 @@ _JSON = re.compile(_START + rb"(?:\)\]\}'\s*)?[\[{]")
 
 def format_of(content_type: str | None, first_bytes: bytes, expected: Readable | None) -> Format | None:
     """None for a file that holds no links that can be read."""
-    start = first_bytes[:1024]
-    if start.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
-        start = start.decode("utf-16", "ignore").encode()
+    start = _start(first_bytes)
     media_type = re.split("[;,]", content_type or "")[0].strip().lower()
     if expected:
         return _expected_format(start, expected)
@@ -55,6 +53,17 @@ def format_of(content_type: str | None, first_bytes: bytes, expected: Readable |
     return None
 
 
+def _start(first_bytes: bytes) -> bytes:
+    start = first_bytes[:1024]
+    return (
+        start.decode("utf-16", "ignore").encode() if start.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) else start
+    )
+
+
+def is_binary(first_bytes: bytes) -> bool:
+    return b"\0" in _start(first_bytes)
+
+
 def _expected_format(start: bytes, expected: Readable) -> Format | None:
     """Servers mislabel such files, and many answer for a missing one with their front page."""
     if expected == "data" and start.startswith(b"\x1f\x8b"):
@@ -63,7 +72,7 @@ def _expected_format(start: bytes, expected: Readable) -> Format | None:
         return "xml"
     if _HTML.match(start) and not (start.lstrip().startswith(b"<!--") and b"<html" not in start.lower()):
         return None
-    if b"\0" in start:
+    if is_binary(start):
         return None
     if expected == "data":
         return "json" if _JSON.match(start) else "text"

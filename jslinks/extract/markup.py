@@ -19,7 +19,7 @@ from jslinks.extract.outline import Outline
 from jslinks.extract.page import describe
 from jslinks.extract.prose import comment_references, note_references, text_references
 from jslinks.extract.references import Findings, Reference, declared, guessed
-from jslinks.extract.script import read_script
+from jslinks.extract.script.reading import read_script
 from jslinks.model.urls import Resolver, origin
 
 _COMMENT = re.compile(rb"<!--(.*?)(?:-->|\Z)", re.DOTALL)

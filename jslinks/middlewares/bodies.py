@@ -11,7 +11,7 @@ from scrapy.exceptions import StopDownload
 from scrapy.http import Headers, Response
 
 from jslinks.crawling.responses import BODY, EXPECTED, SECONDS
-from jslinks.extract import is_document
+from jslinks.extract.formats import is_binary, is_document
 
 _DOWNLOAD = "_jslinks_download"
 _FIRST_BYTES = 1024
@@ -43,10 +43,10 @@ class BodyMiddleware:
         content_type = (headers.get(b"Content-Type") or b"").decode("latin-1") or None
         download = _Download(content_type, monotonic() - request.meta.get("download_latency", 0), None)
         request.meta[_DOWNLOAD] = download
-        if wanted == "any" or (isinstance(body_length, int) and body_length <= _SMALL):
+        if isinstance(body_length, int) and body_length <= _SMALL:
             return
-        expected = request.meta.get(EXPECTED)
-        if wanted == "none" or not (expected or is_document(content_type, b"<html>")):
+        may_be_wanted = request.meta.get(EXPECTED) or _is_wanted(request, content_type, b"<html>")
+        if wanted == "none" or not may_be_wanted:
             raise StopDownload(fail=False)
         if b"Content-Encoding" not in headers:
             download.first_bytes = b""
@@ -58,7 +58,7 @@ class BodyMiddleware:
         download.first_bytes += data[:_FIRST_BYTES]
         if len(download.first_bytes) >= _FIRST_BYTES:
             first_bytes, download.first_bytes = download.first_bytes, None
-            if not is_document(download.content_type, first_bytes, request.meta.get(EXPECTED)):
+            if not _is_wanted(request, download.content_type, first_bytes):
                 raise StopDownload(fail=False)
 
     def process_response(self, request: Request, response: Response) -> Request | Response:
@@ -75,3 +75,8 @@ class BodyMiddleware:
             assert self._crawler.spider is not None
             return get_retry_request(request, spider=self._crawler.spider, reason="cut off") or response
         return response
+
+
+def _is_wanted(request: Request, content_type: str | None, first_bytes: bytes) -> bool:
+    is_text = request.meta[BODY] == "text" and not is_binary(first_bytes)
+    return is_text or is_document(content_type, first_bytes, request.meta.get(EXPECTED))

@@ -21,7 +21,6 @@ from jslinks.spiders.links import LinksSpider
 _YES, _NO = ("true", "yes", "1"), ("false", "no", "0")
 _COMPONENTS = {
     "ITEM_PIPELINES": {"jslinks.pipelines.catalogue.CataloguePipeline": 30},
-    "EXTENSIONS": {"jslinks.catalogue.crawl.binaries.SkipBinaries": 100},
 }
 
 
@@ -96,7 +95,7 @@ class ServicesSpider(LinksSpider):
 
         request = super().request_for(task)
         if Hint.CHECK not in task.hints and Hint.READ not in task.hints:
-            request.meta[BODY] = "any"
+            request.meta[BODY] = "text"  # a description may come under any content type
         if self.refresh:
             request.meta.update(jslinks_render=False, dont_cache=True)
             request.headers.update(conditions(self._collector.stored_files(task.url).get(task.url)))

@@ -1,7 +1,10 @@
 """What docs/architecture.md says that the parts may import."""
 
+import re
 import subprocess
 import sys
+
+import networkx
 
 from tests.support.crawling import ROOT
 
@@ -29,3 +32,13 @@ def test_what_scrapy_imports_on_every_run_stays_light():
     loaded = loaded_by("commands", "spiders", "addon")
     assert "jslinks.spiders.services" in loaded
     assert not loaded & {"playwright", "redis", "sqlalchemy", "fastapi", "tree_sitter_javascript"}
+
+
+def test_the_extractors_import_one_another_in_no_cycle():
+    imports = networkx.DiGraph()
+    for path in (ROOT / "jslinks" / "extract").rglob("*.py"):
+        module = ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
+        named = re.findall(r"from (jslinks\.extract\.[\w.]+) import", path.read_text())
+        imports.add_edges_from((module, name) for name in named)
+    assert imports.edges
+    assert list(networkx.simple_cycles(imports)) == []
