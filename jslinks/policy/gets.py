@@ -1,6 +1,7 @@
 """Judges a GET: a link that a visitor would follow, or a script's request."""
 
 from collections.abc import Sequence
+from urllib.parse import unquote
 
 from jslinks.policy.commands import Address, address_of
 from jslinks.policy.controls import View, view_of
@@ -8,12 +9,15 @@ from jslinks.policy.evidence import Evidence
 from jslinks.policy.operations import Payload
 from jslinks.policy.phrases import Order, is_headline, order_in
 from jslinks.policy.signs import READS, Effect, Verdict, acts, doubt, gravest, quoted
-from jslinks.policy.words import is_only, says, terms_of
+from jslinks.policy.tokens import may_hold_token
+from jslinks.policy.words import is_only, may_hold_order, says, terms_of
 
 _ORDER_SIGNS = frozenset("↑↓⬆⬇▲×✕✖✗❌✓✔♥♡❤★☆🗑👍👎")
 
 
 def judge_link(evidence: Evidence, control: Verdict) -> Verdict:
+    if _is_unremarkable(evidence):
+        return READS
     address = address_of(evidence.url)
     token = evidence.token_in(address.parameters)
     if token.effect is Effect.ACTS:
@@ -60,6 +64,15 @@ def judge_script_get(evidence: Evidence, control: Verdict, payload: Payload) -> 
     token = evidence.token_in(address.parameters)
     with_token = doubt(token.reason) if token.effect and not address.is_collection else READS
     return gravest(entered, control, with_token, named if is_order or evidence.signed_in else READS)
+
+
+def _is_unremarkable(evidence: Evidence) -> bool:
+    """Most links have no sign at all, and a crawl meets millions."""
+    if evidence.control or evidence.suspected or evidence.on_each_row or evidence.page_tokens:
+        return False
+    if may_hold_order(unquote(evidence.url.split("/", 3)[-1])) or may_hold_token(evidence.url):
+        return False
+    return not any(label in _ORDER_SIGNS or may_hold_order(label) for label in evidence.labels)
 
 
 def _label_verdict(label: str, address: Address) -> Verdict:

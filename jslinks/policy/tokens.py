@@ -14,6 +14,7 @@ _NAME = re.compile(
 _LOOSE_NAME = re.compile(r"token$|post_?key|outhash|^(?:auth|security|crumb)$", re.IGNORECASE)
 _OTHER_TOKEN = re.compile(r"pag|next|contin|cursor|sync|access|api|session|user|amz|^id_", re.IGNORECASE)
 _RANDOM = re.compile(r"(?=.*\d)[\w+/=.,:\\-]{8,}", re.ASCII)
+_ANY_SIGN = re.compile(r"nonce|srf|forgery|sectok|token|key|hash|auth|security|crumb|_method|\w{32}")
 _DIGEST = re.compile(r"[0-9a-f]{32}")
 _LONGEST_LINK_HASH = 12
 
@@ -30,6 +31,11 @@ def forgery_tokens(url: str) -> list[str]:
     """The values in a URL's query whose names say that they are forgery tokens."""
     parameters = parse_qsl(url.partition("#")[0].partition("?")[2])
     return [value for name, value in parameters if _NAME.search(name)]
+
+
+def may_hold_token(url: str) -> bool:
+    """Whether any parameter is worth a closer look. `_method` stands beside a token where a GET acts."""
+    return "?" in url and _ANY_SIGN.search(url.partition("?")[2].lower()) is not None
 
 
 def token_verdict(

@@ -13,6 +13,7 @@ from jslinks.policy.graphql import graphql_operations
 from jslinks.policy.operations import payload_of
 from jslinks.policy.trackers import is_tracker
 from jslinks.policy.verdict import Effect, Evidence, judge
+from jslinks.policy.words import VERBS, english
 
 SITE = "https://shop.test"
 
@@ -108,6 +109,21 @@ def test_links(table, effect):
     verdicts = {case: of_link(*case, signed_in=True) for case in table}
     assert {case: verdict for case, verdict in verdicts.items() if verdict.effect is not effect} == {}
     assert all(bool(verdict.reason) == bool(effect) for verdict in verdicts.values())
+
+
+WORDS = st.sampled_from(
+    sorted(english(*VERBS, "writes", "things", "baskets", "commands", "views", "fillers"))
+)
+
+
+@given(
+    st.lists(st.tuples(WORDS, st.sampled_from(["", *"/-_?=&", "/7/"])), max_size=4),
+    st.lists(WORDS, max_size=3),
+)
+def test_the_quick_look_at_a_link_misses_nothing(parts, label):
+    link = ("/" + "".join(word + mark for word, mark in parts), " ".join(label))
+    # A page's tokens make it take the long way.
+    assert of_link(*link, signed_in=True) == of_link(*link, signed_in=True, page_tokens={"none"})
 
 
 def test_a_token_is_known_by_its_value_unless_it_opens_the_page_too():

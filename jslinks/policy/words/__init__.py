@@ -16,6 +16,7 @@ VERBS = STRONG | {"everyday"}
 LOOKS = frozenset({"reads", "views", "paging", "more", "searches"})
 """Ways of looking, and things to look at."""
 
+_ORDER_CLASSES = VERBS | {"switches", "commands", "adds", "baskets"}
 _LONGEST_PHRASE = 4
 _SHORTEST_STEM = 3
 _SHORTEST_RESPELLED = 6
@@ -65,6 +66,24 @@ def is_only(text: str, *classes: str) -> bool:
     """Whether the text is a word of one of these classes, and nothing more but fillers and numbers."""
     terms = terms_of(text)
     return says(text, *classes) and all(term.is_a(*classes, "fillers", "number") for term in terms)
+
+
+@lru_cache(maxsize=65_536)
+def may_hold_order(text: str) -> bool:
+    """False for most URLs and labels, and much quicker than parsing them."""
+    return any(map(_may_be_in_order, _words(text)))
+
+
+@lru_cache(maxsize=65_536)
+def _may_be_in_order(word: str) -> bool:
+    return word in _order_words() or (not word.isdecimal() and says(word, *_ORDER_CLASSES))
+
+
+@cache
+def _order_words() -> set[str]:
+    """The longest word of each phrase: "log out" needs `log`, and not every `out`."""
+    phrases = (phrase for phrase, classes in _vocabulary().items() if not classes.isdisjoint(_ORDER_CLASSES))
+    return {max(phrase.split(), key=len) for phrase in phrases}
 
 
 def english(*classes: str) -> set[str]:
