@@ -40,7 +40,8 @@ class GateAnswer(NamedTuple):
     """The button or link to press on a cookie gate."""
 
     label: str
-    may_post: bool
+    may_send: bool
+    """Whether its requests go out, under the rules for a page that is loading. Otherwise none does."""
 
 
 @dataclass(slots=True)

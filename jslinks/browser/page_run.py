@@ -1,7 +1,7 @@
 """One page's time in a tab: it loads as for any visitor, its session is read back, and it is explored."""
 
 import re
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from urllib.parse import urlsplit
 
@@ -67,10 +67,8 @@ class PageRun:
             self._findings.drop_anchors(self._memory.anchor_parameters)
 
     async def _answer_gate(self, answer: GateAnswer) -> None:
-        """A choice that `may_post` is sent under the rules for a page that is loading."""
-        if not answer.may_post:
-            await self._tab.end_loading()
-        request = (await self._agent.call("answerGate", answer.label))["request"]
+        async with nullcontext() if answer.may_send else self._tab.holding_requests():
+            request = (await self._agent.call("answerGate", answer.label))["request"]
         self._rendering.answer_request = tuple(request) if request else None
         await self._tab.read_cookies(self._job)
 
@@ -115,6 +113,7 @@ class PageRun:
             loaded["html"],
         )
         rendering.has_router, rendering.asks_password = bool(loaded["router"]), loaded["password"]
+        rendering.reloads = loaded["reloads"]
         rendering.answers = [(label, href) for label, href in loaded["answers"]]
         rendering.moved_to = normalise(loaded["movedTo"])
         rendering.replaced = set(filter(None, map(normalise, loaded["replaced"])))

@@ -44,6 +44,8 @@ class Rendering:
     """The status of each of the page's own requests that failed; 0 if no whole answer came."""
     answers: list[tuple[str, str]] = field(default_factory=list)
     """The label and `href` of each visible button and link, on a page with so few that it may be a gate."""
+    reloads: bool = False
+    """It tried to load itself again as it loaded."""
     gesture_set_cookie: bool = False
     answer_request: tuple[str, str, str] | None = None
     """The method, URL and body of the request that the job's `answer` would have left the page with."""

@@ -53,6 +53,8 @@ class Command(BaseCommand):
             self.exitcode = INTERRUPTED
 
     def _sign_in(self, args: list[str], path: Path) -> str:
+        from protego import Protego
+
         from jslinks.config import Config
         from jslinks.crawling.starts import parse_start
         from jslinks.login.form import Account
@@ -69,8 +71,12 @@ class Command(BaseCommand):
         check_writable(path)
         account = Account(user, password) if password else None
         seconds = Config.from_settings(self.settings).page_timeout
-        landing_page = save_login(
-            path, asyncio.run(sign_in(start, account, self.settings, seconds)), start.url
+        signed_in = asyncio.run(sign_in(start, account, self.settings, seconds))
+        url = save_login(path, signed_in, start.url) or start.url
+        command, advice = ["jslinks", url, "-a", f"login={path}"], "To crawl:"
+        if not Protego.parse(signed_in.robots_txt.decode(errors="replace")).can_fetch(url, "jslinks"):
+            command += ["-s", "ROBOTSTXT_OBEY=False"]
+            advice = "The site's robots.txt forbids this page. If the site is yours, crawl it all the same:"
+        return (
+            f"Saved the session in {path}; keep it as you would a password. {advice}\n  {shlex.join(command)}"
         )
-        command = shlex.join(["jslinks", landing_page or start.url, "-a", f"login={path}"])
-        return f"Saved the session in {path}; keep it as you would a password. To crawl:\n  {command}"

@@ -14,6 +14,7 @@ from jslinks.policy.follow import FollowPolicy
 
 if TYPE_CHECKING:
     from jslinks.crawling.outages import Outages
+    from jslinks.crawling.session.cookies import Session
 
 
 @dataclass
@@ -23,6 +24,7 @@ class CrawlContext:
     starts: list[Start]
     access: Access
     policy: FollowPolicy
+    session: "Session"
     outages: "Outages"
     request_for: Callable[[Task], Request]
 

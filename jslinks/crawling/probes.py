@@ -12,8 +12,10 @@ from typing import NamedTuple
 
 from scrapy.crawler import Crawler
 
+from jslinks.crawling.context import context_of
 from jslinks.crawling.pages import page_of
 from jslinks.crawling.responses import KEEP
+from jslinks.crawling.session.redaction import hide_in_item
 from jslinks.crawling.visit import Hint, Visit
 from jslinks.frontier.contract import PROBE, PROBE_MARK, Task, address_in, blank_record
 from jslinks.frontier.scheduler import worker_of
@@ -135,6 +137,7 @@ class Probes:
             return  # the lease is given back, and the next run asks again
         if task.hints[PROBE] != SITE_FILE:
             name, answer = _note_for(task), self._answer(visit)._asdict()
+            hide_in_item(answer, context_of(self._crawler).session.secrets, visit.extraction.tokens)
             await worker.change_notes([], lambda _: {name: answer})
             if answered := self._answered.get(name):
                 answered.set()

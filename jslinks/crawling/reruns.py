@@ -14,8 +14,8 @@ BUSY_RETRIES = 5
 """For a request that is answered 429."""
 
 _MOST_REMEMBERED = 10_000
-_LONGEST_WAIT = 16
-_OUTAGE_SECONDS = 30
+_OUTAGE_RERUNS = 5
+_ERROR_IN_CODE = 500
 _MOST_IN_VAIN = 5
 
 
@@ -23,8 +23,7 @@ _MOST_IN_VAIN = 5
 class _Api:
     """The requests under one first folder of a host, such as /api."""
 
-    has_worked: bool = False
-    failing_since: float | None = None
+    worked_at: float | None = None
     in_vain: int = 0
     """Pages in a row that were run again to no avail."""
 
@@ -38,33 +37,31 @@ class Reruns:
     def note_run(self, sent: Iterable[str], failed: Mapping[str, int], failed_before: Iterable[str]) -> None:
         for url in sent:
             if url not in failed:
-                api = self._api(url)
-                api.has_worked, api.failing_since = True, None
+                self._api(url).worked_at = monotonic()
                 self._hopeless.pop(url, None)
         for url in failed_before:
             if url not in failed:
                 self._api(url).in_vain = 0
-        for api in map(self._api, failed):
-            api.failing_since = api.failing_since or monotonic()
 
-    def wait(self, failed: Mapping[str, int], reruns: int) -> float | None:
-        """The seconds after which to run a page again that has had these `reruns`; None to leave it."""
-        if any(self._is_worth_it(url, status, reruns) for url, status in failed.items()):
-            return min(2.0**reruns, _LONGEST_WAIT)
+    def wait(self, failed: Mapping[str, int], reruns: int, began: float) -> float | None:
+        """Seconds after which to run a page again, or None. `began`: its last wait, or else its run."""
+        if any(self._is_worth_it(url, status, reruns, began) for url, status in failed.items()):
+            return 2.0 ** min(reruns, _OUTAGE_RERUNS - 1)
         if reruns:
             self._hopeless.update(dict.fromkeys(failed, True))
             for api in {id(api): api for api in map(self._api, failed)}.values():
                 api.in_vain += 1
         return None
 
-    def _is_worth_it(self, url: str, status: int, reruns: int) -> bool:
+    def _is_worth_it(self, url: str, status: int, reruns: int, began: float) -> bool:
         api = self._api(url)
         if url in self._hopeless or api.in_vain >= _MOST_IN_VAIN or not self._retries:
             return False
         if reruns < (max(BUSY_RETRIES, self._retries) if status == TOO_MANY_REQUESTS else self._retries):
             return True
-        # An API can be down while the pages that call it are served.
-        return api.has_worked and monotonic() - (api.failing_since or -_OUTAGE_SECONDS) < _OUTAGE_SECONDS
+        # An API can be down while the pages that call it are served. Then none of its requests works.
+        has_stopped = api.worked_at is not None and api.worked_at < began
+        return has_stopped and status != _ERROR_IN_CODE and reruns < _OUTAGE_RERUNS
 
     def _api(self, url: str) -> _Api:
         return self._apis.setdefault("/".join(url.partition("?")[0].split("/")[:4]), _Api())

@@ -20,6 +20,10 @@ EXPECTED = "jslinks_expected"
 """Request meta: what the link to this file said it is (`script`, `style` or `data`)."""
 LOADED_BY = "jslinks_loaded_by"
 """Request meta: the page that loads this script, against which its URLs resolve."""
+GATED = "jslinks_gated"
+"""Request meta: the response is a cookie gate that could not be passed."""
+SENT_BACK = "jslinks_sent_back"
+"""Request meta: it asks for the page to which its task's URL redirected, in that URL's place."""
 
 _extractions: WeakKeyDictionary[Response, Extraction] = WeakKeyDictionary()
 

@@ -4,3 +4,5 @@ browser_requested = object()
 """The browser let an XHR, fetch or frame request through. Argument: `url`."""
 browser_rate_limited = object()
 """One of a page's own requests was answered 429. Argument: `url`."""
+gate_passed = object()
+"""Pages that were fetched before may now show something else."""

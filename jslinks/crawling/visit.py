@@ -15,7 +15,7 @@ from jslinks.crawling.amendments import amend_links
 from jslinks.crawling.referers import RefererPolicy
 from jslinks.crawling.refusals import CHALLENGE, turns_robots_away
 from jslinks.crawling.reruns import RATE_LIMITED
-from jslinks.crawling.responses import SECONDS, extraction_of, media_type, size_of
+from jslinks.crawling.responses import GATED, SECONDS, extraction_of, media_type, size_of
 from jslinks.extract import Extraction
 from jslinks.extract.limits import MAX_LINKS, TOO_MANY_LINKS
 from jslinks.frontier.contract import TASK, Task, blank_record
@@ -30,6 +30,8 @@ MAX_REDIRECTS = 20
 # A page that waits longer before it moves on is there to be read.
 _FORWARDING_SECONDS = 10
 
+PAGE_TOKENS = "page_tokens"
+"""The item's key for the forgery tokens of its page, until the redaction pipeline takes them out."""
 VISIT = "visit"
 """The item's key for its `Visit`, until the follow pipeline takes it out."""
 
@@ -118,6 +120,8 @@ class Visit:
         for reason in (*extraction.limits, *rendering.limits, *["cut_off"] * ("dataloss" in response.flags)):
             visit.limit(reason)
         visit.record["limit_urls"] = rendering.limit_urls
+        if response.meta.get(GATED):
+            visit.limit("gate")
         if turns_robots_away(response):
             visit.limit(CHALLENGE)
         elif response.status == TOO_MANY_REQUESTS:
@@ -199,4 +203,4 @@ class Visit:
             self.record["limits"].append(reason)
 
     def item(self) -> dict[str, Any]:
-        return {**self.record, VISIT: self}
+        return {**self.record, VISIT: self, PAGE_TOKENS: self.extraction.tokens}

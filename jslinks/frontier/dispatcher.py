@@ -162,6 +162,11 @@ def is_leased(request: Request) -> bool:
     return request.meta.get(_LEASED_URL_KEY) == request.url
 
 
+def with_url(request: Request, url: str) -> Request:
+    """A leased request that goes to another URL, and keeps its lease."""
+    return request.replace(url=url, meta={**request.meta, _LEASED_URL_KEY: url})
+
+
 def _url_of(request: Request) -> str:
     task: Task = request.meta[TASK]
     return task.url

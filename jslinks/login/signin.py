@@ -20,11 +20,15 @@ from jslinks.login.signs import address
 from jslinks.model.urls import origin
 from jslinks.policy.scope import host
 
+_ROBOTS_MILLISECONDS = 5000
+
 
 class SignedIn(NamedTuple):
     state: dict[str, Any]
     first_page: str
     last_page: str
+    robots_txt: bytes = b""
+    """That of the last page's origin."""
 
 
 async def sign_in(start: Start, account: Account | None, settings: BaseSettings, seconds: float) -> SignedIn:
@@ -44,13 +48,22 @@ async def sign_in(start: Start, account: Account | None, settings: BaseSettings,
             traffic = Traffic(page, seconds)
             await _open(page, start)
             if account:
-                return await _sign_in_by_form(page, traffic, account, start.url)
-            return await _wait_for_user(context, page)
+                signed_in = await _sign_in_by_form(page, traffic, account, start.url)
+            else:
+                signed_in = await _wait_for_user(context, page)
+            return signed_in._replace(robots_txt=await _robots_txt(context, signed_in.last_page))
         except PlaywrightError as error:
             # Its further lines are a log of what was typed.
             raise SignInError(f"signing in failed: {error.message.splitlines()[0]}") from None
         finally:
             await browser.close()
+
+
+async def _robots_txt(context: BrowserContext, url: str) -> bytes:
+    with suppress(PlaywrightError):
+        response = await context.request.get(f"{origin(url)}/robots.txt", timeout=_ROBOTS_MILLISECONDS)
+        return await response.body() if response.ok else b""
+    return b""
 
 
 def _explain_no_window(error: PlaywrightError) -> str:

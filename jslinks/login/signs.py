@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 from scrapy import Request
 from scrapy.http import Response, TextResponse
 
+from jslinks.browser.failures import REFUSALS
 from jslinks.browser.rendering import META_KEY, Rendering
 from jslinks.crawling.responses import extraction_of
 from jslinks.extract.headers import REDIRECTS
@@ -52,7 +53,21 @@ def offers_sign_out(response: Response, request: Request) -> bool:
 
 
 def sign_of(response: Response, request: Request) -> Sign | None:
-    if response.status in (401, 403):
+    return _sign_of_page(response, request) or _sign_of_requests(response, request)
+
+
+def _sign_of_requests(response: Response, request: Request) -> Sign | None:
+    """An application's pages may be public, and its data not. It is plain if nothing else is left to show."""
+    statuses = [status for status in _rendering(request).failed_requests.values() if status in REFUSALS]
+    if not statuses or response.status != 200:
+        return None
+    pages = (link for link in _shown(response, request) if link.kind == "page")
+    is_bare = all(_SIGN_OUT.search(f"{link.url} {link.text}") for link in pages)
+    return Sign(f"is refused its data (HTTP {min(statuses)})", plain=is_bare and min(statuses) == 401)
+
+
+def _sign_of_page(response: Response, request: Request) -> Sign | None:
+    if response.status in REFUSALS:
         return Sign(f"answers HTTP {response.status}", plain=response.status == 401)
     if target := redirect_of(response, request):
         if address(target).rstrip("/") == address(request.url).rstrip("/"):

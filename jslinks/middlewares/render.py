@@ -3,6 +3,7 @@
 import asyncio
 from base64 import b64decode
 from http.cookiejar import CookieJar
+from time import monotonic
 from typing import Self, TypeVar
 
 from scrapy import Request
@@ -15,7 +16,7 @@ from scrapy.http.request import NO_CALLBACK
 
 from jslinks.browser.adaptive import Sampler
 from jslinks.browser.failures import TOO_MANY_REQUESTS, RequestFailures
-from jslinks.browser.job import JOB_KEY, Document, Job, Profile
+from jslinks.browser.job import JOB_KEY, Document, GateAnswer, Job, Profile
 from jslinks.browser.rendering import META_KEY, NoBrowserError, Rendering
 from jslinks.browser.session import Cookies
 from jslinks.config import Config
@@ -78,6 +79,13 @@ class RenderMiddleware:
                     meta[META_KEY] = routed
         return response
 
+    async def load(self, request: Request, response: Response, answer: GateAnswer | None) -> Rendering:
+        """Run a page, with or without script, and make no gesture but `answer`."""
+        extraction = extraction_of(response, request)
+        job = self._job(request, _document(request.url, response, extraction), extraction, None)
+        job.explore, job.answer = False, answer
+        return await self._run(job)
+
     async def _handed_over(self, request: Request, response: Response) -> Rendering | None:
         """What the application shows, where a static host's error page passes the address on to it."""
         target = hand_over_target(request.url, response, request.meta[META_KEY])
@@ -125,7 +133,7 @@ class RenderMiddleware:
         self, request: Request, document: Document, extraction: Extraction, route: str | None = None
     ) -> Rendering:
         """A page runs again while one of its own requests fails and may yet work."""
-        earlier, reruns = Rendering(), 0
+        earlier, reruns, began = Rendering(), 0, monotonic()
         for _ in range(_MOST_RUNS):
             job = self._job(request, document, extraction, route)
             rendering = await self._run(job)
@@ -137,15 +145,14 @@ class RenderMiddleware:
             for url in (url for url, status in failed.items() if status == TOO_MANY_REQUESTS):
                 self._crawler.signals.send_catch_log(signals.browser_rate_limited, url=url)
             if not await self._wait_out_outage(request.url):
-                if (seconds := self._reruns.wait(failed, reruns)) is None or not await self._sleep(seconds):
+                seconds, began = self._reruns.wait(failed, reruns, began), monotonic()
+                if seconds is None or not await self._sleep(seconds):
                     break
                 reruns += 1
             earlier = rendering
             self._crawler.stats.inc_value("jslinks/reruns")
         self._crawler.stats.inc_value("jslinks/rendered")
-        note_limits(
-            rendering, is_signed_in=bool(job.access.headers or getattr(self._crawler.spider, "login", ""))
-        )
+        note_limits(rendering, is_signed_in=job.access.signed_in)
         return rendering
 
     async def _wait_out_outage(self, url: str) -> bool:
@@ -185,8 +192,6 @@ class RenderMiddleware:
         meta, spider = request.meta, self._crawler.spider
         access = meta.get("jslinks_access") or getattr(spider, "access", None)
         access = access if isinstance(access, Access) else self._plain_access(request)
-        cookies = None if meta.get("dont_merge_cookies") else self._middleware(CookiesMiddleware)
-        jar = cookies.jars[meta.get("cookiejar")].jar if cookies else CookieJar()
         is_start = b"Referer" not in request.headers
         shown = () if route else extraction.sightings
         failures = RequestFailures(request.url)
@@ -199,7 +204,7 @@ class RenderMiddleware:
             document,
             self._profile(request, private=access.private or is_private(host(request.url))),
             access,
-            Cookies(jar, getattr(spider, "cookies", None), access.origins),
+            self._cookies(request),
             self._robots_allow,
             on_request,
             failures,
@@ -219,6 +224,13 @@ class RenderMiddleware:
             is_only_start=is_start and len(getattr(spider, "starts", getattr(spider, "start_urls", ()))) <= 1,
             wants_html=meta.get("jslinks_html", not hasattr(spider, "access")),
         )
+
+    def _cookies(self, request: Request) -> Cookies:
+        meta, context = request.meta, find_context(self._crawler)
+        cookies = None if meta.get("dont_merge_cookies") else self._middleware(CookiesMiddleware)
+        if cookies and context and meta.get("cookiejar") is None:
+            return context.session.for_page(request)
+        return Cookies(cookies.jars[meta.get("cookiejar")].jar if cookies else CookieJar())
 
     def _plain_access(self, request: Request) -> Access:
         """For a spider that knows nothing of jslinks: a page's own origin gets the page's authorization."""

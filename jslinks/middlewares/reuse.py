@@ -1,12 +1,14 @@
 """Answers from memory where a crawl would fetch a document again: hash routes, robots.txt, sitemaps."""
 
 from collections import OrderedDict
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from scrapy import Request
+from scrapy.crawler import Crawler
 from scrapy.http import Headers, Response
 
 from jslinks.crawling.responses import KEEP, media_type
+from jslinks.crawling.signals import gate_passed
 from jslinks.crawling.visit import Hint
 from jslinks.frontier.contract import TASK
 from jslinks.model.urls import without_fragment
@@ -25,8 +27,17 @@ class _Kept(NamedTuple):
 
 
 class ReuseMiddleware:
-    def __init__(self) -> None:
+    def __init__(self, crawler: Crawler) -> None:
+        crawler.signals.connect(self._forget, gate_passed)
         self._kept: OrderedDict[str, _Kept] = OrderedDict()
+        self._size = 0
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    def _forget(self) -> None:
+        self._kept.clear()
         self._size = 0
 
     def process_request(self, request: Request) -> Response | None:

@@ -17,7 +17,7 @@ from scrapy.http import Response
 from jslinks.browser.rendering import META_KEY
 from jslinks.crawling.responses import extraction_of
 from jslinks.frontier.contract import TASK
-from jslinks.frontier.scheduler import worker_of
+from jslinks.frontier.dispatcher import is_leased
 from jslinks.login.signs import Sign, address, names_sign_in, offers_sign_out, redirect_of, sign_of
 from jslinks.login.state import Login
 from jslinks.login.witnesses import Witnesses
@@ -86,8 +86,7 @@ class SessionWatchMiddleware:
             return
         if self._login.is_sign_in_page(target) or (await witnesses.look(request.url, since=now)).sign_in_page:
             self._login.sign_in_pages.add(address(target))
-            worker = worker_of(self._crawler)
-            self._turned_away += bool(worker and request.url in worker.held)  # a probe is no page
+            self._turned_away += bool(is_leased(request))  # a probe is no page
 
     def _witnesses(self, home: str) -> Witnesses:
         if home not in self._sites:
@@ -108,7 +107,9 @@ class SessionWatchMiddleware:
         cause = f"the session was lost: {url} now" if was_open else f"the login is not accepted: {url}"
         kept = settings["JOBDIR"] or settings["JSLINKS_REDIS_URL"]
         then = "the same command goes on" if kept else "crawl again; with -s JOBDIR=FOLDER it could go on"
-        reason = f"{cause} {sign.words}. Run jslinks login, and {then}"
+        reason = self._spider.context.session.secrets.hide(
+            f"{cause} {sign.words}. Run jslinks login, and {then}"
+        )
         closing = self._crawler.engine.close_spider_async(reason=reason, mode="fast", error=True)
         self._closing = asyncio.create_task(closing)
 

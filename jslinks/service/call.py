@@ -4,10 +4,10 @@ from html import escape
 
 from scrapy.exceptions import CloseSpider
 from scrapy.http import TextResponse
-from scrapy.http.cookies import CookieJar
 
 from jslinks.crawling import failures
 from jslinks.crawling.credentials import basic_authorization, parse_cookies
+from jslinks.crawling.session.jar import new_jar
 from jslinks.crawling.starts import parse_start
 from jslinks.crawling.visit import MAX_REDIRECTS, Visit
 from jslinks.errors import InputError
@@ -57,7 +57,7 @@ class Call:
         self._wants_links = isinstance(order, LinksOrder)
         explore = order.explore if isinstance(order, LinksOrder) else False
         self._meta = {
-            "cookiejar": CookieJar(),
+            "cookiejar": new_jar(),
             "download_timeout": 2 * order.timeout,  # The queue keeps the time.
             "jslinks_access": self._access,
             "jslinks_explore": spider.config.explore if explore is None else explore,

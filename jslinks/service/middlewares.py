@@ -9,7 +9,8 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.http.cookies import CookieJar
 
-from jslinks.middlewares.credentials import OfflineCookiesMiddleware
+from jslinks.crawling.session.jar import new_jar
+from jslinks.middlewares.cookies import BrowserCookiesMiddleware
 from jslinks.middlewares.robots import RobotsMiddleware
 
 BROWSER_DEADLINE = "jslinks_browser_deadline"
@@ -18,10 +19,10 @@ BROWSER_DEADLINE = "jslinks_browser_deadline"
 
 class _CarriedJars(defaultdict[Any, CookieJar]):
     def __missing__(self, jar: CookieJar | None) -> CookieJar:
-        return CookieJar() if jar is None else jar
+        return new_jar() if jar is None else jar
 
 
-class CarriedCookiesMiddleware(OfflineCookiesMiddleware):
+class CarriedCookiesMiddleware(BrowserCookiesMiddleware):
     """`meta["cookiejar"]` is the jar itself and not its name, so the cookies end with their call."""
 
     def __init__(self, debug: bool = False) -> None:

@@ -30,7 +30,8 @@ _FIXED = {
 }
 _MIDDLEWARES = {
     "jslinks.middlewares.reuse.ReuseMiddleware": None,
-    "jslinks.middlewares.credentials.SessionCookiesMiddleware": None,
+    "jslinks.middlewares.cookies.SessionCookiesMiddleware": None,
+    "jslinks.middlewares.gate.GateMiddleware": None,
     "jslinks.middlewares.robots.RobotsMiddleware": None,
     "jslinks.service.middlewares.RecentRobotsMiddleware": 100,
     "jslinks.service.middlewares.CarriedCookiesMiddleware": 700,

@@ -21,7 +21,9 @@ from jslinks.crawling.feeds import prepare_feeds
 from jslinks.crawling.outages import Outages
 from jslinks.crawling.probes import Probes, request_meta
 from jslinks.crawling.referers import referer
-from jslinks.crawling.responses import BODY, EXPECTED, LOADED_BY
+from jslinks.crawling.responses import BODY, EXPECTED, LOADED_BY, SENT_BACK
+from jslinks.crawling.session.cookies import Session
+from jslinks.crawling.session.redaction import hide_in_visit
 from jslinks.crawling.starts import Start, parse_start, read_starts
 from jslinks.crawling.visit import Hint, Visit
 from jslinks.crawling.wiring import check_types, fit, wire
@@ -108,9 +110,9 @@ class LinksSpider(Spider):
         urls = [start.url for start in self.starts]
         headers = basic_authorization(self.starts, settings) | parse_headers(self.headers or {})
         keeps_cookies = settings.getbool("COOKIES_ENABLED")
-        self.header_cookies = parse_cookies(headers.pop("Cookie", "")) if keeps_cookies else {}
+        header_cookies = parse_cookies(headers.pop("Cookie", "")) if keeps_cookies else {}
         self.saved_login = read_login(self.login, urls, keeps_cookies) if self.login else None
-        self.cookies = (self.saved_login.cookie_values if self.saved_login else {}) | self.header_cookies
+        self.cookies = (self.saved_login.cookie_values if self.saved_login else {}) | header_cookies
         self.access = Access(
             set(map(origin, urls)), headers, private=any(is_private(host(url)) for url in urls)
         )
@@ -127,7 +129,8 @@ class LinksSpider(Spider):
         storage = self.saved_login.local_storage if self.saved_login else {}
         prepare_cache(settings, {**headers, **self.cookies, **storage})
         outages = Outages(self.crawler, config.outage_seconds, self.policy.scope.is_internal)
-        self.context = CrawlContext(self.starts, self.access, self.policy, outages, self.request_for)
+        session = Session(self.access, self.saved_login, header_cookies)
+        self.context = CrawlContext(self.starts, self.access, self.policy, session, outages, self.request_for)
         self.probes = Probes(self.crawler, self.policy)
         self.whole_pattern = pattern("whole", self.whole) if self.whole else None
         self._failed_starts = 0
@@ -154,10 +157,10 @@ class LinksSpider(Spider):
                 hints[Hint.FALLBACK] = "1"
             if extension(start.url) in ("gz", "txt"):
                 hints[Hint.READ] = "data"  # a sitemap
-            yield Task(start.url, 0, None, hints)
+            yield Task(self.context.session.secrets.hide(start.url), 0, None, hints)
 
     def request_for(self, task: Task) -> Request:
-        hints = task.hints
+        hints, reveal = task.hints, self.context.session.secrets.reveal
         meta: dict[str, Any] = {
             TASK: task,
             "verbatim_url": True,
@@ -178,23 +181,26 @@ class LinksSpider(Spider):
         if Hint.CHECK in hints or Hint.READ in hints:
             meta["jslinks_render"] = False
         elif Hint.SHELL in hints:
-            meta["jslinks_shell"] = hints[Hint.SHELL]
+            meta["jslinks_shell"] = reveal(hints[Hint.SHELL])
         headers = {"Accept": "*/*"} if Hint.READ in hints or Hint.EMBEDDED in hints else {}
         if Hint.PAGE in hints and (sent := referer(hints[Hint.PAGE], task.url)):
             headers["Referer"] = sent
         elif task.referrer and origin(task.referrer) == origin(task.url):
             headers["Referer"] = without_fragment(task.referrer)
         return Request(
-            address_in(task), self.parse, headers=headers, meta=meta, dont_filter=True, errback=self.failed
+            reveal(address_in(task)),
+            self.parse,
+            headers=headers,
+            meta=meta,
+            dont_filter=True,
+            errback=self.failed,
         )
 
     async def parse(self, response: Response) -> AsyncIterator[Any]:
         visit = Visit.of(response)
+        hide_in_visit(visit, self.context.session.secrets)
         if PROBE in visit.task.hints:
             await self._finish_probe(visit)
-            return
-        if again := self._second_try(visit):
-            yield again
             return
         if Hint.START in visit.task.hints:
             self._arrive(visit)
@@ -240,17 +246,6 @@ class LinksSpider(Spider):
     async def _finish_probe(self, visit: Visit) -> None:
         await self.probes.finish(visit, site_files.next_tasks(visit, self.probes))
 
-    def _second_try(self, visit: Visit) -> Request | None:
-        """Some sites set a cookie and send the visitor back. The frontier would take that for a loop."""
-        response, task, target = visit.response, visit.task, visit.redirect
-        if not response or not target or target not in (task.url, *visit.via):
-            return None
-        has_cookie = Hint.COOKIE in task.hints or b"Set-Cookie" in response.headers
-        if not has_cookie or "jslinks_second_try" in response.meta:
-            return None
-        request = self.request_for(task)
-        return request.replace(url=target, meta={**request.meta, "jslinks_second_try": True})
-
     def _arrive(self, visit: Visit) -> None:
         """Take note of where a start URL led."""
         task, status, scope = visit.task, visit.record["status"] or 0, self.policy.scope
@@ -263,7 +258,7 @@ class LinksSpider(Spider):
             self._start_failed(task, f"HTTP {status}")
         elif via and not scope.is_internal(task.url) and visit.asks_password:
             self._start_failed(task, f"it leads to a sign-in page on {host(task.url)}")
-        elif via and "jslinks_second_try" not in (visit.response.meta if visit.response else ()):
+        elif via and not (visit.response and visit.response.meta.get(SENT_BACK)):
             scope.add(task.url)
             visit.task = replace(task, hints={**task.hints, Hint.ROOT: task.url})
 
@@ -285,7 +280,8 @@ class LinksSpider(Spider):
         if self._failed_starts == len(self.starts):
             url = (task.hints.get(Hint.VIA) or task.url).split()[0]
             others = " (nor any other start URL)" * (len(self.starts) > 1)
-            self._failure = CloseSpider(f"cannot fetch {url}{others}: {cause}", error=True)
+            advice = ". For a site of your own, add -s ROBOTSTXT_OBEY=False" if "robots.txt" in cause else ""
+            self._failure = CloseSpider(f"cannot fetch {url}{others}: {cause}{advice}", error=True)
             self.crawler.signals.connect(self.close_as_failed, signals.spider_idle)
 
     def close_as_failed(self) -> None:

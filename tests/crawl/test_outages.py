@@ -169,7 +169,7 @@ def test_an_api_that_never_works_stops_costing_reruns():
     for number in range(8):
         failed, count = {f"http://a.test/views/{number}": 500}, 0
         reruns.note_run(failed, failed, {})
-        while reruns.wait(failed, count) is not None:
+        while reruns.wait(failed, count, 0) is not None:
             count += 1
         counts.append(count)
     assert counts == [2] * 5 + [0] * 3
@@ -179,4 +179,10 @@ def test_an_api_that_has_worked_is_waited_for_longer():
     reruns, failed = Reruns(retries=2), {"http://a.test/api/2": 502}
     reruns.note_run(["http://a.test/api/1"], {}, {})
     reruns.note_run(failed, failed, {})
-    assert [reruns.wait(failed, count) for count in range(4)] == [1, 2, 4, 8]
+    assert [reruns.wait(failed, count, time.monotonic()) for count in range(6)] == [1, 2, 4, 8, 16, None]
+
+
+def test_one_broken_call_of_an_api_that_works_is_not():
+    reruns, failed, began = Reruns(retries=2), {"http://a.test/api/2": 502}, time.monotonic()
+    reruns.note_run(["http://a.test/api/1", *failed], failed, {})
+    assert [reruns.wait(failed, count, began) for count in range(3)] == [1, 2, None]

@@ -37,6 +37,15 @@ def test_a_form_is_filled_and_the_session_serves_a_crawl(serve, tmp_path):
         assert secret not in done.stdout + done.stderr + result.stderr + exported + files
 
 
+def test_the_command_that_is_printed_works_where_robots_txt_forbids_the_page(serve, tmp_path):
+    site = serve({**Club(pages=1).pages, "/robots.txt": "User-agent: *\nDisallow: /"})
+    *_, advice, command = run("login", site.url(), cwd=tmp_path, env=ACCOUNT).stderr.splitlines()
+    assert "robots.txt forbids this page" in advice
+    assert run(*command.split()[1:], cwd=tmp_path).returncode == 0
+    refused = crawl(site.url(), login=tmp_path / "login.json", code=1)
+    assert "add -s ROBOTSTXT_OBEY=False" in refused.stderr
+
+
 def test_a_token_in_local_storage_serves_a_crawl(serve, tmp_path):
     site = serve(App().pages)
     done = run("login", site.url(), "-o", "app.json", cwd=tmp_path, env=ACCOUNT)

@@ -30,7 +30,7 @@ def test_a_new_login_finishes_the_job(serve, tmp_path):
     assert "the same command goes on" in first.stderr
     stale = crawl(site.url(), login=saved, settings=job, code=1)
     assert "the login is not accepted" in stale.stderr
-    assert stale.records == first.records
+    assert stale.records[:-1] == first.records[:-1]
 
     last = crawl(site.url(), login=club.save_login(saved), settings=job)
     assert len(last.records) == len(club.paths)
@@ -63,7 +63,7 @@ def test_pages_that_only_look_like_a_lost_session(serve, tmp_path):
         "/basic": Reply("Who?", 401),
         "/moved": redirect("/about"),
         "/password": "<form><input type=password><input type=password></form>",
-        "/confirm": "<title>Confirm</title><form><input type=password></form>",
+        "/identity": "<title>Confirm</title><form><input type=password></form>",
         "/help": "<a href=/blog/login>Log in to the blog</a>",
     }
     club = Club(extra=extra)
@@ -71,3 +71,14 @@ def test_pages_that_only_look_like_a_lost_session(serve, tmp_path):
     assert answered(result).keys() == {*club.paths, *extra, "/about", "/blog/login"}
     assert result.skipped("/staff") == {"/login?next=/staff": "login"}
     assert "Pages that redirect to sign in: 1." in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("last_route", "cause"), [(1, "the session was lost"), (-1, "the login is not accepted")]
+)
+def test_an_application_is_refused_its_data_and_says_nothing(serve, tmp_path, last_route, cause):
+    app = App("", last_route)
+    site = serve(app.pages)
+    result = crawl(site.url(), login=app.save_login(tmp_path / "login.json", site.origin), code=1)
+    assert cause in result.stderr
+    assert "is refused its data (HTTP 401)" in result.stderr

@@ -154,6 +154,7 @@ const calls = {
       router: routing.router && digest(routing.router),
       password: [...roots].some((root) => root.querySelector("input[type=password]")),
       answers: listAnswers(),
+      reloads: routing.left && !routing.movedTo,
       storage: storageOf("localStorage"),
       html: html ? documentSource(html) : null,
     });

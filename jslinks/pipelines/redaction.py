@@ -1,0 +1,29 @@
+"""Hides the session's secrets in items, before a user's pipeline or a feed gets them, and in the log."""
+
+import logging
+from typing import Any, Self
+
+from scrapy.crawler import Crawler
+
+from jslinks.crawling.context import context_of
+from jslinks.crawling.session.redaction import SecretsFilter, hide_in_item
+from jslinks.crawling.visit import PAGE_TOKENS
+
+
+class RedactionPipeline:
+    def __init__(self, crawler: Crawler) -> None:
+        self._secrets = context_of(crawler).session.secrets
+        self._filter = SecretsFilter(self._secrets)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    def open_spider(self) -> None:
+        for handler in logging.root.handlers:
+            handler.addFilter(self._filter)
+
+    def process_item(self, item: Any) -> Any:
+        if isinstance(item, dict):
+            hide_in_item(item, self._secrets, item.pop(PAGE_TOKENS, ()))
+        return item
