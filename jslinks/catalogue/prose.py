@@ -33,6 +33,11 @@ def readable(text: str) -> str:
     return "\n".join(line for line in lines if line not in ("", "•")).strip()
 
 
+def one_line(text: str) -> str:
+    """A dot parts a heading from what follows it."""
+    return " ".join(re.sub(r"(?<=\w)\n(?!•)", " · ", readable(text)).split())
+
+
 def _blocks(tokens: Sequence[Token]) -> Iterator[str]:
     for previous, token in zip([None, *tokens], tokens, strict=False):
         if token.type == "inline":

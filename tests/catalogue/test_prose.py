@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from jslinks.catalogue.prose import readable
+from jslinks.catalogue.prose import one_line, readable
 
 
 @pytest.mark.parametrize(
@@ -36,6 +36,10 @@ def test_marks_become_plain_text(written, shown):
 )
 def test_what_only_looks_like_marks_stays(text):
     assert readable(text) == text
+
+
+def test_a_heading_stays_apart_on_one_line():
+    assert one_line("# Use\nSign in.\n\nThen call.") == "Use · Sign in. Then call."
 
 
 @given(st.lists(st.sampled_from([*"*_`[]()<>|-\n \\&#!", "<b>", "</a>", "<li>", "word"])).map("".join))

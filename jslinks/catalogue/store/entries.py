@@ -9,7 +9,7 @@ from sqlalchemy import Connection, delete, insert, select, update
 
 from jslinks.catalogue.categories import UNCATEGORISED, Keywords, Topics, default_keywords, topics_of
 from jslinks.catalogue.model import Description, Format, operation_names, prose_of, protocols_of
-from jslinks.catalogue.prose import readable
+from jslinks.catalogue.prose import one_line
 from jslinks.catalogue.store.database import get_description, insert_row
 from jslinks.catalogue.store.labels import CHANGED, EVERY_ENTRY, label, relabel
 from jslinks.catalogue.store.tables import (
@@ -149,7 +149,7 @@ def _last_change(connection: Connection, entry_id: int) -> datetime | None:
 
 def _card(description: Description) -> Card:
     names = operation_names(description)
-    summary = " ".join(readable(next(iter(prose_of(description)), "")).split())
+    summary = one_line(next(iter(prose_of(description)), ""))
     return Card(
         name=description["name"][:_CARD_TEXT],
         format=description["format"],
