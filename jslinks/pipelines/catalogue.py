@@ -69,7 +69,7 @@ class CataloguePipeline:
         counts = ", ".join(f"{count:,} {outcome}" for outcome, count in sorted(self._outcomes.items()))
         lines = [f"Service descriptions: {counts or 'none'}. `jslinks catalogue` shows {self._database.name}"]
         if hosts := sorted(self._spider.passed_over):
-            named = ", ".join(hosts[:3]) + " and more" * (len(hosts) > 3)
+            named = ", ".join(hosts[:3]) + (" and more" if len(hosts) > 3 else "")
             lines.append(
                 f"Links to descriptions on {named} are outside the scope. "
                 "Add -a scope=domain, or start there too."

@@ -10,11 +10,12 @@ from scrapy.settings import Settings
 from sqlalchemy import MetaData, create_engine, insert, select
 
 from jslinks.catalogue import store as store_package
-from jslinks.catalogue.model import operation_names, operations_of
+from jslinks.catalogue.model import File, operation_names, operations_of
+from jslinks.catalogue.reading.stored import read_again
 from jslinks.catalogue.store import queries, writer
 from jslinks.catalogue.store.database import VERSION_TABLE
 from jslinks.catalogue.store.opening import open_catalogue
-from tests.catalogue.documents import entries, read, search
+from tests.catalogue.documents import definitions, entries, read, search
 
 HOME = "http://127.0.0.1/"
 PARTS = {f"{HOME}parts.json": json.dumps({"Pot": {"properties": {"glaze": {"type": "string"}}}})}
@@ -107,3 +108,14 @@ def test_a_migration_that_was_cut_short_runs_again(upgraded, released):
     open_catalogue(Settings({"JSLINKS_DATABASE_URL": released})).close()
     assert entries(upgraded) == before
     assert len(search(upgraded, "addpot")) == 3
+
+
+def test_an_import_behind_a_redirect_is_read_again():
+    texts = {
+        "main.wsdl": '<import location="old/part.wsdl"/><service name="S"/>',
+        "old/part.wsdl": '<import location="ports.wsdl"/>',
+        "new/ports.wsdl": '<portType name="T"><operation name="Op"/></portType>',
+    }
+    files = [File(HOME + path, definitions(text).encode()) for path, text in texts.items()]
+    description = read_again(files, []).description
+    assert (operation_names(description), description["problems"]) == (["Op"], [])
