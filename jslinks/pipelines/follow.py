@@ -62,9 +62,9 @@ class FollowPipeline:
             if merged.link["skipped"] in ("asset", "api") and self._may_be_page(merged, visit)
         }
 
-        async def is_page(url: str) -> bool | None:
+        async def is_page(url: str) -> bool:
             answer = await self._probes.follow(url, FILE, visit.task, {Hint.CHECK: "1"})
-            return answer.content_type in _PAGE_TYPES if answer.status == 200 else None
+            return answer.status == 200 and answer.content_type in _PAGE_TYPES
 
         for url in await pages_among(links, self._families.ledger, is_page) if links else ():
             links[url].update({"kind": "page", "skipped": None})

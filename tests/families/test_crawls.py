@@ -1,6 +1,7 @@
 """The families in real crawls."""
 
 import itertools
+import shlex
 
 from tests.families.test_cases import babble, numbered
 from tests.families.walking import word
@@ -51,3 +52,39 @@ def test_a_crawl_ends_a_maze_and_keeps_the_pages_beside_it(serve):
     result = crawl(site.url(), settings=GIVE_UP)
     assert book.keys() <= result.pages.keys()
     assert len(site.hits) < 500
+
+
+def test_the_summary_names_a_cut_family_and_the_option_that_crawls_it(serve):
+    def month(hit):
+        n = int(hit.query["n"])
+        return anchors(f"?n={n + 1}") * (n != 70)
+
+    site = serve({"/": anchors("/cal?n=1"), "/cal": month})
+    cut = crawl(site.url())
+    assert "/cal?n=70" not in cut.pages
+    [(url, link)] = [(url, link) for url, link in cut.links().items() if link["skipped"] == "trap"]
+    option = link["reason"].partition(" give ")[2]
+    assert f"Cut 1 link of {site.url('/cal?*')}: page after page of it gave nothing new." in cut.stderr
+    assert f"One is {site.url(url)}. To crawl them: {option}" in cut.stderr
+    whole = crawl(site.url(), *shlex.split(option))
+    assert "/cal?n=70" in whole.pages
+    assert "trap" not in whole.stderr
+
+
+def test_a_link_is_a_page_if_its_family_answers_as_one(serve):
+    page, photos = Reply(anchors("/talk"), type="text/html"), [f"/{word(n)}/photo.jpg" for n in range(100)]
+    names = ["/wiki/Node.js", "/wiki/Vue.js", "/blob/package.json", "/tags/d3.js"]
+    site = serve(
+        {
+            "/": anchors(*names, *photos, "/out/data.csv") + '<img src="/wiki/File:Map.png">',
+            **dict.fromkeys([*names, "/tags/d3.js/", "/talk"], page),
+            **dict.fromkeys([*photos, "/out/data.csv"], "bytes"),
+            "/tags/d3.js": redirect("/tags/d3.js/"),
+        }
+    )
+    result = crawl(site.url(), deny="/out/")
+    assert result.pages.keys() == {"/", *names, "/tags/d3.js/", "/talk"}
+    assert {result.links("/")[name]["kind"] for name in names} == {"page"}
+    assert {result.skipped("/")[photo] for photo in photos} == {"asset"}
+    assert len(set(site.targets) & set(photos)) <= 30
+    assert {"/wiki/File:Map.png", "/out/data.csv"}.isdisjoint(site.targets)

@@ -3,7 +3,9 @@
 import base64
 import json
 import random
+from contextlib import suppress
 from datetime import date, timedelta
+from hashlib import sha1
 from urllib.parse import parse_qsl, quote
 
 import pytest
@@ -35,6 +37,9 @@ def month_addresses(dice):
             lambda y, m: f"/{top}.php?y={y}&m={m + 1}",
             lambda y, m: f"/?{key}={months[m]}&{top}={y}",
             lambda y, m: f"/{top}/{m + 1}.{y}",
+            lambda y, m: f"/{top}/{y + 543}/{m + 1}",
+            lambda y, m: f"/{top}/{months[m]}/{y - 621}",
+            lambda y, m: f"/{top}?limit=20&at={sha1(f'{y} {m}'.encode()).hexdigest()}",
             lambda y, m: f"/{top}?{key}={y * 12 + m - 24_000}",
             lambda y, m: f"/{top}/{base64.urlsafe_b64encode(f'month={y}-{m:02};'.encode()).decode()}",
             lambda y, m: f"/{top}?t={(date(y, m + 1, 1) - epoch).days * 86_400}",
@@ -48,6 +53,8 @@ def calendar(seed, plain=False):
     words, shown = names(dice, 8), names(dice, 12)
     events = {first + step: f"/{words[0]}/{words[n + 1]}" for n, step in enumerate((-9, 3, 31))}
     months = {address(*divmod(n, 12)): n for n in range(1960 * 12, 2250 * 12)}
+    with suppress(ValueError):  # the last years of other eras
+        months |= {address(y, m): y * 12 + m for y in (9357, 9447, 10_521, 10_611) for m in range(12)}
     extras = {name for name in ("years", "days", "print", "clock") if dice.random() < 0.4 and not plain}
 
     def page(hit):
@@ -91,6 +98,9 @@ def shop(seed):
             lambda on: f"/{top}?" + "&".join(f"{group_of[value]}={value}" for value in order(on)),
             lambda on: f"/{top}?" + "&".join(f"{group_of[value]}[]={ids[value]}" for value in order(on)),
             lambda on: f"/{top}?f={joint.join(order(on))}",
+            lambda on: f"/{top}?f={sum(2**40 << ids[value] for value in on)}",
+            lambda on: f"/{top}/{sha1(repr(sorted(on)).encode()).hexdigest()[:16]}",
+            lambda on: f"/{top}/{'-'.join(str(ids[value]) for value in order(on))}",
             lambda on: f"/{top}?f={quote(json.dumps(order(on)))}",
             lambda on: f"/{top}/{base64.urlsafe_b64encode(json.dumps(order(on)).encode()).decode()}",
             lambda on: "/".join(
@@ -121,7 +131,7 @@ def shop(seed):
             return None
         on, number = states[hit.target]
         rows = [url for url, traits in products.items() if traits >= set(on)]
-        links = [(link(toggled(on, value)), value) for value in group_of]
+        links = [(link(toggled(on, value)), f"{value} ({len(rows) // 3})") for value in group_of]
         links += [(link(on, number + 1), "More")] if number * size < len(rows) else []
         links += [(url, url[-5:]) for url in rows[(number - 1) * size : number * size]]
         return f"<p>{len(rows)} results</p>{labelled(links)}"
@@ -176,6 +186,18 @@ def manual(seed):
     return {"/": labelled([(next(iter(pages)), "Manual")]), **pages}, set(pages)
 
 
+def pedigree(seed):
+    """Every page has the same labels on links to ever other pages, as filters have."""
+    dice = random.Random(seed)
+    words = names(dice, 700)
+    ids = [dice.randbytes(8).hex() if seed % 4 < 2 else n for n in range(600)]
+    pages = {}
+    for n, person in enumerate(ids):
+        kin = [(f"/person/{other}", words[-k - 1]) for k, other in enumerate(ids[4 * n + 1 : 4 * n + 5])]
+        pages[f"/person/{person}"] = f"<h1>{words[n]}</h1>{labelled([*kin, (f'/place/{words[n]}', 'Born')])}"
+    return {"/": labelled([(f"/person/{ids[0]}", "Begin")]), **pages}, set(pages)
+
+
 @pytest.mark.parametrize("seed", SEEDS)
 @pytest.mark.parametrize("make", [calendar, shop])
 def test_an_endless_family_ends_and_gives_what_is_real(make, seed):
@@ -187,7 +209,7 @@ def test_an_endless_family_ends_and_gives_what_is_real(make, seed):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-@pytest.mark.parametrize("make", [archive, manual])
+@pytest.mark.parametrize("make", [archive, manual, pedigree])
 def test_a_finite_family_is_whole(make, seed):
     pages, real = make(seed)
     result = walk("/", pages, seed if seed % 2 else None)

@@ -287,3 +287,12 @@ def test_it_tells_which_urls_it_was_never_given_and_names_one_that_is_left(new_c
     [(task, _)] = frontier.lease(1).leases
     finish(frontier, task)
     assert frontier.next_task() == Task(c if task.url == a else a)
+
+
+def test_a_probe_goes_before_the_start_urls_and_is_not_counted(place):
+    with closing(Crawl(place, [f"http://a.test/{n}" for n in range(5)])) as crawl:
+        frontier, probe = crawl.frontier, Task("http://a.test/#jslinks-probe-load", hints={"probe": "load"})
+        frontier.add([probe])
+        assert frontier.lease(1).leases[0].task == probe
+        frontier.finish(probe, [], [], failed=False)
+        assert frontier.progress() == Progress(waiting=5, leased=0, done=0, failed=0, too_deep=0)

@@ -20,6 +20,7 @@ _PART = re.compile(r"([/?&;#])([^/?&;#]*)")
 _PARAMETER = re.compile(r"([?&])([^&#]*)")
 _PIECE = re.compile(r"[^\W\d_]+|[0-9]{1,18}")
 _RUN = re.compile(r"[A-Za-z0-9_+=-]{8,}")
+_HEX = re.compile(r"(?=[0-9]*[a-f])[0-9a-f]{14}")
 _CHANGE = re.compile(r"(?=[a-z][A-Z0-9]|[A-Z][0-9]|[0-9][A-Za-z])")
 _NUMBER = re.compile(r"%[0-9A-Fa-f]{2}|((?:(?<=[=/])-)?[0-9]{1,18})")
 _DIGITS = re.compile(r"[0-9]+")
@@ -152,7 +153,7 @@ def class_of(text: str) -> str:
 def is_opaque(text: str) -> bool:
     """Whether it holds a hash, an identifier or encoded data: these keep changing case, or to digits."""
     return any(
-        len(_CHANGE.findall(run)) >= max(3, len(run) / 6) or _is_encoded_text(run)
+        len(_CHANGE.findall(run)) >= max(3, len(run) / 6) or _HEX.search(run) or _is_encoded_text(run)
         for run in _RUN.findall(text)
     )
 

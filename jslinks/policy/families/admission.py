@@ -1,7 +1,7 @@
 """Decides, before they are fetched, which of a page's links are followed. docs/traps.md has the rules."""
 
 import re
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass, field
 from itertools import takewhile
 from operator import eq
@@ -12,7 +12,7 @@ from jslinks.policy.families.dates import is_date
 from jslinks.policy.families.filters import combinations
 from jslinks.policy.families.ledger import Crawl, Ledger, Look
 from jslinks.policy.families.mazes import made_up_names
-from jslinks.policy.families.moves import Kind, Move, moves_of, repeats_folders
+from jslinks.policy.families.moves import Kind, Move, moves_of, renewed_slots, repeats_folders
 from jslinks.policy.families.pages import Page, Trail
 from jslinks.policy.families.parameters import copies
 from jslinks.policy.families.payment import pays
@@ -69,7 +69,7 @@ class _Review:
     """One page's unseen links."""
 
     def __init__(
-        self, families: Families, page: Page, look: Look, moves: list[Move], offered: Container[int]
+        self, families: Families, page: Page, look: Look, moves: list[Move], offered: Set[int]
     ) -> None:
         self._crawl, self._ledger, self._whole = families.crawl, families.ledger, families.whole
         self._page, self._own, self._trail = page, page.address, page.trail
@@ -124,12 +124,13 @@ class _Review:
             self._cut[url] = reason_for(f"{self._own.origin}/", why, written)
 
     async def _cut_combinations(self) -> None:
-        repeats = [move for move in self._open(Kind.REPEAT) if move.added and move.key in self._offered]
+        repeats = [move for move in self._open(Kind.REPEAT) if move.added and move.is_offered]
         found = await combinations(self._page, repeats, self._ledger, self._look)
         self._refuse(found, "it combines filters, each of which is followed once")
 
     async def _cut_mazes(self) -> None:
-        found = await made_up_names(self._page, self._open(Kind.NEW), self._crawl, self._ledger, self._look)
+        names = [move for move in self._open(Kind.NEW, Kind.STEP) if _has_new_word(move)]
+        found = await made_up_names(self._page, names, self._crawl, self._ledger, self._look)
         self._refuse(found, "it has a page for any name, with links to more names")
 
     async def _cut_barren(self) -> None:
@@ -168,6 +169,8 @@ class _Review:
         def is_finite(move: Move) -> bool:
             if move.kind is Kind.REPEAT and self._trail.repeats:
                 return False  # a relative link can repeat without end, whatever the numbers do
+            if renewed_slots(move.link, own):
+                return False
             axis = axes[move.link.url]
             return series[axis].ends if axis else all(each.ends for each in series.values())
 
@@ -205,7 +208,8 @@ class _Review:
         if not followed:
             return {}
         # Only a pager's own number differs from page to page of a series, and no page repeats it.
-        keys = [move.key for move in self._moves if not _only_counts(move, self._own)][:_MOST_MOVES]
+        moves = [move for move in self._moves if not _only_counts(move, self._own)][:_MOST_MOVES]
+        keys = {key for move in moves for key in move.keys}
         offered = await self._ledger.keep_moves(keys) if keys else ""
         size, dumped = min(before.size * len(followed), _LARGEST_SIZE), dict[Trail, str]()
         for move in followed:
@@ -224,7 +228,11 @@ class _Review:
 
 
 def _only_counts(move: Move, own: Address) -> bool:
-    return move.kind is Kind.STEP and move.link.numberless == own.numberless
+    return move.kind is Kind.STEP and len(move.keys) == 1 and move.link.numberless == own.numberless
+
+
+def _has_new_word(move: Move) -> bool:
+    return move.kind is Kind.NEW or (not move.is_offered and any(text.isalpha() for _, text in move.added))
 
 
 def _shared_segments(link: Address, own: Address) -> int:

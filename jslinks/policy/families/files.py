@@ -6,25 +6,28 @@ from jslinks.model.urls import extension
 from jslinks.policy.families.addresses import WORD, Address, address_of, class_of
 from jslinks.policy.families.ledger import Ledger
 
-_SAMPLES = 3
+_MOST_SAMPLES = 30
+"""So many files in a row, of one site and extension, show that its names can be trusted."""
 _FOLDERS = 4
 _SHORTEST_NAME = 3
 
 
 async def pages_among(
-    urls: Iterable[str], ledger: Ledger, is_page: Callable[[str], Awaitable[bool | None]]
+    urls: Iterable[str], ledger: Ledger, is_page: Callable[[str], Awaitable[bool]]
 ) -> set[str]:
-    """`is_page` probes a URL, and gives None if nothing is there."""
+    """`is_page` probes a URL. If one of up to three samples is a page, its whole family is followed."""
     families: dict[tuple[str, ...], list[str]] = {}
     for url in urls:
         families.setdefault(_family(address_of(url)), []).append(url)
     pages = set()
     for family, members in families.items():
 
-        async def find(members: list[str] = members) -> bool:
-            for url in sorted(members)[:_SAMPLES]:
-                if (answer := await is_page(url)) is not None:
-                    return answer
+        async def find(members: list[str] = members, account: str = f"{family[0]} {family[-1]}") -> bool:
+            members.sort()
+            for url in dict.fromkeys((members[0], members[len(members) // 2], members[-1])):
+                if await ledger.spend({account: _MOST_SAMPLES}, 1) and await is_page(url):
+                    await ledger.refill([account], _MOST_SAMPLES)
+                    return True
             return False
 
         if await ledger.finding(("file", family), find):

@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from jslinks.policy.families.addresses import OPAQUE, Address, address_of
+from jslinks.policy.families.addresses import Address, address_of
 from jslinks.policy.families.ledger import Ledger, Look
-from jslinks.policy.families.moves import Move, added_by, key_of, renewed_slots
+from jslinks.policy.families.moves import Move, moves_of, replaces_value
 from jslinks.policy.families.pages import Page, words_in
 
 _FEWEST_STACKED = 2
-# First, Next and Random are also the same labels on ever other opaque links.
-_FEWEST_OPAQUE = 4
+# Where one number or opaque string holds all choices. Fewer may be First, Next and Random, or a family tree.
+_FEWEST_ENCODED = 6
 _WORDS_OF_A_ROW = 10
 _WORDS_OF_A_LIST = 20
 
@@ -55,23 +55,18 @@ def _place(move: Move, own: Address) -> str:
 
 def _stacks(page: Page, sample: Move, target: Page, repeats: Sequence[Move]) -> bool:
     """Whether the sample keeps its choice and offers the page's other moves on top of it."""
-    own, offered = target.address, {move.key for move in repeats}
-    is_opaque = any(text.startswith(OPAQUE) for _, text in sample.added)
-    stacked = {
-        key
-        for url, label in target.links.items()
-        if url not in page.links
-        and (key := key_of(added_by(link := address_of(url), own, label))) in offered
-        and (renewed_slots(link, own) if is_opaque else sample.added <= link.tokens)
-    }
-    if is_opaque:
-        return len(stacked) >= _FEWEST_OPAQUE
-    if sample.link.pattern != page.address.pattern or any(key for key, _ in sample.added):
-        return len(stacked) >= _FEWEST_STACKED
-    # A manual's languages, versions and chapters take each other's place too, but they select no rows.
+    own, offered = target.address, {key for move in repeats for key in move.keys}
+    others = {url: label for url, label in target.links.items() if url not in page.links}
+    again = [move.link for move in moves_of(own, others, offered) if move.is_offered]
+    stacked = sum(sample.added <= link.tokens for link in again)
     changed = map(address_of, page.links.keys() ^ target.links.keys())
     has_rows = any(_path_pattern(link) != _path_pattern(own) for link in changed)
-    return has_rows and len(stacked) >= max(_FEWEST_STACKED, len(repeats) // 4)
+    if has_rows and sum(replaces_value(link, own) for link in again) >= _FEWEST_ENCODED:
+        return True
+    if sample.link.pattern != page.address.pattern or any(key for key, _ in sample.added):
+        return stacked >= _FEWEST_STACKED
+    # A manual's languages, versions and chapters take each other's place too, but they select no rows.
+    return has_rows and stacked >= max(_FEWEST_STACKED, len(repeats) // 4)
 
 
 def _is_view(page: Page, target: Page) -> bool:

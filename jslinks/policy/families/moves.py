@@ -1,17 +1,19 @@
 """How a link differs from the page that holds it."""
 
+import re
 from collections import Counter
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Mapping, Set
 from enum import Enum, auto
 from typing import NamedTuple
 from zlib import crc32
 
-from jslinks.policy.families.addresses import OPAQUE, Address, Part, Token, address_of, class_of
+from jslinks.policy.families.addresses import NUMBER, OPAQUE, Address, Part, Token, address_of, class_of
 from jslinks.policy.families.dates import is_date
 
 # A pager has Next and Last. More labelled choices than that in one place are the values of a filter.
 _PAGER_LINKS = 2
 _MOST_RECURRENCES = 1
+_LETTERS = re.compile(r"[^\W\d_]+")
 
 
 class Kind(Enum):
@@ -26,27 +28,33 @@ class Kind(Enum):
 class Move(NamedTuple):
     link: Address
     added: frozenset[Token]
-    """What the link has and its page lacks. An opaque string is known by the link's label."""
-    key: int
-    """The same for the same addition, on any page."""
+    """What the link has and its page lacks, less a return address. An opaque string stands as its label."""
     kind: Kind
+    keys: frozenset[int]
+    """By these another page knows the same move: by what it adds, and by its label if it is a choice."""
+    is_offered: bool
+    """The page before had the same move."""
 
 
-def moves_of(own: Address, links: Mapping[str, str], offered: Container[int] = ()) -> list[Move]:
+def moves_of(own: Address, links: Mapping[str, str], offered: Set[int] = frozenset()) -> list[Move]:
     """`links` have their labels, and `offered` the keys of the moves on the page before."""
-    additions = [(link := address_of(url), label, added_by(link, own, label)) for url, label in links.items()]
-    labels = Counter(links.values())
-    named = {label for label, uses in labels.items() if uses == 1 and any(map(str.isalpha, label))}
-    choices = Counter(_places(added) for _, label, added in additions if label in named)
-    moves = []
-    for link, label, added in additions:
-        key = key_of(added)
-        is_choice = label in named and choices[_places(added)] > _PAGER_LINKS
-        moves.append(Move(link, added, key, _kind(link, own, added, key in offered, is_choice)))
+    # Less their digits, since a filter shows how many rows it leaves.
+    labels = {address_of(url): " ".join(_LETTERS.findall(label)) for url, label in links.items()}
+    additions = {link: _added_by(link, own, label) for link, label in labels.items()}
+    uses = Counter(labels.values())
+    named = {link: _places(additions[link]) for link, label in labels.items() if label and uses[label] == 1}
+    rivals, moves = Counter(named.values()), []
+    for link, added in additions.items():
+        is_choice = link in named and rivals[named[link]] > _PAGER_LINKS
+        key, label_key = _key(sorted(added)), _key(labels[link])
+        # A label counts where the URL does not show the choice, or shows it in part.
+        is_offered = key in offered or (is_choice and label_key in offered and _builds_on(link, own))
+        keys = frozenset((key, label_key) if is_choice else (key,))
+        moves.append(Move(link, added, _kind(link, own, added, is_offered, is_choice), keys, is_offered))
     return moves
 
 
-def added_by(link: Address, own: Address, label: str) -> frozenset[Token]:
+def _added_by(link: Address, own: Address, label: str) -> frozenset[Token]:
     added = link.tokens - own.tokens
     if link.parameters and (back := {part.key for part in link.parameters if leads_back(part, own)}):
         added = frozenset(token for token in added if token[0] not in back)
@@ -55,8 +63,19 @@ def added_by(link: Address, own: Address, label: str) -> frozenset[Token]:
     return added
 
 
-def key_of(added: Iterable[Token]) -> int:
-    return crc32(repr(sorted(added)).encode(errors="replace"))
+def _key(value: object) -> int:
+    return crc32(repr(value).encode(errors="replace"))
+
+
+def _builds_on(link: Address, own: Address) -> bool:
+    return own.tokens <= link.tokens or replaces_value(link, own)
+
+
+def replaces_value(link: Address, own: Address) -> bool:
+    """Whether the link is in its page's place, with another number or opaque string."""
+    pairs = [(own.slots.get(slot, ""), value) for slot, value in link.slots.items()]
+    classes = {(class_of(old), class_of(new)) for old, new in pairs if old != new}
+    return bool(classes) and classes <= {(NUMBER, NUMBER), (OPAQUE, OPAQUE)}
 
 
 def leads_back(parameter: Part, own: Address) -> bool:
@@ -81,12 +100,12 @@ def _kind(link: Address, own: Address, added: frozenset[Token], is_offered: bool
     has_dates = is_date(own) and is_date(link)
     if has_dates and link.pattern == own.pattern:
         return Kind.STEP
-    is_renewed = bool(renewed_slots(link, own))
+    is_replaced = bool(own.numbers and link.numberless == own.numberless) or bool(renewed_slots(link, own))
     is_opaque = any(text.startswith(OPAQUE) for _, text in added)
     numbers = [int(text) for _, text in added if text.isdecimal()]
-    if is_offered and is_choice and (is_renewed or not is_opaque):
+    if is_offered and is_choice and (is_replaced or not is_opaque):
         return Kind.REPEAT
-    if is_renewed or (own.numbers and link.numberless == own.numberless):
+    if is_replaced:
         return Kind.STEP
     if repeats_folders(link):
         return Kind.REPEAT

@@ -1,6 +1,6 @@
 """Whether a page gives its family anything new."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Iterator, Set
 
 from jslinks.policy.families.addresses import address_of
 from jslinks.policy.families.dates import years_among
@@ -17,7 +17,7 @@ _MOST_AT_FIRST = 2000
 _MOST_LATER = 64
 
 
-async def pays(page: Page, offered: Container[int], made_up: Series, ledger: Ledger) -> bool:
+async def pays(page: Page, offered: Set[int], made_up: Series, ledger: Ledger) -> bool:
     """It has a link out of the family, a picture, or words, and the site does not make them up."""
     trail = page.trail
     most = _MOST_AT_FIRST if trail.barren < 0 else _MOST_LATER + 2 * made_up.words
@@ -27,7 +27,7 @@ async def pays(page: Page, offered: Container[int], made_up: Series, ledger: Led
     return bool(things) or len(words) > 2 * made_up.words + (_EARLY_WORDS if trail.hops <= _EARLY_HOPS else 0)
 
 
-def _things(page: Page, offered: Container[int], made_up: Series) -> Iterator[str]:
+def _things(page: Page, offered: Set[int], made_up: Series) -> Iterator[str]:
     own = page.address
     for move in moves_of(own, dict.fromkeys(page.files, "") | dict(page.links), offered):
         link = move.link
@@ -35,7 +35,7 @@ def _things(page: Page, offered: Container[int], made_up: Series) -> Iterator[st
             continue
         if move.kind is Kind.NEW:
             # Not its URL, which a session or a return address would make new on every page.
-            yield f"{link.origin} {move.key}"
+            yield f"{link.origin} {sorted(move.added)}"
             if not link.parameters:
                 yield link.url
         elif move.kind is Kind.STEP and made_up.was_far and link.pattern != own.pattern:

@@ -111,8 +111,9 @@ async def _counted(page: Page, axis: Axis, look: Look) -> Series:
         onward = [_onward(first, far[0], stride), _onward(second, far[1], stride)]
         if onward[0] != onward[1]:
             return _made_up(page, first, second)
-    if date_in(page.address) is number:
-        return await _years(page, number, look)
+    year = next((each for each in page.address.numbers if len(each[1]) == len(str(_LAST_YEAR))), None)
+    if year and not (calendar := await _years(page, year, look)).ends:
+        return calendar
     if years := years_among(page.words):
         return await _numbered_dates(
             page, years, [_with(number, value + abs(stride) * n) for n in _MONTHS], look
@@ -121,7 +122,7 @@ async def _counted(page: Page, axis: Axis, look: Look) -> Series:
 
 
 async def _years(page: Page, number: re.Match[str], look: Look) -> Series:
-    """A calendar of years ends at 9999. A catalogue whose numbers pass 2024 would hardly end just there."""
+    """The years of a calendar, in any era, end at 9999. A catalogue would hardly end just there."""
     last, past, earlier = (_with(number, _LAST_YEAR + step) for step in (-9, 9, -99))
     if (first := await look(last)) and not await look(past) and (second := await look(earlier)):
         return _made_up(page, first, second)
