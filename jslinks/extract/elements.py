@@ -2,8 +2,11 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
+from threading import Lock
 from urllib.parse import unquote
 
+from cachetools import FIFOCache, cached
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from jslinks.extract.headers import header_references
@@ -45,16 +48,31 @@ _URL_META = re.compile(r"(?:url|(?:^|[:-])(?:image|video|audio|player|tileimage)
 _SCRIPT_TYPE = re.compile(r"(?:|module|.*(?:java|ecma|j|live)script[\d.]*)(?:;.*)?")
 _METHOD_ATTRIBUTES = ("data-method", "data-turbo-method", "data-ajax-method", "up-method")
 _MARKUP_WITH_URL = re.compile(r"<[a-z][^<>]*\s(?:href|src|action)\s*=", re.IGNORECASE)
+_SELF_CONTAINED = ("a", "link", "meta", "img")
+_LONGEST_REMEMBERED = 600
 
 
 def element_references(tree: LexborHTMLParser) -> Iterator[Reference]:
     forms = {form.id: form for form in tree.css("form[id]")} if tree.css_first("[formaction][form]") else {}
     for node in select(tree, _URL_BEARING):
         tag = node.tag or ""
-        if tag == "a":
-            yield from _anchor(node, node.attributes, tag)
-        else:
-            yield from (found._replace(element=tag) for found in _references(node, tag, forms))
+        markup = (node.html or "") if tag in _SELF_CONTAINED else ""
+        known = _by_markup(markup, node) if 0 < len(markup) < _LONGEST_REMEMBERED else None
+        yield from _of_element(node, forms) if known is None else known
+
+
+@cached(FIFOCache(20_000), key=lambda markup, _: markup, lock=Lock())
+def _by_markup(markup: str, node: LexborNode) -> list[Reference] | None:
+    """Heads and menus repeat on every page. None for a "Yes", which depends on the question beside it."""
+    found = _of_element(node, {})
+    return None if any(_is_assent(each.text) for each in found) else found
+
+
+def _of_element(node: LexborNode, forms: Mapping[str | None, LexborNode]) -> list[Reference]:
+    tag = node.tag or ""
+    if tag == "a":
+        return list(_anchor(node, node.attributes, tag))
+    return [found._replace(element=tag) for found in _references(node, tag, forms)]
 
 
 def _references(node: LexborNode, tag: str, forms: Mapping[str | None, LexborNode]) -> Iterator[Reference]:
@@ -206,9 +224,14 @@ def is_elsewhere(href: str) -> bool:
     return href[:1] not in ("", "#") or href.startswith(("#/", "#!"))
 
 
+@lru_cache(maxsize=4096)
+def _is_assent(label: str) -> bool:
+    return len(label) <= 20 and is_only(label, "assents")
+
+
 def _answers_question(node: LexborNode, label: str) -> bool:
     """Whether it is the "Yes" under a question such as "Are you sure?"."""
-    if len(label) > 20 or not is_only(label, "assents") or not (parent := node.parent):
+    if not _is_assent(label) or not (parent := node.parent):
         return False
     box = parent.parent if parent.parent and len(parent.text()) < 40 else parent
     return asks_to_confirm(_tidy(box.text(separator=". ").partition(label)[0][-LONGEST_TEXT:]))

@@ -19,9 +19,7 @@ def describe(tree: LexborHTMLParser, resolve: Resolver, result: Extraction) -> N
     if not result.is_html:
         return
     anchors: list[str | None] = []
-    for node in tree.css(
-        '[id], a[name], h1, meta, link[rel~="canonical" i], input[type="password" i], input[type="hidden" i]'
-    ):
+    for node in tree.css(_TELLING):
         anchors.append(node.id)
         match node.tag:
             case "a":

@@ -7,6 +7,7 @@ recurs on many pages is kept, and only the resolution is repeated.
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from jslinks.extract.shapes import is_stand_in
@@ -24,6 +25,7 @@ _WHY_IT_ACTS = {
     False: "its markup asks for confirmation, or names a method that writes",
     True: "its code asks for confirmation, or is named after an order",
 }
+_LONGEST_CACHED = 512
 _HASH_ROUTE = re.compile(r"[^#]*#(?:!|(?=/))")
 _DIGEST = re.compile(r"[.-](?=[a-z]*[A-Z\d])\w{6,}(?=\.)")
 
@@ -70,25 +72,34 @@ def declared(
 
     Those that are no URL at all are added to `malformed`.
     """
-    for reference in references:
-        href, kind = reference.href, reference.kind
-        if url := resolve(href):
-            yield Sighting(
-                url,
-                found_by,
-                kind if kind and url.startswith("http") else kind_of(url),
-                reference.method,
-                reference.text,
-                reference.nofollow,
-                _WHY_IT_ACTS[found_by == "source"] if reference.acts else "",
-                reference.readable,
-                element=reference.element,
-                rel=reference.rel,
-                hints=reference.hints,
-                fragment=anchor_in(href) if "#" in href and kind in (None, "page") else "",
+    for reference in dict.fromkeys(references):
+        if url := resolve(reference.href):
+            yield (_sighting if len(reference.href) + len(url) > _LONGEST_CACHED else _cached_sighting)(
+                reference, url, found_by
             )
-        elif malformed is not None and resolve.is_malformed(href):
-            malformed.append(href)
+        elif malformed is not None and resolve.is_malformed(reference.href):
+            malformed.append(reference.href)
+
+
+def _sighting(reference: Reference, url: str, found_by: FoundBy) -> Sighting:
+    href, kind = reference.href, reference.kind
+    return Sighting(
+        url,
+        found_by,
+        kind if kind and url.startswith("http") else kind_of(url),
+        reference.method,
+        reference.text,
+        reference.nofollow,
+        _WHY_IT_ACTS[found_by == "source"] if reference.acts else "",
+        reference.readable,
+        element=reference.element,
+        rel=reference.rel,
+        hints=reference.hints,
+        fragment=anchor_in(href) if "#" in href and kind in (None, "page") else "",
+    )
+
+
+_cached_sighting = lru_cache(maxsize=16_384)(_sighting)
 
 
 def guessed(references: Iterable[Reference], page: Resolver, file: Resolver) -> Iterator[Sighting]:

@@ -1,5 +1,6 @@
 import pytest
 
+from jslinks.extract import extract
 from jslinks.model.merge import merge
 from jslinks.policy.access import Access
 from jslinks.policy.follow import FollowPolicy
@@ -261,3 +262,10 @@ def test_the_body_of_a_redirect_gives_guesses():
     page = read("<title>Moved</title><a href=/a></a><a href=/b></a>", headers={"location": "/a"}, status=301)
     assert [each.found_by for each in page.sightings] == ["header", "source"]
     assert (page.redirect, page.title, links(page)) == ("https://site.test/a", None, {"/a", "/b"})
+
+
+def test_the_same_anchor_is_read_anew_where_it_answers_a_question():
+    anchor = '<a href="/next">Yes</a>'
+    pages = (f"<p>Read on? {anchor}</p>", f"<p>Are you sure? {anchor}</p>")
+    found = [extract("http://site.test/", page.encode(), {"content-type": ["text/html"]}) for page in pages]
+    assert [bool(each.sightings[0].acts) for each in found] == [False, True]
