@@ -15,6 +15,7 @@ from w3lib.url import canonicalize_url
 
 from jslinks.browser.rendering import META_KEY
 from jslinks.callbacks import has_session, merged_links, rendered
+from jslinks.internals.links import filtered
 from jslinks.model import record
 from jslinks.model.urls import ROUTE_FRAGMENTS, normalise, resolve
 from jslinks.policy.access import Access
@@ -55,7 +56,7 @@ class LinkExtractor(LxmlLinkExtractor):
                 link.url = canonicalize_url(url, keep_fragments=True) if self._canonicalize else url
                 links.append(link)
         schemes = {"http", "https"} if self.schemes is None else self.schemes
-        return self.link_extractor._process_links(self._process_links(links, schemes))
+        return filtered(self, links, schemes)
 
     def _candidates(self, response: TextResponse, known: dict[str, record.Link]) -> list[Link]:
         page = rendered(response)

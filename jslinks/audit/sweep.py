@@ -1,7 +1,7 @@
 """Makes the crawl of a build folder whole: every HTML file is read, and every link into it is checked."""
 
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 from urllib.parse import urlsplit
 
 from scrapy import signals
@@ -9,10 +9,10 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import DontCloseSpider
 
 from jslinks.audit.folder import Folder
+from jslinks.crawling.context import CrawlContext, context_of
 from jslinks.exporters.base import is_record
 from jslinks.frontier.contract import Task
 from jslinks.frontier.scheduler import worker_of
-from jslinks.spiders.links import LinksSpider
 
 
 class Sweep:
@@ -38,12 +38,12 @@ class Sweep:
                 self._held.setdefault(link["url"], Task(link["url"], item["depth"] + 1, item["url"], {}))
 
     def _queue_the_rest(self) -> None:
-        spider, worker = cast(LinksSpider, self._crawler.spider), worker_of(self._crawler)
-        if not worker or spider.max_depth is not None or spider.policy.scope.mode == "page":
+        context, worker = context_of(self._crawler), worker_of(self._crawler)
+        if not worker or context.max_depth is not None or context.policy.scope.mode == "page":
             return
         for tasks in (self._held_links(), self._unread_pages()):
             if new := [
-                task for task in tasks if task.url not in self._queued and _is_wanted(task.url, spider)
+                task for task in tasks if task.url not in self._queued and _is_wanted(task.url, context)
             ]:
                 self._queued.update(task.url for task in new)
                 worker.add(new)
@@ -66,6 +66,6 @@ class Sweep:
         return file and file.resolve()
 
 
-def _is_wanted(url: str, spider: LinksSpider) -> bool:
-    policy = spider.policy
+def _is_wanted(url: str, context: CrawlContext) -> bool:
+    policy = context.policy
     return not policy.is_denied(url) and (not policy.allow or bool(policy.allow.search(url)))

@@ -10,18 +10,19 @@ from dataclasses import dataclass, field
 from time import monotonic
 
 from cachetools import LRUCache
-from scrapy import Request, signals
+from scrapy import signals
 from scrapy.crawler import Crawler
-from scrapy.http.request import NO_CALLBACK
 
+from jslinks.crawling.requests import (
+    RequestOptions,
+    side_request,
+    try_download,
+)
 from jslinks.frontier import FrontierError, Task, host_of
 from jslinks.frontier.scheduler import worker_of
 from jslinks.model.urls import without_fragment
 
 logger = logging.getLogger(__name__)
-
-OUTAGE_CHECK = "jslinks_outage_check"
-"""Request meta: it only asks whether its host is up."""
 
 _MOST_HOSTS = 10_000
 _TICK_SECONDS = 0.5
@@ -149,14 +150,11 @@ class Outages:
         return True
 
     async def _any_works(self, urls: list[str]) -> bool:
-        flags = ("verbatim_url", "dont_redirect", "dont_retry", "dont_cache", "dont_obey_robotstxt")
         for url in urls:
-            meta = {**dict.fromkeys(flags, True), OUTAGE_CHECK: True, "download_slot": host_of(url)}
-            try:
-                response = await self._crawler.engine.download_async(Request(url, NO_CALLBACK, meta=meta))
-            except Exception:  # no answer, in whatever way
-                continue
-            if response.status not in self.failing_statuses:
+            options = RequestOptions(is_outage_check=True)
+            request = side_request(url, options, dont_retry=True, dont_obey_robotstxt=True)
+            response = await try_download(self._crawler, request)
+            if response and response.status not in self.failing_statuses:
                 return True
         return False
 

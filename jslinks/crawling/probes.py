@@ -14,7 +14,6 @@ from scrapy.crawler import Crawler
 
 from jslinks.crawling.context import context_of
 from jslinks.crawling.pages import page_of
-from jslinks.crawling.responses import KEEP
 from jslinks.crawling.session.redaction import hide_in_item
 from jslinks.crawling.visit import Hint, Visit
 from jslinks.frontier.contract import PROBE, PROBE_MARK, Task, address_in, blank_record
@@ -171,12 +170,9 @@ class Probes:
         )
 
 
-def request_meta(task: Task) -> dict[str, bool]:
+def is_wanted_again(task: Task) -> bool:
     """A file's probe is kept in memory for the file's own turn."""
-    purpose = task.hints.get(PROBE)
-    if purpose == LOAD:
-        return {"jslinks_explore": False}
-    return {KEEP: True} if purpose in (FILE, SITE_FILE) and Hint.READ in task.hints else {}
+    return task.hints.get(PROBE) in (FILE, SITE_FILE) and Hint.READ in task.hints
 
 
 def _note_for(task: Task) -> str:

@@ -6,24 +6,10 @@ from weakref import WeakKeyDictionary
 from scrapy import Request
 from scrapy.http import Response
 
+from jslinks.crawling.requests import (
+    options_of,
+)
 from jslinks.extract import Extraction, extract
-
-BODY = "jslinks_body"
-"""Request meta: which bodies are downloaded: `document` (one that may hold links), `text` or `none`."""
-SECONDS = "jslinks_seconds"
-"""How long the download took, with its body."""
-ANONYMOUS = "jslinks_anonymous"
-"""Request meta: it is sent with none of the crawl's credentials."""
-KEEP = "jslinks_keep"
-"""Request meta: the same URL will be requested again."""
-EXPECTED = "jslinks_expected"
-"""Request meta: what the link to this file said it is (`script`, `style` or `data`)."""
-LOADED_BY = "jslinks_loaded_by"
-"""Request meta: the page that loads this script, against which its URLs resolve."""
-GATED = "jslinks_gated"
-"""Request meta: the response is a cookie gate that could not be passed."""
-SENT_BACK = "jslinks_sent_back"
-"""Request meta: it asks for the page to which its task's URL redirected, in that URL's place."""
 
 _extractions: WeakKeyDictionary[Response, Extraction] = WeakKeyDictionary()
 
@@ -31,6 +17,7 @@ _extractions: WeakKeyDictionary[Response, Extraction] = WeakKeyDictionary()
 def extraction_of(response: Response, request: Request) -> Extraction:
     """What the response itself holds. It is read once, however often this is called."""
     if response not in _extractions:
+        options = options_of(request)
         headers = {
             name.decode("latin-1").lower(): [_text(value) for value in values]
             for name, values in response.headers.items()
@@ -40,8 +27,8 @@ def extraction_of(response: Response, request: Request) -> Extraction:
             response.body,
             headers,
             status=response.status,
-            expected=request.meta.get(EXPECTED),
-            page_url=request.meta.get(LOADED_BY),
+            expected=options.expected,
+            page_url=options.loaded_by,
         )
     return _extractions[response]
 

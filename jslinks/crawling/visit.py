@@ -14,8 +14,11 @@ from jslinks.browser.rendering import META_KEY, Rendering
 from jslinks.crawling.amendments import amend_links
 from jslinks.crawling.referers import RefererPolicy
 from jslinks.crawling.refusals import CHALLENGE, turns_robots_away
+from jslinks.crawling.requests import (
+    state_of,
+)
 from jslinks.crawling.reruns import RATE_LIMITED
-from jslinks.crawling.responses import GATED, SECONDS, extraction_of, media_type, size_of
+from jslinks.crawling.responses import extraction_of, media_type, size_of
 from jslinks.extract import Extraction
 from jslinks.extract.limits import MAX_LINKS, TOO_MANY_LINKS
 from jslinks.frontier.contract import TASK, Task, blank_record
@@ -90,13 +93,13 @@ class Visit:
         assert response.request is not None
         task, extraction = response.meta[TASK], extraction_of(response, response.request)
         rendering = response.meta.get(META_KEY) or Rendering()
-        record = blank_record(task)
+        record, state = blank_record(task), state_of(response.request)
         record.update(
             {
                 "status": response.status,
                 "content_type": media_type(response),
                 "bytes": size_of(response),
-                "seconds": response.meta.get(SECONDS),
+                "seconds": state.seconds,
                 "title": rendering.title or extraction.title,
                 "description": rendering.description or extraction.description,
                 "h1": rendering.h1 or extraction.h1,
@@ -120,7 +123,7 @@ class Visit:
         for reason in (*extraction.limits, *rendering.limits, *["cut_off"] * ("dataloss" in response.flags)):
             visit.limit(reason)
         visit.record["limit_urls"] = rendering.limit_urls
-        if response.meta.get(GATED):
+        if state.is_gated:
             visit.limit("gate")
         if turns_robots_away(response):
             visit.limit(CHALLENGE)

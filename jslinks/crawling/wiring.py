@@ -75,7 +75,7 @@ _COMPONENTS: dict[str, dict[str, int | None]] = {
     },
 }
 _HANDLERS = {
-    **dict.fromkeys(("http", "https"), "jslinks.download.handler.HttpHandler"),
+    **dict.fromkeys(("http", "https"), "jslinks.internals.http.HttpHandler"),
     **dict.fromkeys(("file", "ftp", "s3", "data")),
 }
 # Each opens a port. Scrapy imports even an extension that is set to None, and these take a sixth of start-up.

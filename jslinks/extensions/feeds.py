@@ -1,6 +1,5 @@
 """Scrapy's feed exporter, made to refuse a feed that it cannot write, and to judge batches as one crawl."""
 
-import asyncio
 import logging
 import re
 from collections.abc import Iterator
@@ -13,17 +12,19 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.extensions.feedexport import FeedExporter, FeedSlot
 
+from jslinks.crawling.context import context_of
 from jslinks.encoding import json_bytes
 from jslinks.errors import InputError
 from jslinks.exporters.base import WholeCrawlExporter, as_dict, is_record
 from jslinks.exporters.scratch import Scratch
 from jslinks.exporters.store import RecordStore
+from jslinks.internals.feeds import HookedFeedExporter
 
 _SCRAPYS_LOGGER = logging.getLogger(FeedExporter.__module__)
 _USERINFO = re.compile(r"(?<=//)[^/\s]*@")
 
 
-class CheckedFeedExporter(FeedExporter):
+class CheckedFeedExporter(HookedFeedExporter):
     """A batch of a format that gives each link's result is written at the end, when all are known."""
 
     def __init__(self, crawler: Crawler) -> None:
@@ -36,7 +37,7 @@ class CheckedFeedExporter(FeedExporter):
         for uri, options in self.feeds.items():
             self._check_placeholders(uri, options)
             exporter = self.exporters[options["format"]]
-            has_records = getattr(crawler.spider, "stores_records", False)
+            has_records = context_of(crawler).stores_records
             if options["batch_item_count"] and has_records and issubclass(exporter, WholeCrawlExporter):
                 if not exporter.has_rows:
                     raise InputError(
@@ -47,7 +48,7 @@ class CheckedFeedExporter(FeedExporter):
     def _check_placeholders(self, uri: str, options: dict[str, Any]) -> None:
         assert self.crawler.spider
         for name in re.findall(r"(?<!%)%\((\w+)\)", uri):
-            if name not in self._get_uri_params(self.crawler.spider, options["uri_params"]):
+            if name not in self.placeholders(self.crawler.spider, options):
                 raise InputError(f"the feed's name has %({name})s, which is no argument of the spider")
 
     def open_spider(self, spider: Spider) -> None:
@@ -55,20 +56,20 @@ class CheckedFeedExporter(FeedExporter):
         self._late = [slot for slot in self.slots if "crawl" in slot.feed_options["item_export_kwargs"]]
         self.slots = [slot for slot in self.slots if slot not in self._late]
 
-    async def _export_item(self, item: Any, spider: Spider) -> None:
+    async def export(self, item: Any, spider: Spider) -> None:
         if self._late:
             fields = as_dict(item)
             self._items.db.execute("INSERT INTO item VALUES (?)", (json_bytes(fields),))
             if is_record(fields):
                 self._crawl.add(fields)
-        await super()._export_item(item, spider)
+        await super().export(item, spider)
 
     async def close_spider(self, spider: Spider) -> None:
         with self._crawl, self._items:
             written, self.slots, self._late = self.slots, self._late, []
             for (encoded,) in self._items.db.execute("SELECT json FROM item"):
                 await self.item_scraped(orjson.loads(encoded), spider)
-                await asyncio.gather(*self._pending_close_tasks)
+                await self.wait_for_full_batches()
             self.slots += written
             await super().close_spider(spider)
 

@@ -26,7 +26,6 @@ class JobFeedExporter(CheckedFeedExporter):
     _rewinder: Rewinder | None = None
 
     async def open_spider(self, spider: Spider) -> None:  # type: ignore[override]
-        self._slots_initialized = False
         self._worker = worker_of(self.crawler)
         if self._worker is None:
             # The job was refused, and these files may be those of the crawl that has it.
@@ -48,8 +47,7 @@ class JobFeedExporter(CheckedFeedExporter):
             self.slots = [slot for slot in self.slots if slot.itemcount]
             self._fail(FrontierError(error))
 
-    def _start_new_batch(self, *args: Any, **kwargs: Any) -> FeedSlot:
-        slot = super()._start_new_batch(*args, **kwargs)
+    def prepare_slot(self, slot: FeedSlot) -> None:
         if self._rewinder and isinstance(slot.storage, FileFeedStorage):
             path = Path(slot.storage.path)
             # Under FEED_MODE "create", the file that exists may be this job's own.
@@ -60,7 +58,6 @@ class JobFeedExporter(CheckedFeedExporter):
                 check_appendable(path, slot.format, slot.feed_options["encoding"])
             elif slot.storage.write_mode == "wb":
                 self._rewinder.claim(path)
-        return slot
 
     async def item_scraped(self, item: Any, spider: Spider) -> None:
         try:
@@ -70,7 +67,7 @@ class JobFeedExporter(CheckedFeedExporter):
         except FrontierError as error:
             self._fail(error)
 
-    async def _close_slot(self, slot: FeedSlot, spider: Spider) -> None:
+    async def close_slot(self, slot: FeedSlot, spider: Spider) -> None:
         try:
             # Scrapy only logs what goes wrong in storing a feed, so meet a full disk here first.
             if slot.itemcount:
@@ -78,7 +75,7 @@ class JobFeedExporter(CheckedFeedExporter):
             if slot.file:
                 slot.file.flush()
             spare = _spare_name(slot)
-            await super()._close_slot(slot, spider)
+            await super().close_slot(slot, spider)
             if self.crawler.stats.get_value(f"feedexport/failed_count/{type(slot.storage).__name__}"):
                 raise OSError(f"it was not stored whole{f', and is kept as {spare}' if spare else ''}")
             if spare:
@@ -90,9 +87,8 @@ class JobFeedExporter(CheckedFeedExporter):
                 with suppress(FrontierError):
                     self._rewinder.note_end(Path(slot.storage.path))
 
-    def _skip(self, slot: FeedSlot) -> None:
+    def refuse_slot(self, slot: FeedSlot) -> None:
         """Scrapy would go on with the crawl, and drop its items."""
-        slot._skipped = True
         self._fail(FrontierError("cannot write the feed: it exists, and its mode is create. -O replaces it"))
 
     def _fail(self, error: FrontierError) -> None:

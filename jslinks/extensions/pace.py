@@ -13,7 +13,9 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.robotstxt import RobotParser
 
-from jslinks.crawling.outages import OUTAGE_CHECK
+from jslinks.crawling.requests import (
+    options_of,
+)
 from jslinks.crawling.reruns import BUSY_RETRIES
 from jslinks.crawling.signals import browser_rate_limited, browser_requested
 from jslinks.frontier import host_of
@@ -84,7 +86,7 @@ class Pace:
         asked = retry_after(response)
         if asked is not None or response.status == 429:
             request.meta.setdefault("max_retry_times", self._busy_retries)
-        if OUTAGE_CHECK not in request.meta:
+        if not options_of(request).is_outage_check:
             self._slow_down(request.url)
         wait = 2 ** request.meta.get("retry_times", 0) if asked is None else asked
         self._pause(request.url, min(wait, MAX_WAIT))

@@ -10,6 +10,7 @@ from scrapy.crawler import Crawler
 
 from jslinks.frontier.contract import TASK, Lease, Rules, Task, host_of
 from jslinks.frontier.worker import Worker
+from jslinks.internals.engine import requests_in_progress, wake
 
 # A task held through this many deaths runs alone, so that one more is its own doing.
 _SUSPECT_DEATHS = 2
@@ -61,7 +62,7 @@ class Dispatcher:
             was_done = self.done
             wait = await self._step()
             if self.ready or self.done != was_done:
-                self._wake_engine()
+                wake(self._crawler.engine)
             timer = asyncio.get_running_loop().call_later(wait, self.stir)
             await self._stirred.wait()
             timer.cancel()
@@ -140,21 +141,11 @@ class Dispatcher:
         # A subclass's own request may still bring the record of the page that it came from.
         if self._has_other_requests():
             return
-        requests = chain(self._requests_in_progress(), self.ready, self._without_slot)
+        requests = chain(requests_in_progress(self._crawler.engine), self.ready, self._without_slot)
         busy = {_url_of(request) for request in requests if TASK in request.meta}
         for url in self.worker.held.keys() - busy:
             if held := self.worker.held.get(url):
                 await self.worker.give_up(url, held.trouble)
-
-    # Scrapy has no public way to see the requests in progress, or to say that one is ready.
-
-    def _requests_in_progress(self) -> set[Request]:
-        slot = self._crawler.engine._slot
-        return slot.inprogress if slot else set()
-
-    def _wake_engine(self) -> None:
-        if slot := self._crawler.engine._slot:
-            slot.nextcall.schedule()
 
 
 def is_leased(request: Request) -> bool:

@@ -28,6 +28,9 @@ class TaskSpider(Protocol):
     def start_tasks(self) -> Iterable[Task]:
         """Called more than once."""
 
+    def take_up(self, task: Task) -> None:
+        """Called for each task that is leased, before its request is made."""
+
     def request_for(self, task: Task) -> Request: ...
 
 
@@ -66,9 +69,14 @@ class LeasingScheduler(BaseScheduler):
             concurrency=max(1, settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")),
             delay=settings.getfloat("DOWNLOAD_DELAY"),
         )
+
+        def request_for(task: Task) -> Request:
+            source.take_up(task)
+            return source.request_for(task)
+
         try:
             self._dispatcher = Dispatcher(
-                self._crawler, rules, source.request_for, self._others.has_pending_requests
+                self._crawler, rules, request_for, self._others.has_pending_requests
             )
             self._dispatcher.worker.open(source.start_tasks)
         except FrontierError as error:

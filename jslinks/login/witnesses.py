@@ -4,11 +4,12 @@ import asyncio
 from time import monotonic
 from typing import NamedTuple
 
-from scrapy import Request
 from scrapy.crawler import Crawler
-from scrapy.http.request import NO_CALLBACK
 
-from jslinks.frontier import host_of
+from jslinks.crawling.requests import (
+    side_request,
+    try_download,
+)
 from jslinks.login.signs import Sign, names_sign_in, redirect_of, sign_of
 from jslinks.model.urls import origin
 from jslinks.policy.verdict import url_acts
@@ -60,17 +61,10 @@ class Witnesses:
     async def _fetch(self, url: str, render: bool) -> Look:
         """Redirects are followed, since many a sign-in page sends those who are signed in onwards."""
         started, home, first_sign = monotonic(), origin(url), None
-        meta = {
-            **dict.fromkeys(("verbatim_url", "dont_redirect", "dont_cache"), True),
-            "download_slot": host_of(url),
-            "jslinks_render": render,
-            "jslinks_explore": False,
-        }
         for hop in range(_MOST_HOPS):
-            request = Request(url, NO_CALLBACK, meta=meta)
-            try:
-                response = await self._crawler.engine.download_async(request)
-            except Exception:  # robots.txt often forbids sign-in pages; other failures say nothing
+            request = side_request(url, render=render)
+            # robots.txt often forbids sign-in pages; other failures say nothing.
+            if not (response := await try_download(self._crawler, request)):
                 return Look(started, first_sign, url if hop and names_sign_in(url) else None)
             request = response.request or request  # a retry is another request
             sign, target = sign_of(response, request), redirect_of(response, request)

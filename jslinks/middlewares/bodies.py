@@ -10,7 +10,10 @@ from scrapy.downloadermiddlewares.retry import get_retry_request
 from scrapy.exceptions import StopDownload
 from scrapy.http import Headers, Response
 
-from jslinks.crawling.responses import BODY, EXPECTED, SECONDS
+from jslinks.crawling.requests import (
+    options_of,
+    state_of,
+)
 from jslinks.extract.formats import is_binary, is_document
 
 _DOWNLOAD = "_jslinks_download"
@@ -38,14 +41,14 @@ class BodyMiddleware:
         return cls(crawler)
 
     def _on_headers(self, headers: Headers, body_length: int | str, request: Request) -> None:
-        if (wanted := request.meta.get(BODY)) is None:
+        if (wanted := options_of(request).body) is None:
             return
         content_type = (headers.get(b"Content-Type") or b"").decode("latin-1") or None
         download = _Download(content_type, monotonic() - request.meta.get("download_latency", 0), None)
         request.meta[_DOWNLOAD] = download
         if isinstance(body_length, int) and body_length <= _SMALL:
             return
-        may_be_wanted = request.meta.get(EXPECTED) or _is_wanted(request, content_type, b"<html>")
+        may_be_wanted = options_of(request).expected or _is_wanted(request, content_type, b"<html>")
         if wanted == "none" or not may_be_wanted:
             raise StopDownload(fail=False)
         if b"Content-Encoding" not in headers:
@@ -64,8 +67,8 @@ class BodyMiddleware:
     def process_response(self, request: Request, response: Response) -> Request | Response:
         download: _Download | None = request.meta.pop(_DOWNLOAD, None)
         if download:
-            request.meta[SECONDS] = round(monotonic() - download.started, 3)
-        if "download_stopped" in response.flags or (request.meta.get(BODY) == "none" and response.body):
+            state_of(request).seconds = round(monotonic() - download.started, 3)
+        if "download_stopped" in response.flags or (options_of(request).body == "none" and response.body):
             response = response.replace(body=b"")
         if not response.body:
             response.headers.pop(b"Content-Encoding", None)
@@ -78,5 +81,5 @@ class BodyMiddleware:
 
 
 def _is_wanted(request: Request, content_type: str | None, first_bytes: bytes) -> bool:
-    is_text = request.meta[BODY] == "text" and not is_binary(first_bytes)
-    return is_text or is_document(content_type, first_bytes, request.meta.get(EXPECTED))
+    is_text = options_of(request).body == "text" and not is_binary(first_bytes)
+    return is_text or is_document(content_type, first_bytes, options_of(request).expected)

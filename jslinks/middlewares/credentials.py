@@ -7,7 +7,9 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from jslinks.crawling.context import context_of
-from jslinks.crawling.responses import ANONYMOUS
+from jslinks.crawling.requests import (
+    options_of,
+)
 from jslinks.model.urls import origin
 from jslinks.policy.access import Access
 
@@ -24,7 +26,7 @@ class HeadersMiddleware:
 
     def process_request(self, request: Request) -> None:
         is_home = origin(request.url) in self._access.origins
-        if self._access.headers and is_home and ANONYMOUS not in request.meta:
+        if self._access.headers and is_home and not options_of(request).is_anonymous:
             request.headers.update(self._access.headers)
 
     def process_response(self, request: Request, response: Response) -> Response:

@@ -10,7 +10,9 @@ from scrapy.http import Response
 from jslinks.config import Config
 from jslinks.crawling import signals
 from jslinks.crawling.context import context_of
-from jslinks.crawling.responses import GATED, SENT_BACK
+from jslinks.crawling.requests import (
+    state_of,
+)
 from jslinks.crawling.session.barriers import Shown
 from jslinks.crawling.session.cookies import PAGE_COOKIES, PageCookies, Source, page_cookies
 from jslinks.crawling.session.gates import Gates
@@ -22,7 +24,6 @@ from jslinks.frontier.dispatcher import is_leased, with_url
 from jslinks.frontier.scheduler import worker_of
 from jslinks.model.urls import origin
 
-_PASSED = "_jslinks_gates_passed"
 _MOST_GATES = 3
 # A longer list of start URLs is there to be checked, and its redirects are what the user wants to see.
 _FEW_STARTS = 10
@@ -67,7 +68,7 @@ class GateMiddleware:
         scope = self._context.policy.scope
         is_page = task.hints.keys().isdisjoint((Hint.CHECK, Hint.READ, PROBE))
         is_own = Hint.START in task.hints or scope.is_internal(task.url)
-        if not (is_page and is_own) or request.meta.get(_PASSED, 0) >= _MOST_GATES:
+        if not (is_page and is_own) or state_of(request).gates_passed >= _MOST_GATES:
             return response
         shown = Shown(
             request, response, lambda url: scope.is_internal(url) or origin(url) == origin(task.url)
@@ -86,7 +87,7 @@ class GateMiddleware:
         if (cookies := await self._gates.open(barrier, is_suspect=is_suspect)) is not None:
             return self._again(barrier.request, PageCookies(cookies))
         if barrier.is_page and barrier.asks and (answers := barrier.answers()):
-            barrier.request.meta[GATED] = barrier.links <= {answer.href for answer in answers}
+            state_of(barrier.request).is_gated = barrier.links <= {answer.href for answer in answers}
         return None
 
     def _is_suspect(self, barrier: Shown, task: Task) -> bool:
@@ -124,14 +125,11 @@ class GateMiddleware:
         self._crawler.signals.send_catch_log(signals.gate_passed)
         self._crawler.stats.inc_value("jslinks/gates_passed")
         cookies.opens_session = page_cookies(request).opens_session
-        passed = request.meta.get(_PASSED, 0) + 1
-        meta = {
-            **request.meta,
-            PAGE_COOKIES: cookies,
-            _PASSED: passed,
-            SENT_BACK: bool(url or request.meta.get(SENT_BACK)),
-        }
-        return with_url(request.replace(meta={**meta, "dont_cache": True}), url or request.url)
+        state = state_of(request)
+        state.gates_passed += 1
+        state.was_sent_back |= url is not None
+        again = request.replace(meta={**request.meta, PAGE_COOKIES: cookies, "dont_cache": True})
+        return with_url(again, url or request.url)
 
     async def _visit(self, source: Source) -> None:
         url: str | None = self._context.session.secrets.reveal(source.url)

@@ -10,14 +10,15 @@ from scrapy.http import Response
 from scrapy.utils.misc import load_object
 
 from jslinks.crawling.context import context_of
-from jslinks.crawling.outages import OUTAGE_CHECK
+from jslinks.crawling.requests import (
+    options_of,
+    state_of,
+)
 from jslinks.frontier.contract import TASK
 from jslinks.frontier.dispatcher import is_leased
 
 HOST_DOWN = "refused: its host stopped answering"
 
-_SENT_AT = "_jslinks_sent_at"
-_OUTAGES = "_jslinks_outages"
 # A request that has met this many may be what brings its host down.
 _MOST_OUTAGES = 5
 _NO_SERVER_BEHIND_GATEWAY = 502
@@ -39,8 +40,8 @@ class OutageMiddleware:
         return cls(crawler)
 
     def process_request(self, request: Request) -> None:
-        request.meta[_SENT_AT] = monotonic()
-        if OUTAGE_CHECK not in request.meta and self._outages.has_given_up(request.url):
+        state_of(request).sent_at = monotonic()
+        if not options_of(request).is_outage_check and self._outages.has_given_up(request.url):
             raise IgnoreRequest(HOST_DOWN)
 
     async def process_response(self, request: Request, response: Response) -> Request | Response:
@@ -50,7 +51,7 @@ class OutageMiddleware:
         is_fresh = {"cached", "reused"}.isdisjoint(response.flags)
         if is_leased(request) and is_fresh and response.status < 300:
             is_page = b"html" in (response.headers.get(b"Content-Type") or b"")
-            self._outages.note_success(request.url, request.meta[_SENT_AT], is_page=is_page)
+            self._outages.note_success(request.url, state_of(request).sent_at, is_page=is_page)
         return response
 
     async def process_exception(self, request: Request, exception: Exception) -> Request | None:
@@ -59,8 +60,8 @@ class OutageMiddleware:
         return await self._again_if_down(request, reached_server=False)
 
     async def _again_if_down(self, request: Request, reached_server: bool) -> Request | None:
-        meta, outages = request.meta, self._outages
-        if meta.get("dont_retry") or meta.get(_OUTAGES, 0) >= _MOST_OUTAGES:
+        meta, state, outages = request.meta, state_of(request), self._outages
+        if meta.get("dont_retry") or state.outages >= _MOST_OUTAGES:
             return None
         if is_leased(request) and not reached_server:
             outages.note_unreachable(request.url)
@@ -70,8 +71,8 @@ class OutageMiddleware:
             return None
         if not is_leased(request) and not await outages.wait_until_up(request.url):
             return None
-        again = {"retry_times": 0, "skip_dupefilter_once": True, _OUTAGES: meta.get(_OUTAGES, 0) + 1}
-        return request.replace(meta={**meta, **again})
+        state.outages += 1
+        return request.replace(meta={**meta, "retry_times": 0, "skip_dupefilter_once": True})
 
 
 class ReferrerMiddleware:

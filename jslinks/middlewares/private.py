@@ -6,7 +6,7 @@ address when it is checked and to another when it is used.
 
 import asyncio
 from collections.abc import Callable
-from typing import Any, Self, cast
+from typing import Any, Self
 
 from cachetools import LRUCache
 from scrapy import Request, signals
@@ -14,10 +14,10 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import CannotResolveHostError, CloseSpider, IgnoreRequest
 from scrapy.utils.misc import load_object
 
-from jslinks.download.handler import HttpHandler
+from jslinks.crawling.context import context_of
+from jslinks.internals.http import HttpHandler
 from jslinks.policy.addresses import is_private
 from jslinks.policy.scope import host
-from jslinks.spiders.links import LinksSpider
 
 REFUSED = "refused: a private address, in a crawl that started on a public one"
 
@@ -41,9 +41,9 @@ class PrivateAddressMiddleware:
     def __init__(self, crawler: Crawler) -> None:
         from twisted.internet import reactor
 
-        spider = cast(LinksSpider, crawler.spider)
-        self._access = spider.access
-        self._first_host = host(spider.starts[0].url) if spider.starts else None
+        context = context_of(crawler)
+        self._access = context.access
+        self._first_host = host(context.starts[0].url) if context.starts else None
         self._handlers = [
             load_object(path)
             for scheme, path in crawler.settings.getwithbase("DOWNLOAD_HANDLERS").items()

@@ -6,6 +6,7 @@ from http.cookiejar import CookieJar
 from time import monotonic
 from typing import Self, TypeVar
 
+from cachetools import LRUCache
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.downloadermiddlewares.cookies import CookiesMiddleware
@@ -23,6 +24,13 @@ from jslinks.config import Config
 from jslinks.crawling import signals
 from jslinks.crawling.context import find_context
 from jslinks.crawling.handover import hand_over_target, shown_at, took_over
+from jslinks.crawling.requests import (
+    Caller,
+    options_of,
+    side_request,
+    state_of,
+    try_download,
+)
 from jslinks.crawling.reruns import Reruns, keep_earlier_links, note_limits, passing_failures
 from jslinks.crawling.responses import carries_credentials, extraction_of, media_type
 from jslinks.extract import Extraction
@@ -36,7 +44,6 @@ T = TypeVar("T")
 
 HANDLER = "jslinks"
 
-_SERVER = "_jslinks_server"
 _STOP_CHECK_SECONDS = 0.25
 _MOST_SHELLS = 20
 _MOST_RUNS = 10
@@ -52,7 +59,7 @@ class RenderMiddleware:
         retries = crawler.settings.getint("RETRY_TIMES") if crawler.settings.getbool("RETRY_ENABLED") else 0
         self._reruns = Reruns(retries)
         self._local_storage: dict[str, dict[str, str]] = {}
-        self._shells: dict[str, tuple[Document, Extraction]] = {}
+        self._shells: LRUCache[str, tuple[Document, Extraction]] = LRUCache(_MOST_SHELLS)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -62,12 +69,12 @@ class RenderMiddleware:
         meta = request.meta
         meta.pop(META_KEY, None)
         if response.ip_address and not meta.get("proxy"):
-            meta[_SERVER] = str(response.ip_address)
+            state_of(request).server = str(response.ip_address)
         if not meta.get("jslinks_render", request.callback is not NO_CALLBACK) or meta.get("playwright"):
             return response
         if (
             response.status == 404
-            and (shell := meta.get("jslinks_shell"))
+            and (shell := options_of(request).shell)
             and (found := await self._shell(shell))
         ):
             meta[META_KEY] = await self._render(request, *found, route=request.url)
@@ -116,15 +123,9 @@ class RenderMiddleware:
     async def _shell(self, url: str) -> tuple[Document, Extraction] | None:
         """The page whose router may show a path that the server does not know."""
         if url not in self._shells:
-            request = Request(url, NO_CALLBACK, meta={"verbatim_url": True, "dont_redirect": True})
-            try:
-                response = await self._crawler.engine.download_async(request)
-            except Exception:  # the path then stays what the server said it is
+            response = await try_download(self._crawler, request := side_request(url, dont_cache=False))
+            if not response or response.status != 200:
                 return None
-            if response.status != 200:
-                return None
-            if len(self._shells) >= _MOST_SHELLS:
-                self._shells.clear()
             extraction = extraction_of(response, request)
             self._shells[url] = (_document(url, response, extraction), extraction)
         return self._shells[url]
@@ -189,9 +190,12 @@ class RenderMiddleware:
         return rendering
 
     def _job(self, request: Request, document: Document, extraction: Extraction, route: str | None) -> Job:
-        meta, spider = request.meta, self._crawler.spider
-        access = meta.get("jslinks_access") or getattr(spider, "access", None)
-        access = access if isinstance(access, Access) else self._plain_access(request)
+        meta, context = request.meta, find_context(self._crawler)
+        caller = options_of(request).caller or Caller(
+            context.access if context else self._plain_access(request)
+        )
+        access, now = caller.access, asyncio.get_running_loop().time()
+        starts = context.starts if context else getattr(self._crawler.spider, "start_urls", ())
         is_start = b"Referer" not in request.headers
         shown = () if route else extraction.sightings
         failures = RequestFailures(request.url)
@@ -208,9 +212,9 @@ class RenderMiddleware:
             self._robots_allow,
             on_request,
             failures,
-            timeout=meta.get("jslinks_timeout", self._config.page_timeout),
-            wait=meta.get("jslinks_wait", 0),
-            wants_images=meta.get("jslinks_images", False),
+            timeout=self._config.page_timeout if caller.deadline is None else max(0, caller.deadline - now),
+            wait=caller.wait,
+            wants_images=caller.wants_images,
             explore=meta.get("jslinks_explore", self._config.explore),
             reuse=self._config.reuse,
             known={
@@ -221,8 +225,8 @@ class RenderMiddleware:
             tokens=extraction.tokens,
             route=route,
             is_start=is_start,
-            is_only_start=is_start and len(getattr(spider, "starts", getattr(spider, "start_urls", ()))) <= 1,
-            wants_html=meta.get("jslinks_html", not hasattr(spider, "access")),
+            is_only_start=is_start and len(starts) <= 1,
+            wants_html=meta.get("jslinks_html", context is None),
         )
 
     def _cookies(self, request: Request) -> Cookies:
@@ -239,7 +243,7 @@ class RenderMiddleware:
             if b"Authorization" in request.headers
             else {}
         )
-        private = is_private(request.meta.get(_SERVER, ""))
+        private = is_private(state_of(request).server)
         signed_in = carries_credentials(request)
         return Access(
             {origin(request.url)}, headers, self._local_storage, signed_in=signed_in, private=private
@@ -257,7 +261,7 @@ class RenderMiddleware:
             proxy=request.meta.get("proxy"),
             proxy_login=(user, password) if user else None,
             private=private,
-            isolated="jslinks_access" in request.meta,
+            isolated=options_of(request).caller is not None,
             verify_certificates=self._crawler.settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES"),
         )
 

@@ -7,7 +7,10 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Headers, Response
 
-from jslinks.crawling.responses import KEEP, media_type
+from jslinks.crawling.requests import (
+    options_of,
+)
+from jslinks.crawling.responses import media_type
 from jslinks.crawling.signals import gate_passed
 from jslinks.crawling.visit import Hint
 from jslinks.frontier.contract import TASK
@@ -66,7 +69,7 @@ def _is_wanted_again(request: Request, response: Response) -> bool:
     meta = request.meta
     if request.method != "GET" or "dataloss" in response.flags:
         return False
-    if meta.get(KEEP) or meta.get("is_robotstxt_request"):
+    if options_of(request).is_wanted_again or meta.get("is_robotstxt_request"):
         return response.status in (200, 401, 403, 404, 410)
     if response.status != 200 or TASK not in meta or media_type(response) != "text/html":
         return False

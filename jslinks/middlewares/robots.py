@@ -16,7 +16,9 @@ from scrapy.settings import BaseSettings
 from scrapy.utils.misc import build_from_crawler, load_object
 
 from jslinks.crawling.failures import NO_RULES
-from jslinks.crawling.responses import BODY
+from jslinks.crawling.requests import (
+    options_of,
+)
 from jslinks.extract.robots import product_token
 from jslinks.model.urls import origin
 
@@ -44,7 +46,7 @@ class RobotsMiddleware(RobotsTxtMiddleware):
 
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        self._robotstxt_useragent = robots_name(crawler.settings)
+        self._name = robots_name(crawler.settings)
         self._rules: LRUCache[str, asyncio.Task[_Rules]] = LRUCache(self.most_origins)
 
     async def process_request(self, request: Request) -> None:  # type: ignore[override]
@@ -52,9 +54,11 @@ class RobotsMiddleware(RobotsTxtMiddleware):
             return
         rules = await asyncio.shield(self._rules_of(origin(request.url)))
         # A check of one link's status reads nothing, and is there to find servers that fail.
-        if rules.server_failed and request.meta.get(BODY) != "none":
+        if rules.server_failed and options_of(request).body != "none":
             raise IgnoreRequest(NO_RULES)
-        self.process_request_2(rules.parser, request)
+        if rules.parser and not rules.parser.allowed(request.url, self._name):
+            self.crawler.stats.inc_value("robotstxt/forbidden")
+            raise IgnoreRequest("Forbidden by robots.txt")
 
     def _rules_of(self, home: str) -> asyncio.Task[_Rules]:
         rules = self._rules.get(home)

@@ -7,7 +7,7 @@ should open, the witnesses, are fetched again. If they are turned away too, the 
 import asyncio
 import logging
 from time import monotonic
-from typing import Self, cast
+from typing import Self
 
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
@@ -15,6 +15,7 @@ from scrapy.exceptions import IgnoreRequest, NotConfigured
 from scrapy.http import Response
 
 from jslinks.browser.rendering import META_KEY
+from jslinks.crawling.context import CrawlContext, context_of
 from jslinks.crawling.responses import extraction_of
 from jslinks.frontier.contract import TASK
 from jslinks.frontier.dispatcher import is_leased
@@ -23,7 +24,6 @@ from jslinks.login.state import Login
 from jslinks.login.witnesses import Witnesses
 from jslinks.model.urls import origin
 from jslinks.policy.verdict import url_acts
-from jslinks.spiders.links import LinksSpider
 
 logger = logging.getLogger(__name__)
 
@@ -35,9 +35,9 @@ _SECONDS_BETWEEN_DOUBTS = 10
 
 
 class SessionWatchMiddleware:
-    def __init__(self, crawler: Crawler, spider: LinksSpider, login: Login) -> None:
+    def __init__(self, crawler: Crawler, context: CrawlContext, login: Login) -> None:
         self._crawler = crawler
-        self._spider = spider
+        self._context = context
         self._login = login
         self._sites: dict[str, Witnesses] = {}
         self._harmless: dict[Sign, float] = {}
@@ -47,13 +47,13 @@ class SessionWatchMiddleware:
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        spider = cast(LinksSpider, crawler.spider)
-        if spider.saved_login is None:
+        context = context_of(crawler)
+        if context.session.login is None:
             raise NotConfigured
-        return cls(crawler, spider, spider.saved_login)
+        return cls(crawler, context, context.session.login)
 
     async def process_response(self, request: Request, response: Response) -> Response:
-        if TASK in request.meta and origin(request.url) in self._spider.access.origins:
+        if TASK in request.meta and origin(request.url) in self._context.access.origins:
             if not self._closing:
                 await self._examine(request, response)
             if self._closing:
@@ -90,8 +90,8 @@ class SessionWatchMiddleware:
 
     def _witnesses(self, home: str) -> Witnesses:
         if home not in self._sites:
-            policy = self._spider.policy
-            start = next((start.url for start in self._spider.starts if origin(start.url) == home), None)
+            policy = self._context.policy
+            start = next((start.url for start in self._context.starts if origin(start.url) == home), None)
             presumed = [
                 url
                 for url in (self._login.landing_page, start)
@@ -107,9 +107,7 @@ class SessionWatchMiddleware:
         cause = f"the session was lost: {url} now" if was_open else f"the login is not accepted: {url}"
         kept = settings["JOBDIR"] or settings["JSLINKS_REDIS_URL"]
         then = "the same command goes on" if kept else "crawl again; with -s JOBDIR=FOLDER it could go on"
-        reason = self._spider.context.session.secrets.hide(
-            f"{cause} {sign.words}. Run jslinks login, and {then}"
-        )
+        reason = self._context.session.secrets.hide(f"{cause} {sign.words}. Run jslinks login, and {then}")
         closing = self._crawler.engine.close_spider_async(reason=reason, mode="fast", error=True)
         self._closing = asyncio.create_task(closing)
 

@@ -12,10 +12,15 @@ from typing import Self
 from cachetools import LRUCache
 from scrapy import Request
 from scrapy.crawler import Crawler
-from scrapy.exceptions import CloseSpider, IgnoreRequest
+from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 
 from jslinks.crawling.context import context_of
+from jslinks.crawling.requests import (
+    side_request,
+    state_of,
+    try_download,
+)
 from jslinks.crawling.responses import extraction_of
 from jslinks.frontier.contract import TASK, Task
 from jslinks.model.urls import without_fragment
@@ -23,7 +28,6 @@ from jslinks.policy.commands import kind_of_command
 
 logger = logging.getLogger(__name__)
 
-_FIRST_OF_KIND = "jslinks_first_of_kind"
 _MOST_REMEMBERED = 50_000
 _LONGEST_WAIT_SECONDS = 10
 
@@ -42,13 +46,13 @@ class StrikeMiddleware:
 
     async def process_request(self, request: Request) -> None:
         task = request.meta.get(TASK)
-        if not task or not task.referrer or _FIRST_OF_KIND in request.meta:
+        if not task or not task.referrer or state_of(request).first_of_kind:
             return
         if not (kind := kind_of_command(task.url)):
             return
         if (answered := self._first_answers.get(kind)) is None:
             self._first_answers[kind] = asyncio.Event()
-            request.meta[_FIRST_OF_KIND] = kind
+            state_of(request).first_of_kind = kind
         elif not answered.is_set():
             with suppress(TimeoutError):
                 await asyncio.wait_for(answered.wait(), _LONGEST_WAIT_SECONDS)
@@ -61,7 +65,7 @@ class StrikeMiddleware:
             try:
                 if response.status == 200 and found.is_html:
                     self._texts[without_fragment(task.url)] = hash(found.text)
-                elif _FIRST_OF_KIND in request.meta and found.redirect:
+                elif state_of(request).first_of_kind and found.redirect:
                     await self._examine(task, found.redirect)
             finally:
                 self._release(request)
@@ -84,17 +88,10 @@ class StrikeMiddleware:
             )
 
     async def _text_now(self, url: str) -> int | None:
-        request = self._context.request_for(Task(url))
-        del request.meta[TASK]
-        request.meta.update(dont_cache=True, jslinks_render=False)
-        try:
-            response = await self._crawler.engine.download_async(request)
-        except CloseSpider:
-            raise
-        except Exception:  # nothing is known, then
-            return None
-        return hash(extraction_of(response, request).text) if response.status == 200 else None
+        request = side_request(self._context.session.secrets.reveal(url))
+        response = await try_download(self._crawler, request)
+        return hash(extraction_of(response, request).text) if response and response.status == 200 else None
 
     def _release(self, request: Request) -> None:
-        if answered := self._first_answers.get(request.meta.get(_FIRST_OF_KIND, "")):
+        if answered := self._first_answers.get(state_of(request).first_of_kind):
             answered.set()

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Mapping
 from functools import cached_property, partial
-from typing import Any, Self, cast
+from typing import Any, Self
 
 from scrapy.crawler import Crawler
 
 from jslinks.crawling.absence import drop_missing_maps
+from jslinks.crawling.context import CrawlContext, context_of
 from jslinks.crawling.pages import page_of
 from jslinks.crawling.probes import FILE
 from jslinks.crawling.visit import MAX_REDIRECTS, VISIT, Hint, Visit
@@ -16,31 +17,30 @@ from jslinks.model.urls import kind_of, origin, without_fragment
 from jslinks.policy.families.admission import Admission, Families
 from jslinks.policy.families.cuts import SKIPPED
 from jslinks.policy.families.files import pages_among
-from jslinks.spiders.links import LinksSpider
 
 _NAVIGATING = ("a", "area", "iframe", "frame")
 _PAGE_TYPES = ("text/html", "application/xhtml+xml")
 
 
 class FollowPipeline:
-    def __init__(self, spider: LinksSpider) -> None:
-        self._spider = spider
-        self._policy = spider.policy
-        self._probes = spider.probes
+    def __init__(self, context: CrawlContext) -> None:
+        self._context = context
+        self._policy = context.policy
+        self._probes = context.probes
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(cast(LinksSpider, crawler.spider))
+        return cls(context_of(crawler))
 
     @cached_property
     def _families(self) -> Families:
-        return Families(self._probes.worker, self._spider.whole_pattern)
+        return Families(self._probes.worker, self._context.whole)
 
     async def process_item(self, item: Any) -> Any:
         if isinstance(item, dict) and isinstance(visit := item.get(VISIT), Visit):
             del item[VISIT]
             for merged in visit.merged:
-                merged.link["skipped"] = self._spider.skip_reason(merged, visit)
+                merged.link["skipped"] = self._context.skip_reason(merged, visit)
             await drop_missing_maps(visit, self._probes)
             await self._find_pages_named_like_files(visit)
             if visit.redirect:
@@ -54,7 +54,7 @@ class FollowPipeline:
         return item
 
     async def _find_pages_named_like_files(self, visit: Visit) -> None:
-        if visit.task.depth == self._spider.max_depth and not visit.redirect:
+        if visit.task.depth == self._context.max_depth and not visit.redirect:
             return
         links = {
             merged.link["url"]: merged.link
@@ -77,10 +77,10 @@ class FollowPipeline:
         )
         if not is_led or link["guessed"] or link["kind"] != kind_of(link["url"]):
             return False
-        return not self._spider.skip_reason(_as_page(merged), visit)
+        return not self._context.skip_reason(_as_page(merged), visit)
 
     async def _admit(self, visit: Visit) -> Admission:
-        if not visit.extraction.is_html or visit.task.depth == self._spider.max_depth:
+        if not visit.extraction.is_html or visit.task.depth == self._context.max_depth:
             return Admission()
         page = page_of(visit)
         admission = await self._families.admit(page, partial(self._probes.look, page, visit.task))
@@ -132,9 +132,9 @@ class FollowPipeline:
     def _check_task(self, merged: Merged, visit: Visit, hints: dict[str, str]) -> Task:
         """A URL is fetched once, so one that another page may link to as a page is fetched as a page."""
         source, url = visit.task, merged.link["url"]
-        if kind_of(url) != "page" or self._spider.skip_reason(_as_page(merged), visit):
+        if kind_of(url) != "page" or self._context.skip_reason(_as_page(merged), visit):
             return Task(url, source.depth, source.url, hints | visit.check_hints(merged.link))
-        is_at_limit = source.depth == self._spider.max_depth
+        is_at_limit = source.depth == self._context.max_depth
         return Task(url, source.depth + (not is_at_limit), source.url, hints)
 
     def _redirect_tasks(self, visit: Visit) -> Iterator[Task]:

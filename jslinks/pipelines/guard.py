@@ -4,15 +4,16 @@ import asyncio
 from typing import Any, NamedTuple, Self
 
 from cachetools import LRUCache
-from scrapy import Request
 from scrapy.crawler import Crawler
-from scrapy.exceptions import CloseSpider
-from scrapy.http.request import NO_CALLBACK
 
 from jslinks.crawling.context import context_of
-from jslinks.crawling.responses import ANONYMOUS, BODY, extraction_of
+from jslinks.crawling.requests import (
+    RequestOptions,
+    side_request,
+    try_download,
+)
+from jslinks.crawling.responses import extraction_of
 from jslinks.crawling.visit import VISIT, Visit
-from jslinks.frontier import host_of
 from jslinks.model.urls import without_fragment
 
 _MOST_REMEMBERED = 10_000
@@ -63,14 +64,8 @@ class GuardPipeline:
         return self._answers[url]
 
     async def _fetch(self, url: str) -> _Answer:
-        meta = {ANONYMOUS: True, BODY: "document", "download_slot": host_of(url), "verbatim_url": True}
-        meta |= dict.fromkeys(("dont_merge_cookies", "dont_cache", "dont_redirect"), True)
-        request = Request(url, NO_CALLBACK, meta=meta)
-        try:
-            response = await self._crawler.engine.download_async(request)
-        except CloseSpider:
-            raise
-        except Exception:  # the doubt stays
+        request = side_request(url, RequestOptions("document", is_anonymous=True), dont_merge_cookies=True)
+        if not (response := await try_download(self._crawler, request)):
             return _Answer()
         found = extraction_of(response, request)
         if found.redirect == f"{url}/" and not url.endswith("/"):

@@ -1,20 +1,20 @@
 """Turns a visit's sightings into the record's links."""
 
-from typing import Any, Self, cast
+from typing import Any, Self
 
 from scrapy.crawler import Crawler
 
+from jslinks.crawling.context import CrawlContext, context_of
 from jslinks.crawling.visit import VISIT, Visit
-from jslinks.spiders.links import LinksSpider
 
 
 class MergePipeline:
-    def __init__(self, spider: LinksSpider) -> None:
-        self._scope = spider.policy.scope
+    def __init__(self, context: CrawlContext) -> None:
+        self._scope = context.policy.scope
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(cast(LinksSpider, crawler.spider))
+        return cls(context_of(crawler))
 
     def process_item(self, item: Any) -> Any:
         if isinstance(item, dict) and isinstance(visit := item.get(VISIT), Visit):

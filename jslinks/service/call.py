@@ -7,6 +7,10 @@ from scrapy.http import TextResponse
 
 from jslinks.crawling import failures
 from jslinks.crawling.credentials import basic_authorization, parse_cookies
+from jslinks.crawling.requests import (
+    Caller,
+    options_of,
+)
 from jslinks.crawling.session.jar import new_jar
 from jslinks.crawling.starts import parse_start
 from jslinks.crawling.visit import MAX_REDIRECTS, Visit
@@ -22,7 +26,6 @@ from jslinks.policy.follow import FollowPolicy, explain
 from jslinks.policy.scope import Scope, host
 from jslinks.policy.verdict import url_acts
 from jslinks.service.errors import BadCall, CallError, PageFailed, Refused, TimedOut
-from jslinks.service.middlewares import BROWSER_DEADLINE
 from jslinks.service.orders import LinksOrder, Order
 from jslinks.service.spider import ServiceSpider
 
@@ -56,20 +59,18 @@ class Call:
         )
         self._wants_links = isinstance(order, LinksOrder)
         explore = order.explore if isinstance(order, LinksOrder) else False
+        self._caller = Caller(self._access, wait=order.wait, wants_images=order.images)
         self._meta = {
             "cookiejar": new_jar(),
             "download_timeout": 2 * order.timeout,  # The queue keeps the time.
-            "jslinks_access": self._access,
             "jslinks_explore": spider.config.explore if explore is None else explore,
             "jslinks_html": not self._wants_links,
-            "jslinks_images": order.images,
-            "jslinks_wait": order.wait,
         }
 
     async def visit(self, deadline: float) -> Visit:
         """The visit of the page in which the URL ends."""
         reserve = min(self._order.timeout * _RESERVE, _MOST_RESERVED_SECONDS)
-        self._meta[BROWSER_DEADLINE] = deadline - reserve
+        self._caller.deadline = deadline - reserve
         task = Task(_with_fragment(self._start.url, self._order.url), 0, None, {})
         visit = await self._fetch(task)
         if self._start.fallback and visit.record["error"] in failures.NO_HTTPS:
@@ -87,6 +88,7 @@ class Call:
             return Visit.failed(task, private.REFUSED)
         request = self._spider.request_for(task)
         request.meta.update(self._meta)
+        options_of(request).caller = self._caller
         request.headers.update(self._open_headers)
         if origin(task.url) in self._access.origins:
             request.headers.update(self._access.headers)
@@ -140,8 +142,9 @@ def record_of(visit: Visit) -> Record:
     """The record that a crawl from this page would write for it."""
     if not visit.rendering.rendered:
         _check_rendered(visit)
-    assert visit.response is not None
-    policy = FollowPolicy(Scope("host", [visit.task.url]), visit.response.meta["jslinks_access"])
+    caller = visit.response and visit.response.request and options_of(visit.response.request).caller
+    assert caller
+    policy = FollowPolicy(Scope("host", [visit.task.url]), caller.access)
     visit.merge(policy.scope.is_internal)
     for merged in visit.merged:
         merged.link["skipped"] = policy.skip_reason(merged, visit.task.url)

@@ -1,6 +1,5 @@
 """Stand-ins for the parts of Scrapy that remember things, for a process that never ends."""
 
-import asyncio
 from collections import defaultdict
 from typing import Any, ClassVar, Self
 
@@ -12,9 +11,6 @@ from scrapy.http.cookies import CookieJar
 from jslinks.crawling.session.jar import new_jar
 from jslinks.middlewares.cookies import BrowserCookiesMiddleware
 from jslinks.middlewares.robots import RobotsMiddleware
-
-BROWSER_DEADLINE = "jslinks_browser_deadline"
-"""Request meta: the loop time by which the browser must be done with the page."""
 
 
 class _CarriedJars(defaultdict[Any, CookieJar]):
@@ -47,7 +43,4 @@ class DirectDownloadMiddleware:
         return cls(crawler)
 
     async def process_request(self, request: Request) -> Response:
-        response = await self._crawler.engine.downloader.handlers.download_request_async(request)
-        if deadline := request.meta.get(BROWSER_DEADLINE):
-            request.meta["jslinks_timeout"] = max(0, deadline - asyncio.get_running_loop().time())
-        return response
+        return await self._crawler.engine.downloader.handlers.download_request_async(request)

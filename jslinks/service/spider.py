@@ -9,6 +9,11 @@ from scrapy.http import HtmlResponse
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings, default_settings
 
 from jslinks.config import Config
+from jslinks.crawling.requests import (
+    OPTIONS,
+    Caller,
+    RequestOptions,
+)
 from jslinks.crawling.starts import Start
 from jslinks.middlewares.render import RenderMiddleware
 from jslinks.policy.access import Access
@@ -80,7 +85,8 @@ class ServiceSpider(LinksSpider):
         assert middleware is not None
 
         async def render() -> None:
-            meta = {"jslinks_access": Access(private=self.allow_private), "jslinks_explore": False}
+            options = RequestOptions(caller=Caller(Access(private=self.allow_private)))
+            meta = {OPTIONS: options, "jslinks_explore": False}
             request = Request("http://warm-up.invalid/", meta=meta)
             page = HtmlResponse(
                 request.url, headers={"Content-Type": "text/html"}, body=b"<script>0</script>"

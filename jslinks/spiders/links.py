@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncIterator, Iterator, Mapping
 from dataclasses import replace
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, cast
 
 from scrapy import Request, Spider, signals
 from scrapy.crawler import Crawler
@@ -19,9 +19,13 @@ from jslinks.crawling.context import CrawlContext
 from jslinks.crawling.credentials import basic_authorization, names_credential, parse_cookies, parse_headers
 from jslinks.crawling.feeds import prepare_feeds
 from jslinks.crawling.outages import Outages
-from jslinks.crawling.probes import Probes, request_meta
+from jslinks.crawling.probes import LOAD, Probes, is_wanted_again
 from jslinks.crawling.referers import referer
-from jslinks.crawling.responses import BODY, EXPECTED, LOADED_BY, SENT_BACK
+from jslinks.crawling.requests import (
+    OPTIONS,
+    RequestOptions,
+    state_of,
+)
 from jslinks.crawling.session.cookies import Session
 from jslinks.crawling.session.redaction import hide_in_visit
 from jslinks.crawling.starts import Start, parse_start, read_starts
@@ -32,6 +36,7 @@ from jslinks.extract.headers import REDIRECTS
 from jslinks.frontier.contract import PROBE, TASK, UNLIMITED_DEPTH, Task, address_in
 from jslinks.login.state import read_login
 from jslinks.model.merge import Merged, merge
+from jslinks.model.sighting import Readable
 from jslinks.model.urls import extension, origin, without_fragment
 from jslinks.policy.access import Access
 from jslinks.policy.addresses import is_private
@@ -123,16 +128,24 @@ class LinksSpider(Spider):
             pattern("allow", self.allow) if self.allow else None,
             pattern("deny", self.deny) if self.deny else None,
             choice("check", self.check, CHECKS),
-            Config.from_settings(settings).allow_writes,
+            config.allow_writes,
         )
         self.access.withheld = self.policy.is_denied
         storage = self.saved_login.local_storage if self.saved_login else {}
         prepare_cache(settings, {**headers, **self.cookies, **storage})
-        outages = Outages(self.crawler, config.outage_seconds, self.policy.scope.is_internal)
-        session = Session(self.access, self.saved_login, header_cookies)
-        self.context = CrawlContext(self.starts, self.access, self.policy, session, outages, self.request_for)
         self.probes = Probes(self.crawler, self.policy)
-        self.whole_pattern = pattern("whole", self.whole) if self.whole else None
+        self.context = CrawlContext(
+            starts=self.starts,
+            max_depth=self.max_depth,
+            whole=pattern("whole", self.whole) if self.whole else None,
+            stores_records=self.stores_records,
+            access=self.access,
+            policy=self.policy,
+            session=Session(self.access, self.saved_login, header_cookies),
+            outages=Outages(self.crawler, config.outage_seconds, self.policy.scope.is_internal),
+            probes=self.probes,
+            skip_reason=self.skip_reason,
+        )
         self._failed_starts = 0
         feed_name = f"{self.name}-{site(origin(urls[0]))}" if urls else self.name
         prepare_feeds(settings, feed_name if self.default_feed else None)
@@ -159,29 +172,37 @@ class LinksSpider(Spider):
                 hints[Hint.READ] = "data"  # a sitemap
             yield Task(self.context.session.secrets.hide(start.url), 0, None, hints)
 
+    def take_up(self, task: Task) -> None:
+        """Widen this process's scope as the start URL that led to a leased task has done."""
+        hints = task.hints
+        if Hint.ROOT in hints:
+            self.policy.scope.add(hints[Hint.ROOT])
+        if Hint.ROOT in hints or Hint.START in hints:
+            self._trust_twin(hints.get(Hint.ROOT, task.url))
+
     def request_for(self, task: Task) -> Request:
         hints, reveal = task.hints, self.context.session.secrets.reveal
+        options = RequestOptions(
+            body="none" if Hint.CHECK in hints and Hint.EMBEDDED not in hints else "document",
+            expected=cast("Readable | None", hints.get(Hint.READ)),
+            loaded_by=hints.get(Hint.PAGE),
+            shell=reveal(hints[Hint.SHELL]) if Hint.SHELL in hints else None,
+            is_wanted_again=is_wanted_again(task),
+        )
         meta: dict[str, Any] = {
             TASK: task,
             "verbatim_url": True,
             "dont_redirect": True,
             "handle_httpstatus_all": True,
             "download_fail_on_dataloss": False,
-            BODY: "none" if Hint.CHECK in hints and Hint.EMBEDDED not in hints else "document",
-            EXPECTED: hints.get(Hint.READ),
-            LOADED_BY: hints.get(Hint.PAGE),
+            OPTIONS: options,
             # A subclass may ask for `rendered(visit.response)`.
             "jslinks_html": bool(self.content) or type(self) is not LinksSpider,
-            **request_meta(task),
         }
-        if Hint.ROOT in hints:
-            self.policy.scope.add(hints[Hint.ROOT])
-        if Hint.ROOT in hints or Hint.START in hints:
-            self._trust_twin(hints.get(Hint.ROOT, task.url))
         if Hint.CHECK in hints or Hint.READ in hints:
             meta["jslinks_render"] = False
-        elif Hint.SHELL in hints:
-            meta["jslinks_shell"] = reveal(hints[Hint.SHELL])
+        if hints.get(PROBE) == LOAD:
+            meta["jslinks_explore"] = False
         headers = {"Accept": "*/*"} if Hint.READ in hints or Hint.EMBEDDED in hints else {}
         if Hint.PAGE in hints and (sent := referer(hints[Hint.PAGE], task.url)):
             headers["Referer"] = sent
@@ -249,7 +270,7 @@ class LinksSpider(Spider):
     def _arrive(self, visit: Visit) -> None:
         """Take note of where a start URL led."""
         task, status, scope = visit.task, visit.record["status"] or 0, self.policy.scope
-        via = visit.via
+        via, request = visit.via, visit.response and visit.response.request
         if visit.redirect:
             target = merge(visit.sightings[:1], scope.is_internal)[0]
             if reason := "loop" if visit.is_redirect_loop else self.policy.refusal(target):
@@ -258,7 +279,7 @@ class LinksSpider(Spider):
             self._start_failed(task, f"HTTP {status}")
         elif via and not scope.is_internal(task.url) and visit.asks_password:
             self._start_failed(task, f"it leads to a sign-in page on {host(task.url)}")
-        elif via and not (visit.response and visit.response.meta.get(SENT_BACK)):
+        elif via and not (request and state_of(request).was_sent_back):
             scope.add(task.url)
             visit.task = replace(task, hints={**task.hints, Hint.ROOT: task.url})
 

@@ -8,7 +8,9 @@ from scrapy.http import Response
 from scrapy.settings import BaseSettings
 from twisted.python.failure import Failure
 
-from jslinks.crawling.responses import BODY
+from jslinks.crawling.requests import (
+    options_of,
+)
 from jslinks.crawling.starts import Start
 from jslinks.crawling.visit import VISIT, Hint, Visit
 from jslinks.crawling.wiring import add_components
@@ -95,7 +97,7 @@ class ServicesSpider(LinksSpider):
 
         request = super().request_for(task)
         if Hint.CHECK not in task.hints and Hint.READ not in task.hints:
-            request.meta[BODY] = "text"  # a description may come under any content type
+            options_of(request).body = "text"  # a description may come under any content type
         if self.refresh:
             request.meta.update(jslinks_render=False, dont_cache=True)
             request.headers.update(conditions(self._collector.stored_files(task.url).get(task.url)))

@@ -12,7 +12,10 @@ from scrapy.http import Response
 from jslinks.catalogue.model import File
 from jslinks.catalogue.reading.document import Document
 from jslinks.crawling import failures
-from jslinks.crawling.responses import KEEP
+from jslinks.crawling.requests import (
+    OPTIONS,
+    RequestOptions,
+)
 from jslinks.extract.headers import REDIRECTS
 from jslinks.model.urls import resolve
 
@@ -90,7 +93,7 @@ class Fetcher:
             "dont_redirect": True,
             "dont_cache": self.bypass_cache,
             "jslinks_render": False,
-            KEEP: True,  # Many services import the same schemas.
+            OPTIONS: RequestOptions(is_wanted_again=True),  # Many services import the same schemas.
         }
         try:
             return await self.engine.download_async(

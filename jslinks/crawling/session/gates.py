@@ -12,18 +12,18 @@ from http.cookiejar import Cookie
 from typing import NamedTuple
 
 from cachetools import LRUCache
-from scrapy import Request
 from scrapy.crawler import Crawler
-from scrapy.exceptions import CloseSpider
-from scrapy.http.request import NO_CALLBACK
 
 from jslinks.browser.job import GateAnswer
 from jslinks.browser.rendering import META_KEY
 from jslinks.crawling.context import CrawlContext
+from jslinks.crawling.requests import (
+    side_request,
+    try_download,
+)
 from jslinks.crawling.session.answers import Answer, names_gate
 from jslinks.crawling.session.barriers import Shown
 from jslinks.crawling.session.cookies import PAGE_COOKIES, PageCookies, page_cookies
-from jslinks.frontier import host_of
 from jslinks.login.signs import address, names_sign_in
 from jslinks.middlewares.render import RenderMiddleware
 from jslinks.model.urls import normalise, origin
@@ -95,15 +95,8 @@ class Gates:
         self, url: str, cookies: PageCookies, *, render: bool = True, form: str | None = None
     ) -> Shown | None:
         """Ask for a URL outside the frontier. With a `form`, by POST."""
-        meta = {
-            **dict.fromkeys(("verbatim_url", "dont_redirect", "dont_cache"), True),
-            PAGE_COOKIES: cookies,
-            "dont_retry": form is not None,
-            "download_slot": host_of(url),
-            "jslinks_render": render,
-            "jslinks_explore": False,
-        }
-        request = Request(url, NO_CALLBACK, meta=meta)
+        request = side_request(url, render=render, dont_retry=form is not None)
+        request.meta[PAGE_COOKIES] = cookies
         if form is not None:
             headers = {
                 "Content-Type": "application/x-www-form-urlencoded",
@@ -111,11 +104,7 @@ class Gates:
                 "Referer": url,
             }
             request = request.replace(method="POST", body=form, headers=headers)
-        try:
-            response = await self._crawler.engine.download_async(request)
-        except CloseSpider:
-            raise
-        except Exception:  # the barrier then stays what it was
+        if not (response := await try_download(self._crawler, request)):
             return None
         return Shown(response.request or request, response, self._context.policy.scope.is_internal)
 
