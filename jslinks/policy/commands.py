@@ -136,8 +136,9 @@ def _parameter_orders(parameters: Parameters, names: list[str]) -> Iterator[_Fou
             yield _command(key, value, parameters, in_basket)
         elif key == "_method" and value.upper() in ("POST", "PUT", "PATCH", "DELETE"):
             yield acts(f"its URL names the method {value.upper()}"), None, False
-        elif (order := order_in(key)) and not (key == "start" or is_only(key, "subjects", *LOOKS)):
-            is_sure = order.is_certain or (order.is_grave and terms_of(key)[0] == order.verb)
+        elif (order := order_in(key)) and not (key.startswith("start") or is_only(key, "subjects", *LOOKS)):
+            # `hide_comments=1` is as often a filter.
+            is_sure = (order.is_strong and order.plain) or (order.is_grave and terms_of(key)[0] == order.verb)
             if is_sure or order.plain:
                 reason = f"a parameter of its URL gives an order ({key[:40]})"
                 yield (acts if is_sure else doubt)(reason), order, not order.is_grave

@@ -36,7 +36,7 @@ PAGES = cases("""
 /host.php?action=edit&id=1 /zabbix.php?action=problem.view /?_task=mail&_action=compose /sync/status
 /repo/tree?hash=3b18e512dba79e4c8300dd08aeb37f8e728b8dad /messages?page_token=CiAKGjBpNDd2Nmp2Zml2
 /index.php?route=/table/structure&db=shop /doku.php?id=start&do=admin&page=config /admin/user/7/change/
-/mail/archive /users/tom /wissen/klima/eis
+/?startRow=30 /mail/archive /users/tom /wissen/klima/eis
 /posts/4/edit | Edit
 /admin/user/add/ | Add user
 /beitrag/7/bearbeiten | Bearbeiten
@@ -84,6 +84,7 @@ COMMANDS = cases("""
 /x?_wpnonce=9f3a1c2b7d /x?sesskey=Ab3dE6gH1j /x?csrf_token=abc /beitrag/7/loeschen /xoa.php?id=7 /cikis
 /x/7 | Delete
 /bye.html | Log out
+/?action=clear_user_settings
 /stop | Stop
 /?bookmark=home | Add bookmark
 /orders/2023/cancel | Cancel

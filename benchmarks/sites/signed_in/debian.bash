@@ -39,6 +39,7 @@ dump() {
 }
 
 serve_php() {
+  [ -e "$1/javascript" ] || ln -s /usr/share/javascript "$1/javascript"
   PHP_CLI_SERVER_WORKERS=3 setsid "${PHP[@]}" -S "127.0.0.1:$PORT" -t "$@" >"$D/php.log" 2>&1 & PIDS+=(-$!)
   wait $!
 }

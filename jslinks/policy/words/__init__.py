@@ -17,6 +17,7 @@ LOOKS = frozenset({"reads", "views", "paging", "more", "searches"})
 """Ways of looking, and things to look at."""
 
 _ORDER_CLASSES = VERBS | {"switches", "commands", "adds", "baskets"}
+_NOUN_CLASSES = frozenset({"things", "views", "baskets"})
 _LONGEST_PHRASE = 4
 _SHORTEST_STEM = 3
 _SHORTEST_RESPELLED = 6
@@ -114,7 +115,7 @@ def _inflected(word: str) -> list[Term]:
 def _noun(word: str) -> frozenset[str]:
     known = _vocabulary()
     singular = re.sub("ies$", "y", word).removesuffix("s")
-    return (known.get(word) or known.get(singular) or frozenset()) & {"things", "views", "baskets"}
+    return (known.get(word) or known.get(singular) or frozenset()) & _NOUN_CLASSES
 
 
 def _unspaced(run: str) -> Iterator[Term]:
@@ -147,6 +148,8 @@ def _vocabulary() -> dict[str, frozenset[str]]:
         if classes & STRONG and "views" in classes:  # `wissen` erases in Dutch, and is knowledge in German
             classes -= STRONG | {"views"}
             classes.add("everyday")
+    for word in english("things"):
+        own[f"{word}s"] |= own[word] & _NOUN_CLASSES
     return {phrase: frozenset(classes) for phrase, classes in (foreign | own).items()}
 
 
