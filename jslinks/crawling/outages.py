@@ -18,7 +18,7 @@ from jslinks.crawling.requests import (
     side_request,
     try_download,
 )
-from jslinks.frontier import FrontierError, Task, host_of
+from jslinks.frontier import Task, host_of
 from jslinks.frontier.scheduler import worker_of
 from jslinks.model.urls import without_fragment
 
@@ -179,12 +179,7 @@ class Outages:
         down = {other for other, host in self._watched.items() if host.given_up}
         if self._closing or not (worker := worker_of(self._crawler)):
             return
-        try:
-            busy = await worker.busy_hosts(len(down) + 1)
-        except FrontierError as error:
-            worker.fail(error)
-            return
-        if busy <= down and not self._closing:
+        if await worker.busy_hosts(len(down) + 1) <= down and not self._closing:
             cause = f"{name} has not answered for {self._patience:g} s (JSLINKS_OUTAGE_SECONDS)"
             then = (
                 "Its URLs are waiting, and the same command goes on"

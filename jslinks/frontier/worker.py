@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from hashlib import blake2b
-from typing import Any
+from typing import Any, TypeVar
 
 from itemadapter import ItemAdapter
 from scrapy import signals
@@ -36,6 +36,8 @@ from jslinks.frontier.visited import key_of
 from jslinks.model.record import Record
 
 logger = logging.getLogger(__name__)
+
+T = TypeVar("T")
 
 STOP_REASON = "frontier_error"
 
@@ -146,22 +148,32 @@ class Worker:
         self._send(self.frontier.add, tasks)
 
     async def unknown(self, urls: Sequence[str]) -> list[str]:
-        return await self.channel.call(self.frontier.unknown, urls)
+        return await self._ask(self.frontier.unknown, urls) or []
 
     async def busy_hosts(self, most: int) -> set[str]:
         """The hosts of this worker's leases, and up to `most` of those with waiting tasks."""
-        waiting = await self.channel.call(self.frontier.waiting_hosts, most)
+        waiting = await self._ask(self.frontier.waiting_hosts, most) or []
         return {*waiting, *map(host_of, self.held)}
 
     async def read_notes(self, names: Sequence[str]) -> dict[str, Any]:
-        return await self.channel.call(self.frontier.read_notes, names)
+        return await self._ask(self.frontier.read_notes, names) or {}
 
     async def list_notes(self, prefix: str) -> dict[str, Any]:
-        return await self.channel.call(self.frontier.list_notes, prefix)
+        return await self._ask(self.frontier.list_notes, prefix) or {}
 
     async def change_notes(self, names: Sequence[str], change: Change) -> None:
         """`change` may run in another thread, and more than once."""
-        await self.channel.call(self.frontier.change_notes, names, change)
+        await self._ask(self.frontier.change_notes, names, change)
+        if self.failed:
+            change({})
+
+    async def _ask(self, method: Callable[..., T], *args: Any) -> T | None:
+        """If the store fails, the crawl stops. The page that asked runs to its end, and is not kept."""
+        try:
+            return await self.channel.call(method, *args)
+        except FrontierError as error:
+            self.fail(error)
+            return None
 
     def free_slot(self, url: str) -> None:
         if (held := self.held.get(url)) and held.has_slot:
@@ -200,8 +212,9 @@ class Worker:
             if keep and self.is_kept:
                 self._send(self.frontier.store, [record])
             return True
-        if self.is_kept and self.is_stopping and (record["error"] or not record["complete"]):
-            # Stopping may be what cut it short, and the next run can do it properly.
+        may_be_cut_short = record["error"] or not record["complete"] or not self._crawler.crawling
+        if self.is_kept and (self.failed or (self.is_stopping and may_be_cut_short)):
+            # Stopping drops downloads, also those that settle its links. The next run can do it properly.
             self.release(url)
             return False
         held, self._has_worked = self.held.pop(url), True
