@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from scrapy.crawler import Crawler
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings
 
+from jslinks.crawling.reactor import ReactorCheck
 from jslinks.linkextractors import RoutesMiddleware
 from jslinks.middlewares.render import HANDLER, RenderMiddleware
 
@@ -21,6 +22,7 @@ class Addon:
             "DOWNLOADER_MIDDLEWARES", RenderMiddleware, _RENDER_PRIORITY
         )
         settings.setdefault_in_component_priority_dict("SPIDER_MIDDLEWARES", RoutesMiddleware, 100)
+        settings.setdefault_in_component_priority_dict("EXTENSIONS", ReactorCheck, 0)
         name = "DOWNLOAD_HANDLERS_BY_NAME"
         settings.set(
             name,

@@ -7,6 +7,7 @@ from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings, default_settings
 
 from jslinks import __version__
 from jslinks.config import Config
+from jslinks.crawling.reactor import require_asyncio_reactor
 from jslinks.errors import InputError
 from jslinks.exporters import FEED_EXPORTERS
 from jslinks.extract.limits import MAX_DOCUMENT_BYTES
@@ -95,6 +96,7 @@ _BUSY_LOGGERS = ("scrapy.core.engine", "scrapy.core.scraper")
 
 
 def wire(settings: BaseSettings) -> None:
+    require_asyncio_reactor(settings)
     settings.setdict(_DEFAULTS, priority="addon")
     settings.set("SCHEDULER", "jslinks.frontier.scheduler.LeasingScheduler", priority="spider")
     for name, components in _COMPONENTS.items():

@@ -12,6 +12,8 @@ from tests.workflow.environments import HIDDEN_MENU, call
 from tests.workflow.test_proxy import PAGES, behind_basic
 
 ADDON = 'ADDONS = {"jslinks.addon.Addon": 500}'
+OTHER_REACTOR = "TWISTED_REACTOR = 'twisted.internet.pollreactor.PollReactor'"
+NO_REACTOR = "TWISTED_REACTOR_ENABLED = False"
 RULES = """
     from scrapy.spiders import CrawlSpider, Rule
     from jslinks.linkextractors import LinkExtractor
@@ -30,18 +32,18 @@ RULES = """
 def project(tmp_path):
     """`project(spider, url, settings)` runs `scrapy crawl mine`, and gives its items and its log."""
 
-    def scrapy(*arguments, cwd):
-        return call(sys.executable, "-m", "scrapy", *arguments, cwd=cwd, env={"PYTHONPATH": str(ROOT)})
+    def scrapy(*arguments, **options):
+        return call(sys.executable, "-m", "scrapy", *arguments, env={"PYTHONPATH": str(ROOT)}, **options)
 
-    def crawl(spider, url, settings=ADDON):
+    def crawl(spider, url, settings=ADDON, code=0):
         scrapy("startproject", "shop", cwd=tmp_path)
         folder = tmp_path / "shop"
         with (folder / "shop/settings.py").open("a") as file:
             file.write(f"\n{dedent(settings)}\nFEEDS = {{'items.jsonl': {{'format': 'jsonlines'}}}}\n")
         (folder / "shop/spiders/mine.py").write_text(f"URL = {url!r}\n{dedent(spider)}")
-        log = scrapy("crawl", "mine", cwd=folder).stderr
+        log = scrapy("crawl", "mine", cwd=folder, code=code).stderr
         assert "Traceback" not in log, log
-        return [json.loads(line) for line in (folder / "items.jsonl").read_text().splitlines()], log
+        return [] if code else list(map(json.loads, (folder / "items.jsonl").read_text().splitlines())), log
 
     return crawl
 
@@ -155,3 +157,22 @@ def test_a_subclass_of_links(project, serve, settings):
     assert {item["url"]: item["size"] for item in items} == {
         site.url(path): len(pages[path]) for path in pages
     }
+
+
+@pytest.mark.parametrize("reactor", [OTHER_REACTOR, NO_REACTOR, "TWISTED_REACTOR = None"])
+def test_the_add_on_refuses_another_reactor_or_none(project, serve, reactor):
+    site = serve(HIDDEN_MENU)
+    _, log = project(RULES, site.url(), f"{ADDON}\n{reactor}", code=1)
+    assert (f"remove {reactor.split()[0]}" in log, site.targets) == (True, [])
+
+
+@pytest.mark.parametrize("reactor", [OTHER_REACTOR, NO_REACTOR])
+def test_a_subclass_of_links_refuses_another_reactor_or_none(project, serve, reactor):
+    spider = """
+        from jslinks.spiders import links
+
+        class Mine(links.LinksSpider):
+            name, url = "mine", URL
+    """
+    _, log = project(spider, serve(HIDDEN_MENU).url(), reactor, code=2)
+    assert f"remove {reactor.split()[0]}" in log.splitlines()[-1]
