@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 
 from redis import ConnectionPool, Redis, RedisCluster, exceptions
 from redis.backoff import NoBackoff
-from redis.connection import parse_url
+from redis.connection import DEFAULT_RESP_VERSION, parse_url  # type: ignore[attr-defined]
 from redis.retry import Retry
 from redis.utils import str_if_bytes
 
@@ -82,7 +82,8 @@ class RedisStore:
 
     def _greet(self, client: Any) -> dict[str, str]:
         """HELLO is open to every user, where INFO may be forbidden."""
-        reply = client.execute_command("HELLO", client.get_connection_kwargs().get("protocol") or 3)
+        protocol = client.get_connection_kwargs().get("protocol") or DEFAULT_RESP_VERSION
+        reply = client.execute_command("HELLO", protocol)
         pairs = reply.items() if isinstance(reply, dict) else zip(reply[::2], reply[1::2], strict=True)
         server = {str_if_bytes(name): str_if_bytes(value) for name, value in pairs}
         if tuple(map(int, server["version"].split(".")[:2])) < _OLDEST_VERSION:
