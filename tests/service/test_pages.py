@@ -37,7 +37,7 @@ def test_every_way_to_send_parameters_gives_the_page_after_its_scripts_ran(servi
 def test_links_gives_the_record_of_a_crawl_and_changes_nothing(service, serve):
     site = serve({"/": MENU})
     record = service.links(site.url()).json()
-    assert record == crawl(site.url()).pages["/"]
+    assert record == crawl(site.url()).pages["/"] | {"seconds": record["seconds"]}
     assert {link["url"].removeprefix(site.origin): link["skipped"] for link in record["links"]} == {
         "/plain": None,
         "https://example.com/": "scope",
