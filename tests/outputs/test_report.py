@@ -119,7 +119,7 @@ def test_opens_on_hidden_links_and_their_steps(show, shop_report):
         ("Broken", ["/gone", "/loop", "/moved-away", "https://down.test/", "/nowhere"], "and 1 other page"),
         ("Redirects", ["/loop", "/old", "/moved-away"], "endless redirects"),
         ("Not fully explored", ["/members", "/saws"], "robots.txt forbids it"),
-        ("held back", ["/logout", "/gone"], "In the HTML of"),
+        ("held back", ["/logout", "/gone"], "Held: requesting it may change something"),
     ],
 )
 def test_each_finding_lists_its_urls(show, shop_report, tile, listed, first_says):

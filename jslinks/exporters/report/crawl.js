@@ -10,7 +10,6 @@
  * @property {boolean} hidden
  * @property {boolean} guessed
  * @property {string | null} skipped
- * @property {string | null} reason
  * @property {string[]} foundBy
  * @property {Step[]} steps
  * @property {string[]} deadFragments
@@ -27,6 +26,7 @@
  * @property {boolean} plain Some page links to it without JavaScript.
  * @property {boolean} dead It was only ever a guess, and there is no such page.
  * @property {boolean} held The crawl did not follow it, because it may change something.
+ * @property {string} reason Why it was not followed.
  * @property {boolean} queued
  * @property {boolean} shortlink Pages give it only as a short form of their own address.
  * @property {boolean} broken
@@ -166,6 +166,7 @@ function findTarget(targets, { url, method, operation, kind, internal }) {
       plain: false,
       dead: true,
       held: false,
+      reason: "",
       queued: false,
       shortlink: true,
       broken: false,
@@ -192,7 +193,8 @@ function addLink(targets, fields, page) {
   const [url, method, operation, kind, internal, text, hidden, guessed, shortlink, ...rest] = fields;
   const [skipped, reason, foundBy, steps, result, status, problem, deadFragments] = rest;
   const target = findTarget(targets, { url, method, operation, kind, internal });
-  const link = { target, text, hidden, guessed, skipped, reason, foundBy, steps, deadFragments };
+  const link = { target, text, hidden, guessed, skipped, foundBy, steps, deadFragments };
+  if (reason && !target.held) target.reason = reason;
   target.plain ||= !hidden;
   target.dead &&= result === "dead guess";
   target.held ||= skipped === "unsafe";

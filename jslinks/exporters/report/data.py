@@ -15,6 +15,7 @@ from jslinks.exporters.scratch import CACHED_URLS
 from jslinks.exporters.store import RecordStore, links_of
 from jslinks.model.record import Link, Record
 from jslinks.policy.families.cuts import CutFamilies
+from jslinks.policy.follow import explain
 
 MOST_LINKS = 10_000_000
 MOST_SPELLED_OUT = 1_000_000
@@ -72,6 +73,7 @@ def _describe(record: Record, records: RecordStore, pages: Pages) -> dict[str, A
 
 def _spell_out(link: Link, source: Record, records: RecordStore, hidden: bool) -> list[Any]:
     ruling = records.ruling(link, source["url"])
+    explain(link)  # a feed of 0.1.0 has no reasons
     return [
         link["url"],
         link["method"],

@@ -2,7 +2,7 @@
 
 import { linkOn } from "./crawl.js";
 import { element } from "./dom.js";
-import { destination, labelOf, reasonOf, stepsText } from "./rows.js";
+import { destination, labelOf, stepsText } from "./rows.js";
 
 /** @typedef {import("./crawl.js").Target} Target */
 
@@ -19,7 +19,7 @@ const COLUMNS = {
   final_url: destination,
   source: ({ source }) => source?.url,
   steps: ({ link }) => stepsText(link?.steps ?? []),
-  reason: reasonOf,
+  reason: ({ reason }) => reason,
 };
 const LONGEST_CELL = 32_767;
 // Where the list separator is a semicolon, a spreadsheet starts a new cell after each one.

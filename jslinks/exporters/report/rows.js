@@ -80,7 +80,7 @@ export function shortfall({ page }, origin) {
 
 /** @type {Describe} */
 export function holdUp(target, origin) {
-  return [element("span.reason", `Held: ${reasonOf(target)}.`), ...evidence(target, origin)];
+  return [element("span.reason", `Held: ${target.reason}.`), ...evidence(target, origin)];
 }
 
 /** @type {Describe} */
@@ -139,14 +139,6 @@ function stepWords({ do: gesture, on, text, value, times = 1 }, longest) {
 /** @param {Step[]} steps */
 export function stepsText(steps) {
   return steps.map((step) => element("span", ...stepWords(step, Infinity)).textContent).join(", then ");
-}
-
-/**
- * Why the crawl did not follow it.
- * @param {Target} target
- */
-export function reasonOf({ link }) {
-  return link?.reason ?? "";
 }
 
 /** @param {Child} child */
@@ -216,7 +208,7 @@ function facts(target, origin) {
 function answer(target) {
   const { status, page, problem } = target;
   const parts = [status, page?.content_type, problem !== `HTTP ${status}` && problem].filter(Boolean);
-  return parts.length ? parts.join(" · ") : ["Not fetched", reasonOf(target)].filter(Boolean).join(": ");
+  return parts.length ? parts.join(" · ") : ["Not fetched", target.reason].filter(Boolean).join(": ");
 }
 
 /**

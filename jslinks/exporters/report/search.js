@@ -1,7 +1,7 @@
 // Which rows of a list a query keeps.
 
 import { readable } from "./dom.js";
-import { labelOf, reasonOf } from "./rows.js";
+import { labelOf } from "./rows.js";
 
 /** @typedef {import("./crawl.js").Crawl} Crawl */
 /** @typedef {import("./crawl.js").Page} Page */
@@ -79,7 +79,7 @@ function searchText(target) {
   const { method, url, operation, status, problem, page, link, cut } = target;
   const steps = link?.steps.map((step) => step.text) ?? [];
   const parts = [method, spellings(url), operation, labelOf(target), page?.title, status, problem, cut?.pattern];
-  const reasons = [target.held && reasonOf(target), ...(page?.shortfalls ?? [])];
+  const reasons = [target.held && target.reason, ...(page?.shortfalls ?? [])];
   return [...parts, ...steps, ...reasons].filter(Boolean).join(" ").toLowerCase();
 }
 
