@@ -2,7 +2,7 @@
 
 import re
 from base64 import urlsafe_b64decode
-from dataclasses import dataclass
+from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from itertools import takewhile
 from operator import eq
@@ -21,7 +21,7 @@ _PARAMETER = re.compile(r"([?&])([^&#]*)")
 _PIECE = re.compile(r"[^\W\d_]+|[0-9]{1,18}")
 _RUN = re.compile(r"[A-Za-z0-9_+=-]{8,}")
 _HEX = re.compile(r"(?=[0-9]*[a-f])[0-9a-f]{14}")
-_CHANGE = re.compile(r"(?=[a-z][A-Z0-9]|[A-Z][0-9]|[0-9][A-Za-z])")
+_CHANGE = re.compile(r"[a-z](?=[A-Z0-9])|[A-Z](?=[0-9])|[0-9](?=[A-Za-z])")
 _NUMBER = re.compile(r"%[0-9A-Fa-f]{2}|((?:(?<=[=/])-)?[0-9]{1,18})")
 _DIGITS = re.compile(r"[0-9]+")
 _MOST_ESCAPES = 8
@@ -38,38 +38,22 @@ class Part(NamedTuple):
     """Where it stands in the URL, with its name and without its separator."""
 
 
-@dataclass(frozen=True)
 class Address:
-    url: str
+    """Every new link of a crawl becomes one, so what all of them need is worked out in one pass."""
 
-    @cached_property
-    def origin(self) -> str:
-        return origin(self.url)
-
-    @cached_property
-    def parts(self) -> tuple[Part, ...]:
-        url, place, parts = self.url, len(self.origin), []
-        in_query = False
-        while found := (_PARAMETER.match(url, place) if in_query else None) or _PART.match(url, place):
-            separator, text = found.groups()
-            if separator == "?" and not in_query:
-                in_query = True
-                continue
-            in_query, place = in_query and separator != "#", found.end()
-            key, equals, value = text.partition("=")
-            if text and (in_query or (separator == ";" and equals)):
-                parts.append(Part(_name(key), _unescaped(value), found.start(2), place))
-            elif text:
-                parts.append(Part("", _unescaped(text), found.start(2), place))
-        return tuple(parts)
-
-    @cached_property
-    def segments(self) -> tuple[str, ...]:
-        return tuple(part.value for part in self.parts if not part.key)
-
-    @cached_property
-    def parameters(self) -> tuple[Part, ...]:
-        return tuple(part for part in self.parts if part.key)
+    def __init__(self, url: str) -> None:
+        self.url = url
+        self.origin = origin(url)
+        self.parts = tuple(_parts(url, len(self.origin)))
+        self.segments = tuple([part.value for part in self.parts if not part.key])
+        self.parameters = tuple([part for part in self.parts if part.key])
+        self.tokens = frozenset[Token]().union(*[_tokens(part.key, part.value) for part in self.parts])
+        path = list(map(class_of, self.segments))
+        query = sorted({f"{part.key}={class_of(part.value)}" for part in self.parameters})
+        if len(path) > 1 and path[0] == WORD:
+            path[0] = self.segments[0]
+        self.pattern = f"{self.origin}/{'/'.join(path)}{'?' if query else ''}{'&'.join(query)}"
+        """The same for URLs that are built alike: `/shop/a/0?page=0` for `/shop/saws/17?page=2`."""
 
     @cached_property
     def slots(self) -> dict[str | int, str]:
@@ -78,10 +62,6 @@ class Address:
         for key, value, _, _ in self.parameters:
             slots[key] = f"{slots[key]},{value}" if key in slots else value
         return slots
-
-    @cached_property
-    def tokens(self) -> frozenset[Token]:
-        return frozenset((part.key, piece) for part in self.parts for piece in pieces(part.value) or [""])
 
     @cached_property
     def numbers(self) -> tuple[re.Match[str], ...]:
@@ -93,15 +73,6 @@ class Address:
             for found in _NUMBER.finditer(self.url, self.url.find("=", start, end) if key else start, end)
             if found[1]
         )
-
-    @cached_property
-    def pattern(self) -> str:
-        """The same for URLs that are built alike: `/shop/a/0?page=0` for `/shop/saws/17?page=2`."""
-        path = [class_of(segment) for segment in self.segments]
-        if len(path) > 1 and path[0] == WORD:
-            path[0] = self.segments[0]
-        query = sorted({f"{part.key}={class_of(part.value)}" for part in self.parameters})
-        return f"{self.origin}/{'/'.join(path)}{'?' if query else ''}{'&'.join(query)}"
 
     @cached_property
     def numberless(self) -> str:
@@ -137,30 +108,48 @@ def family_of(url: str, skeleton: str) -> str:
     return f"{origin(url)} {skeleton}"
 
 
+def _parts(url: str, place: int) -> Iterator[Part]:
+    in_query = False
+    while found := (_PARAMETER.match(url, place) if in_query else None) or _PART.match(url, place):
+        separator, text = found.groups()
+        if separator == "?" and not in_query:
+            in_query = True
+            continue
+        in_query, start, place = in_query and separator != "#", place + 1, found.end()
+        if text and (in_query or (separator == ";" and "=" in text)):
+            key, _, value = text.partition("=")
+            yield Part(_name(key), _unescaped(value), start, place)
+        elif text:
+            yield Part("", _unescaped(text) if "%" in text else text, start, place)
+
+
 @lru_cache(maxsize=4096)
-def pieces(text: str) -> tuple[str, ...]:
-    """The words and numbers of a part of a URL, or the part itself if it is opaque."""
-    if is_opaque(text):
-        return (text,)
-    return tuple(piece.lstrip("0") or "0" for piece in _PIECE.findall(text.lower()))
+def _tokens(key: str, value: str) -> frozenset[Token]:
+    if class_of(value) == OPAQUE:
+        return frozenset([(key, value)])
+    return frozenset(
+        [(key, piece.lstrip("0") or piece[:1]) for piece in _PIECE.findall(value.lower()) or [""]]
+    )
 
 
 @lru_cache(maxsize=4096)
 def class_of(text: str) -> str:
-    return OPAQUE if is_opaque(text) else NUMBER if _DIGITS.search(text) else WORD
+    has_digit = _DIGITS.search(text)
+    if (has_digit or not text.islower()) and any(map(_is_opaque, _RUN.findall(text))):
+        return OPAQUE
+    return NUMBER if has_digit else WORD
 
 
-def is_opaque(text: str) -> bool:
-    """Whether it holds a hash, an identifier or encoded data: these keep changing case, or to digits."""
-    return any(
-        len(_CHANGE.findall(run)) >= max(3, len(run) / 6) or _HEX.search(run) or _is_encoded_text(run)
-        for run in _RUN.findall(text)
-    )
+def _is_opaque(run: str) -> bool:
+    """A hash, an identifier or encoded data keeps changing between cases and digits."""
+    if not (changes := len(_CHANGE.findall(run))):
+        return False
+    return changes >= max(3, len(run) / 6) or bool(_HEX.search(run)) or _is_encoded_text(run)
 
 
 def _is_encoded_text(run: str) -> bool:
     try:
-        return not run.islower() and urlsafe_b64decode(f"{run}==").decode("ascii").isprintable()
+        return urlsafe_b64decode(f"{run}==").decode("ascii").isprintable()
     except ValueError:
         return False
 
@@ -173,6 +162,7 @@ def _unescaped(text: str) -> str:
     return text
 
 
+@lru_cache(maxsize=1024)
 def _name(key: str) -> str:
     """A name stays the same however often a site escapes it, and whatever its index in an array."""
     return "_".join(dict.fromkeys(re.findall(r"[^\W\d]+", re.sub("%(?:25)+", "%", _unescaped(key))))) or "_"

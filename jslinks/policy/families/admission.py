@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import takewhile
 from operator import eq
 
@@ -211,7 +212,8 @@ class _Review:
         moves = [move for move in self._moves if not _only_counts(move, self._own)][:_MOST_MOVES]
         keys = {key for move in moves for key in move.keys}
         offered = await self._ledger.keep_moves(keys) if keys else ""
-        size, dumped = min(before.size * len(followed), _LARGEST_SIZE), dict[Trail, str]()
+        size = min(before.size * len(followed), _LARGEST_SIZE)
+        dump = cache(Trail.dump)
         for move in followed:
             folders = (*before.folders[-2:], _shared_segments(move.link, self._own))
             trail = Trail(size, before.depth + 1, folders, offered, after_error=self._page.is_error)
@@ -223,7 +225,7 @@ class _Review:
                     family=self._lineage(move),
                     account=self._account(move),
                 )
-            trails[move.link.url] = dumped.get(trail) or dumped.setdefault(trail, trail.dump())
+            trails[move.link.url] = dump(trail)
         return trails
 
 

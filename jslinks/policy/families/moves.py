@@ -46,7 +46,7 @@ def moves_of(own: Address, links: Mapping[str, str], offered: Set[int] = frozens
     rivals, moves = Counter(named.values()), []
     for link, added in additions.items():
         is_choice = link in named and rivals[named[link]] > _PAGER_LINKS
-        key, label_key = _key(sorted(added)), _key(labels[link])
+        key, label_key = _key(" ".join(sorted(map("=".join, added)))), _key(labels[link])
         # A label counts where the URL does not show the choice, or shows it in part.
         is_offered = key in offered or (is_choice and label_key in offered and _builds_on(link, own))
         keys = frozenset((key, label_key) if is_choice else (key,))
@@ -63,8 +63,8 @@ def _added_by(link: Address, own: Address, label: str) -> frozenset[Token]:
     return added
 
 
-def _key(value: object) -> int:
-    return crc32(repr(value).encode(errors="replace"))
+def _key(text: str) -> int:
+    return crc32(text.encode(errors="replace"))
 
 
 def _builds_on(link: Address, own: Address) -> bool:
@@ -97,7 +97,7 @@ def renewed_slots(link: Address, own: Address) -> list[str | int]:
 
 
 def _kind(link: Address, own: Address, added: frozenset[Token], is_offered: bool, is_choice: bool) -> Kind:
-    has_dates = is_date(own) and is_date(link)
+    has_dates = bool(own.numbers) and is_date(own) and is_date(link)
     if has_dates and link.pattern == own.pattern:
         return Kind.STEP
     is_replaced = bool(own.numbers and link.numberless == own.numberless) or bool(renewed_slots(link, own))
@@ -133,11 +133,11 @@ def repeats_folders(link: Address) -> bool:
 
 def _is_made_from(link: Address, own: Address) -> bool:
     """Whether the link has numbers, and none but its page's or their neighbours."""
-    if not (link.numbers and own.numbers):
+    if not (own.numbers and link.numbers):
         return False
     near = {int(number[1]) + step for number in own.numbers for step in (-1, 0, 1)}
     return all(int(number[1]) in near for number in link.numbers)
 
 
 def _places(added: frozenset[Token]) -> frozenset[str]:
-    return frozenset(key for key, _ in added)
+    return frozenset(dict(added))
