@@ -13,7 +13,9 @@ _NARROW = "390x844"
 
 
 class Graph:
-    def __init__(self, start: Start) -> None:
+    def __init__(self, start: Start, toggles: Counter[str]) -> None:
+        """`toggles` counts, for each group on the site, the members that a second press folded away."""
+        self._toggles = toggles
         self.moves: list[Move] = []
         """Each at its number less one."""
         self.preface: Move | None = None
@@ -26,6 +28,7 @@ class Graph:
         """What each key has shown."""
         self._settled: Counter[str] = Counter()
         """For each group, the members that showed nothing new when they were pressed again."""
+        self._bar_sizes: Counter[tuple[str, str]] = Counter()
         self._pagers: set[str] = set()
         if wall := consent_wall(list(start.controls)):
             self.preface = self._move(wall[0], None, Role.PREFACE)
@@ -60,6 +63,7 @@ class Graph:
                 self._hidden.setdefault(control.key, (control, parent))
             elif first is None:
                 self._first[control.key] = move = self._move(control, parent, Role.FIRST, by)
+                self._bar_sizes[control.bar, control.group] += 1
                 moves.append(move)
             elif echoes and parent and _may_differ(control, first, parent):
                 self._echoed.add(control.key)
@@ -68,7 +72,10 @@ class Graph:
 
     def following(self, move: Move, outcome: Outcome) -> list[Move]:
         """The moves that an outcome makes possible."""
-        moves = self.offered(outcome.controls, move, echoes=not outcome.flood)
+        overlooked = [control for control in outcome.controls if "overlooked" in control.traits]
+        moves = self.offered(overlooked, move.parent if move.by else None)
+        shown = (control for control in outcome.controls if "overlooked" not in control.traits)
+        moves += self.offered(shown, move, echoes=not outcome.flood)
         if self._goes_on(move, outcome):
             moves.append(again := self._move(move.control, move, Role.REPEAT, move.by, move.repeat + 1))
             again.real = move.real
@@ -77,7 +84,9 @@ class Graph:
     def may_repeat(self, move: Move) -> bool:
         """Once two members of a group have been plain switches, the others are taken for such too."""
         control = move.control
-        is_plain = self._settled[control.group] >= tuning.AGREEMENTS and control.group not in self._pagers
+        switches = self._settled[control.group] + self._toggles[control.group]
+        is_plain = switches >= tuning.AGREEMENTS and control.group not in self._pagers
+        is_plain &= not (move.paid and self._is_alone(move))
         is_final = (
             move.acts or move.role in (Role.PREFACE, Role.PAIR, Role.HIDDEN) or "closes" in control.traits
         )
@@ -90,6 +99,11 @@ class Graph:
         views.add(outcome.view)
         if control.do == "scroll":
             return bool(outcome.drawn or outcome.links) and (move.paid or bool(outcome.position))
+        before = move.way[-1].outcome if move.repeat else outcome
+        is_same = before is not None and before.view == outcome.view
+        if (outcome.folded or not (is_new_view or is_same)) and not move.paid:
+            self._toggles[control.group] += 0 < move.repeat == move.dry_repeats <= 2 and not outcome.links
+            return False
         if not (outcome.remains and self.may_repeat(move)) or outcome.left:
             return False
         if move.role is Role.ECHO and not move.paid:
@@ -101,18 +115,14 @@ class Graph:
         if move.paid or (is_new_view and (not move.is_minor or control.do == "press")):
             return bool(outcome.view)
         # A step may look like the last and still lead on, and a key may count its presses unseen.
-        is_blind = bool(outcome.drawn) if control.do == "click" else "named" in control.traits
+        is_blind = is_same and bool(outcome.drawn) if control.do == "click" else "named" in control.traits
         return (
             is_blind and not move.is_minor and move.dry_repeats < tuning.REPEATS.page and self._is_alone(move)
         )
 
     def _is_alone(self, move: Move) -> bool:
         """One of several alternatives, such as a tab, shows the same each time."""
-        control = move.control
-        return control.do == "press" or not any(
-            other.control.bar == control.bar and other.control.group == control.group and key != control.key
-            for key, other in self._first.items()
-        )
+        return move.control.do == "press" or self._bar_sizes[move.control.bar, move.control.group] < 2
 
     def pairs(self, related_bars: set[tuple[str, str]]) -> list[Move]:
         """Each control of a bar after each of another, where the two may work together as filters do."""

@@ -96,7 +96,7 @@ class History:
             earlier = trace.move
             if earlier.way == move.way and earlier.control.bar != move.control.bar and outcome.regions:
                 self.related_bars.add((earlier.control.bar, move.control.bar))
-            matters = shows_news or earlier.paid or earlier.repeat > 1
+            matters = shows_news or earlier.paid or earlier.repeat > tuning.REPEATS.page
             replaced = any(self._supersedes(made, earlier) for made in (*move.way, move))
             if matters and not (trace.undone or replaced):
                 found.append(earlier)

@@ -35,7 +35,7 @@ class Search:
         self.counts: Counter[str] = Counter()
         """The gestures, replays, reloads and work that the page took."""
         self._tab, self._start, self._site, self._links, self._saves = tab, start, site, links, saves
-        self._graph, self._agenda = Graph(start), Agenda()
+        self._graph, self._agenda = Graph(start, site.toggles), Agenda()
         self._score = PageScore(site.score, start.url)
         self._results = PageResults(site.results, start.inputs)
         self._history = History(start.url, site.influences)

@@ -13,6 +13,8 @@ class Site:
     score: SiteScore = field(default_factory=SiteScore)
     results: SiteResults = field(default_factory=SiteResults)
     influences: Influences = field(default_factory=Influences)
+    toggles: Counter[str] = field(default_factory=Counter)
+    """For each group, how often a second press has folded away what the first showed."""
     same_echoes: Counter[str] = field(default_factory=Counter)
     """For each group, how often a member gave the same after it was drawn anew."""
     needs_real: dict[str, bool] = field(default_factory=dict)

@@ -97,6 +97,8 @@ class Outcome:
     """A digest of the content that it added; empty if it added none."""
     regions: Sequence[int] = ()
     """The elements that it put content into, numbered for this load."""
+    folded: bool = False
+    """It only took content away."""
     remains: bool = False
     """The control can be worked again."""
     replaced: bool = False

@@ -190,7 +190,7 @@ function leavesOf(host, scope) {
   if (size > MOST_LEAVES) return [];
   return within(
     scope,
-    "*:not(:has(*), head *, script, style, br, hr, option, a[href], a[href] *, button *, svg *, input)",
+    "*:not(:has(*), head *, script, style, br, hr, option, a[href], a[href] *, button *, svg *, input, :is(p, div, td, li, ul):empty)",
   );
 }
 

@@ -36,6 +36,7 @@ import { closes, describe, handleOf, linkOf } from "./traits.js";
  * @property {Action} action
  * @property {string} label
  * @property {boolean} doubtful
+ * @property {boolean} [overlooked] it was there before, and a handler has only now named its like
  * @property {number} by the move that drew or showed it; 0 for the load
  * @property {number} uses how often it has been worked, as far as the page can remember
  */
@@ -236,7 +237,8 @@ export function newControls(cause, { move, everywhere = false, silent = false } 
   for (const control of survey.fresh) {
     const former = survey.place(control);
     const isSame = former && (move === undefined || former.key === cause?.key);
-    control.by = isSame ? former.by : (move ?? 0);
+    control.overlooked = state.searchAgain && !former && !hasAncestorIn(control.element, changes.added);
+    control.by = isSame ? former.by : control.overlooked ? (cause?.by ?? 0) : (move ?? 0);
     if (former && move !== undefined) control.uses = former.uses;
     if (!handleOf(control, visibility)) board.fickle.set(control, true);
     if (!board.fickle.has(control) || !fits(control.element, ":disabled")) shown.push(control);

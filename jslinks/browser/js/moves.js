@@ -158,6 +158,7 @@ export async function endMove({ silent = false } = {}) {
     regions: isRoute ? [] : [...changes.written].map(numberOf),
     view: changed && !isRoute ? digest(changes.text + changes.marks) : "",
     drawn: changes.written.size && !isRoute ? digest(changes.text) : "",
+    folded: changes.removals > 0 && !changes.written.size,
     remains: Boolean(remains && handleOf(heir, new Visibility())),
     replaced: Boolean(heir) && heir !== control,
     anchor: routing.fragment || isRoute ? "" : anchor,

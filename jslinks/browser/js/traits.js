@@ -54,6 +54,7 @@ export function describe(control, handle, selectors) {
         (element.childElementCount < 6 &&
           element.localName !== "tr" &&
           element.querySelector(`:scope > :is(${FIELDS}), :scope > * > :is(${FIELDS})`) !== null)),
+    overlooked: control.overlooked,
     jumps: /^[\d ]+$/.test(label),
     named: action.named,
     searches: action.searches,
@@ -70,7 +71,7 @@ export function describe(control, handle, selectors) {
       : (element.getAttribute("aria-label") ?? textOf(element.parentElement, 60));
   const on = selectors.of(handle ?? element);
   const held = Object.keys(traits).filter((name) => traits[name]);
-  const bar = digest(selectors.of(barOf(element)));
+  const bar = digest(selectors.of(barOf(element)) + element.localName);
   return [key, look, group, action.do, action.value ?? "", on, shown, held, bar, digest(row), cuesOf(element, action)];
 }
 
