@@ -118,7 +118,18 @@ class Driver:
             return Outcome(missing=True, **detour)
         links = self._findings.read(report, requests)
         has_failed = any(map(may_pass, self._findings.rendering.failed_requests.values()))
-        plain = ("left", "view", "drawn", "regions", "folded", "remains", "replaced", "anchor", "position")
+        plain = (
+            "left",
+            "spoiled",
+            "view",
+            "drawn",
+            "regions",
+            "folded",
+            "remains",
+            "replaced",
+            "anchor",
+            "position",
+        )
         return Outcome(
             links=links,
             controls=self._read_controls(report["controls"]),

@@ -60,6 +60,10 @@ class Findings:
         in_markup = sighting.method == "GET" and sighting.url in self._job.known
         return in_markup or (sighting.method, sighting.url, sighting.operation) in self._at_load
 
+    def lacks(self, sighting: Sighting) -> bool:
+        distance = self._seen.get((sighting.method, sighting.url, sighting.operation), math.inf)
+        return distance == math.inf and not self._is_at_load(sighting)
+
     def add(
         self, sightings: Iterable[Sighting], found_by: FoundBy, steps: Sequence[Step] = (), *, acts: str = ""
     ) -> list[Sighting]:

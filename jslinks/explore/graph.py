@@ -95,12 +95,14 @@ class Graph:
     def _goes_on(self, move: Move, outcome: Outcome) -> bool:
         """Whether the same gesture again may show more, as with a pager or a list that grows."""
         control, views = move.control, self._views[move.control.key]
-        is_new_view = bool(outcome.view) and outcome.view not in views
-        views.add(outcome.view)
+        # A click that only restyles shows no links that were not there; a key may move towards one.
+        view = outcome.drawn if control.do == "click" and not outcome.controls else outcome.view
+        is_new_view = bool(view) and view not in views
+        views.add(view)
         if control.do == "scroll":
             return bool(outcome.drawn or outcome.links) and (move.paid or bool(outcome.position))
         before = move.way[-1].outcome if move.repeat else outcome
-        is_same = before is not None and before.view == outcome.view
+        is_same = before is not None and before.drawn == outcome.drawn
         if (outcome.folded or not (is_new_view or is_same)) and not move.paid:
             self._toggles[control.group] += 0 < move.repeat == move.dry_repeats <= 2 and not outcome.links
             return False
@@ -131,7 +133,12 @@ class Graph:
             is_plain = move.role is Role.FIRST and not (move.is_minor or move.acts or move.search)
             if is_plain and move.control.do in ("click", "select") and move.outcome and not move.outcome.left:
                 bars[move.control.bar].append(move)
-        filters = {bar: moves for bar, moves in bars.items() if _is_filter(moves)}
+        alike = Counter(moves[0].control.group for moves in bars.values())
+        filters = {
+            bar: moves
+            for bar, moves in bars.items()
+            if _is_filter(moves) and alike[moves[0].control.group] <= tuning.MOST_PAIRED_BARS
+        }
         related = {
             (min(two), max(two)) for two in (*related_bars, *_alike(filters)) if set(two) <= filters.keys()
         }
@@ -185,4 +192,4 @@ def _alike(filters: dict[str, list[Move]]) -> Iterator[tuple[str, str]]:
         if not any(move.paid for move in moves):
             by_group[moves[0].control.group].append(bar)
     for bars in by_group.values():
-        yield from combinations(bars, 2) if len(bars) <= tuning.MOST_PAIRED_BARS else ()
+        yield from combinations(bars, 2)

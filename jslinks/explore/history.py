@@ -52,31 +52,29 @@ class History:
     def __init__(self, url: str, influences: Influences) -> None:
         self.related_bars: set[tuple[str, str]] = set()
         """Bars whose controls draw into the same place."""
-        self.is_fresh = True
         self._own_parameters = _parameters(url)
         self._influences = influences
         self._traces: dict[Move, _Trace] = {}
         self._by_place: dict[Hashable, dict[Move, None]] = {}
-        self._searches: dict[Move, None] = {}
+        self._spoilers: dict[Move, None] = {}
+        """Moves that may bear on any other: searches, and routes that could not be left."""
         self._stateful: set[str] = set()
         """The keys of controls that showed something else when they were pressed again."""
 
     def clear(self) -> None:
         self._traces.clear()
         self._by_place.clear()
-        self._searches.clear()
-        self.is_fresh = True
+        self._spoilers.clear()
 
     def undo(self, move: Move) -> None:
         if trace := self._traces.get(move):
             trace.undone = True
 
     def add(self, move: Move, outcome: Outcome) -> None:
-        self.is_fresh = False
         if move.role is Role.REPEAT and (before := move.way[-1].outcome) and before.drawn != outcome.drawn:
             self._stateful.add(move.control.key)
-        if "searches" in move.control.traits and (outcome.view or outcome.links):
-            self._searches[move] = None
+        if outcome.spoiled or ("searches" in move.control.traits and (outcome.view or outcome.links)):
+            self._spoilers[move] = None
         if not (places := self._places(outcome)):
             return
         self._traces.pop(move, None)
@@ -87,7 +85,7 @@ class History:
                 del moves[earlier]
             moves[move] = None
 
-    def lingering(self, move: Move, outcome: Outcome, *, shows_news: bool) -> list[Move]:
+    def lingering(self, move: Move, outcome: Outcome) -> list[Move]:
         """The earlier moves, not on its way, that may have had a part in this outcome."""
         sharing = {earlier for place in self._places(outcome) for earlier in self._by_place.get(place, ())}
         sharing -= {move, *move.way} if sharing else set()
@@ -96,12 +94,11 @@ class History:
             earlier = trace.move
             if earlier.way == move.way and earlier.control.bar != move.control.bar and outcome.regions:
                 self.related_bars.add((earlier.control.bar, move.control.bar))
-            matters = shows_news or earlier.paid or earlier.repeat > tuning.REPEATS.page
             replaced = any(self._supersedes(made, earlier) for made in (*move.way, move))
-            if matters and not (trace.undone or replaced):
+            if not (trace.undone or replaced):
                 found.append(earlier)
-        if shows_news and not (move.search or "searches" in move.control.traits):
-            found += self._searches
+        if not (move.search or outcome.spoiled or "searches" in move.control.traits):
+            found += self._spoilers
         return [earlier for earlier in found if not self._influences.is_ruled_out(earlier, move)]
 
     def _supersedes(self, move: Move, earlier: Move) -> bool:

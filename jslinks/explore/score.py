@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from jslinks.explore import tuning
 from jslinks.explore.moves import Move, Role
+from jslinks.explore.tab import Start
 from jslinks.model.sighting import Sighting
 from jslinks.policy.families.addresses import address_of
 
@@ -40,8 +41,8 @@ class Tally:
     labels: set[str] = field(default_factory=set)
 
     @property
-    def is_cheap(self) -> bool:
-        return self.work <= tuning.CHEAP_TRY * self.tries and self.work <= tuning.CHEAP_PAGE * self.pages
+    def is_quick(self) -> bool:
+        return self.work <= tuning.CHEAP_TRY * self.tries
 
 
 class SiteScore:
@@ -50,9 +51,9 @@ class SiteScore:
         self.debt = 0
         self._known: set[int] = set()
 
-    @property
-    def patience(self) -> int:
-        return tuning.PATIENCE if self.debt < tuning.SITE_BUDGET else tuning.PATIENCE // 10
+    def patience(self, tally: Tally) -> int:
+        patience = tuning.PATIENCE if tally.is_quick else tuning.DEAR_PATIENCE
+        return patience if self.debt < tuning.SITE_BUDGET else patience // 10
 
     def proven_groups(self) -> list[str]:
         """The groups whose minor members have turned out to be controls."""
@@ -80,8 +81,9 @@ class SiteScore:
 class PageScore:
     """One page's share in the score of its site."""
 
-    def __init__(self, site: SiteScore, url: str) -> None:
-        self._site, self._url = site, url
+    def __init__(self, site: SiteScore, start: Start) -> None:
+        self._site, self._url = site, start.url
+        self.reload_work = start.work if start.work > tuning.CHEAP_LOAD else 0
         self._tried: set[Kind] = set()
         self._paid: set[Kind] = set()
         self._dry: Counter[Kind] = Counter()
@@ -94,7 +96,9 @@ class PageScore:
         return self._site.tallies[kind_of(move)]
 
     def is_cheap(self, move: Move) -> bool:
-        return self.tally(move).is_cheap and self._debt < tuning.PAGE_BUDGET
+        tally = self.tally(move)
+        is_small = tally.work <= tuning.CHEAP_PAGE * tally.pages and (tally.is_quick or not self.reload_work)
+        return is_small and self._debt < tuning.PAGE_BUDGET
 
     def has_paid(self, move: Move) -> bool:
         """Whether its class has led to a link on this page."""
@@ -109,10 +113,12 @@ class PageScore:
 
     def is_worth_it(self, move: Move) -> bool:
         tally = self.tally(move)
-        if self.is_cheap(move) or tally.debt < self._site.patience or tally.tries < tuning.LEAST_TRIES:
+        if self.is_cheap(move) or tally.debt < self._site.patience(tally):
+            return True
+        if tally.tries < tuning.LEAST_TRIES and tally.debt < tuning.PATIENCE:
             return True
         is_unheard_of = _DIGITS.sub("", move.control.text) not in tally.labels and not self.is_guess(move)
-        return is_unheard_of and self._dry[kind_of(move)] < tuning.LEAST_TRIES
+        return is_unheard_of and kind_of(move) not in self._tried
 
     def tries_left(self, move: Move) -> int:
         """How many more fruitless guesses like this one the page gets."""
@@ -135,7 +141,7 @@ class PageScore:
         tally.work += work
         tally.debt = min(tally.debt + work, 2 * tuning.PATIENCE)
         self._debt += work
-        self._site.debt += 0 if tally.is_cheap else work
+        self._site.debt += 0 if self.is_cheap(move) else work
         if move.search:
             self._search_work[move.search] += work
             self._search_tries[move.search] += is_try

@@ -36,7 +36,7 @@ class Search:
         """The gestures, replays, reloads and work that the page took."""
         self._tab, self._start, self._site, self._links, self._saves = tab, start, site, links, saves
         self._graph, self._agenda = Graph(start, site.toggles), Agenda()
-        self._score = PageScore(site.score, start.url)
+        self._score = PageScore(site.score, start)
         self._results = PageResults(site.results, start.inputs)
         self._history = History(start.url, site.influences)
         self._statuses: dict[str, _Status] = {}
@@ -104,7 +104,7 @@ class Search:
     def _share(self, move: Move) -> int:
         """How many of its class may be sent before their outcomes are known."""
         tally = self._score.tally(move)
-        most = max(tuning.LEAST_TRIES, tally.tries if tally.work <= tuning.CHEAP_TRY * tally.tries else 0)
+        most = max(tuning.LEAST_TRIES, tally.tries if tally.is_quick else 0)
         return max(1, min(most, self._score.tries_left(move))) if self._score.is_guess(move) else most
 
     def _is_to_be_made(self, move: Move) -> bool:
@@ -156,8 +156,7 @@ class Search:
             return
         self._in_hand = [move]
         await self._reload()
-        work = self._start.work
-        self._score.charge(move, work if work > tuning.CHEAP_LOAD else 0, is_try=False)
+        self._score.charge(move, self._score.reload_work, is_try=False)
         self._agenda.revive_beside(move)
         await self._make([move], afresh=True)
 
@@ -211,8 +210,14 @@ class Search:
         outcome = replace(
             outcome, links=[link for link in outcome.links if not _repeats_typing(move, link, outcome)]
         )
-        shows_news = self._graph.shows_news(outcome) or any(link.kind == "page" for link in outcome.links)
-        lingering = self._history.lingering(move, outcome, shows_news=shows_news)
+        pages = (link for link in outcome.links if link.kind == "page" and link.found_by != "source")
+        shows_links = any(not self._score.reload_work or self._links.lacks(link) for link in pages)
+        shows_news = shows_links or self._graph.shows_news(outcome)
+        lingering = self._history.lingering(move, outcome)
+        if lingering and not (shows_news or any(map(self._leaves_a_mark, lingering))):
+            # Its links are not news, and its own steps may not give them.
+            links = [link for link in outcome.links if link.kind != "page" or link.found_by == "source"]
+            outcome, lingering = replace(outcome, links=links, reliable=links == outcome.links), []
         self._history.add(move, outcome)
         if self._wants_real_input(move, outcome):
             move.real = True
@@ -223,6 +228,13 @@ class Search:
             self._learn_from(move, outcome)
             self._settle(move, _Status.TRIED)
             self._accept(move, outcome)
+
+    def _leaves_a_mark(self, move: Move) -> bool:
+        """Whether a later move that shows nothing after it may show something without it."""
+        is_filter = move.paid and not self._score.reload_work
+        return bool(move.outcome and move.outcome.regions) and (
+            is_filter or move.repeat > tuning.REPEATS.page
+        )
 
     def _miss(self, move: Move, *, afresh: bool) -> None:
         if afresh:

@@ -91,6 +91,8 @@ class Outcome:
     """It drew many known controls anew, as sorting a table does."""
     left: bool = False
     """It would have left the page, or moved to another route."""
+    spoiled: bool = False
+    """Some of that route still shows."""
     view: str = ""
     """A digest of all that changed; empty if nothing did."""
     drawn: str = ""
@@ -140,5 +142,7 @@ class Links(Protocol):
         self, sightings: Iterable[Sighting], found_by: FoundBy, steps: Sequence[Step] = (), *, acts: str = ""
     ) -> list[Sighting]:
         """Returns those that the page did not have yet. Of two ways to a link, the shorter is kept."""
+
+    def lacks(self, sighting: Sighting) -> bool: ...
 
     def limit(self, *reasons: str) -> None: ...

@@ -5,24 +5,25 @@ Work is counted by the agent (browser/js/work.js). One unit is a click that chan
 
 from typing import NamedTuple
 
-CHEAP_TRY = 8
+CHEAP_TRY = 4
 CHEAP_PAGE = 120
-"""A class of control is pressed on every page while a try, and a page's tries, average less than this."""
+"""A class of control is pressed on every page while a try, and a page's tries, average no more than this."""
 CHEAP_LOAD = 40
-"""A reload below this is not charged: small pages should not be spared the way to a rare link."""
+"""On a page that loads for less, reloads are not charged and no single try is dear."""
 
 WITNESSES = 3
 """On how many pages a class must have given the same before its results are reused."""
 
 PATIENCE = 600
-"""The floor of the score: the work that a class may spend beyond what its links have paid for."""
+DEAR_PATIENCE = 100
+"""The score's floor: the work that a class may spend beyond its pay, if a try is cheap and if it is not."""
 LEAST_TRIES = 3
-"""However dear it is, a class gets this many tries, and as many on each page for labels that are new."""
+"""However dear it is, a class gets this many tries, and one on each page for a label that is new."""
 PAGE_LINK_PAYS = 60
 """The work that a link pays for if the crawl has it from another page. One that is new clears all debt."""
-SITE_BUDGET = 15_000
+SITE_BUDGET = 4000
 """Once a site's dear tries have spent this much beyond their pay, every class has a tenth of its patience."""
-PAGE_BUDGET = 3000
+PAGE_BUDGET = 1500
 """Once a page has spent this much since its last link, as in an editor's menus, nothing on it is cheap."""
 
 

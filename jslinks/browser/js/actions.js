@@ -92,7 +92,12 @@ export function actionsFor(element, { handlers }) {
   ];
   for (const [gesture, types] of others) {
     const source = sourceFor(handlers, types);
-    if (source) actions.push({ do: gesture, source, minor: minor && gesture !== "dblclick" });
+    if (source)
+      actions.push({
+        do: gesture,
+        source,
+        minor: gesture === "focus" ? actions.length > 0 : minor && gesture !== "dblclick",
+      });
   }
   const leaving = sourceFor(handlers, LEAVES);
   // Beside a handler for entering, one for leaving mostly takes back what that did.

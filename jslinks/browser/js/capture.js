@@ -24,6 +24,7 @@ const URL_BEARING =
 const RESOURCES = "script[src],link[href],iframe,frame,img[onload],img[onerror]";
 const LONGEST_VIEW = 2000;
 const MOST_REGIONS = 50;
+const CONTENT = "a,img,button,input,select,iframe";
 const LABELLED = /^(a|button)$/;
 
 /** @returns {Effect} */
@@ -37,6 +38,7 @@ export const changes = {
   /** @type {Set<Element>} */ restyled: new Set(),
   /** The text that was added, to tell a new view from one seen before. */ text: "",
   /** The attributes that changed, for views that differ in nothing else. */ marks: "",
+  /** The sizes of the parts that got content: a list that grows by the same words shows a new view. */ growth: "",
   /** @type {Set<Node>} the parts that the latest gesture has put content into */ written: new Set(),
   /** @type {[Element, string, string | null][]} attributes of forms and fields, as they were */ fields: [],
   count: 0,
@@ -162,11 +164,15 @@ function noteAttribute({ target, attributeName, oldValue }) {
   changes.restyled.add(element);
 }
 
+/** A ripple or a spinner is none. @param {Node} node */
+function isContent(node) {
+  return textOf(node, 1) !== "" || (isElement(node) && (fits(node, CONTENT) || node.querySelector(CONTENT) !== null));
+}
+
 /** @param {any} parent */
 function noteWritten(parent) {
   if (!parent || changes.written.size >= MOST_REGIONS) return;
-  // A list that grows by the same words shows a new view all the same.
-  if (changes.marks.length < LONGEST_VIEW) changes.marks += parent.childNodes.length;
+  changes.growth += parent.childNodes.length;
   // Unrelated controls all hang their pop-ups and styles here.
   if (!/^(body|head)$/.test(parent.localName)) changes.written.add(parent);
 }
@@ -182,7 +188,8 @@ function noteMutations(records) {
     const added = record.type === "characterData" ? [target] : record.addedNodes;
     if (ownElements.has(added[0] ?? record.removedNodes[0])) continue;
     changes.count++;
-    if (state.armed && added.length) noteWritten(record.type === "characterData" ? target.parentNode : target);
+    if (state.armed && [...added].some(isContent))
+      noteWritten(record.type === "characterData" ? target.parentNode : target);
     for (const node of record.removedNodes) {
       if (!isElement(node)) continue;
       changes.removals++;

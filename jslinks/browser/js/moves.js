@@ -49,7 +49,7 @@ export function beginMove(control, move) {
   layout.asked = false;
   clock.era++;
   clock.cause = null;
-  Object.assign(changes, { text: "", marks: "", written: new Set(), fields: [], removals: 0 });
+  Object.assign(changes, { text: "", marks: "", growth: "", written: new Set(), fields: [], removals: 0 });
   Object.assign(routing, { taken: "", fragment: "", unseen: false, left: false });
   current = { control, move, url: location.href, mutations: changes.count, anchor };
 }
@@ -113,7 +113,8 @@ function noteFragmentRoute() {
 
 /** What shows on another route belongs to that route's record, so the page is sent back to its own. */
 async function returnFromRoute() {
-  const mustRedraw = routing.taken === "entered" || changes.removals > 0;
+  const mustRedraw = routing.taken === "entered" || changes.removals > 0 || changes.written.size > 0;
+  const known = board.byKey.size;
   state.blind = true;
   if (mustRedraw) {
     showRoute(current.url);
@@ -121,7 +122,8 @@ async function returnFromRoute() {
   }
   state.blind = false;
   newControls(null, { silent: true });
-  return { ...takeEffect(), markup: [], replies: [], controls: [], left: true };
+  const spoiled = mustRedraw && board.byKey.size > known;
+  return { ...takeEffect(), markup: [], replies: [], controls: [], left: true, spoiled };
 }
 
 /** The controls that the move has brought, if need be after its slow timers. @param {boolean} silent */
@@ -151,13 +153,14 @@ export async function endMove({ silent = false } = {}) {
   const remains = heir && isCurrent(heir) && !fits(heir.element, SWITCHES) && !closes(heir.element);
   return {
     left: routing.left,
+    spoiled: false,
     ...shown,
     flood: board.flood,
     unseen: routing.unseen,
     changed: changed && !isRoute,
     regions: isRoute ? [] : [...changes.written].map(numberOf),
-    view: changed && !isRoute ? digest(changes.text + changes.marks) : "",
-    drawn: changes.written.size && !isRoute ? digest(changes.text) : "",
+    view: changed && !isRoute ? digest(changes.text + changes.growth + changes.marks) : "",
+    drawn: changes.written.size && !isRoute ? digest(changes.text + changes.growth) : "",
     folded: changes.removals > 0 && !changes.written.size,
     remains: Boolean(remains && handleOf(heir, new Visibility())),
     replaced: Boolean(heir) && heir !== control,

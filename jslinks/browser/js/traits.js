@@ -38,12 +38,19 @@ export function describe(control, handle, selectors) {
   // Whoever listens around several controls is, as a rule, listening for them.
   const isFrame =
     action.do !== "scroll" && action.do !== "submit" && !fits(element, "html,body,tr") && holdsControls(element);
+  const isPart = element.parentElement !== null && nearest(element.parentElement, "button") !== null;
   const isPlainLink = linkOf(element) !== null || isPermalink(element);
   /** @type {Record<string, unknown>} */
   const traits = {
     hidden: !handle,
     hoverable: !handle && !action.minor && showsOnHover(element),
-    minor: action.minor || control.doubtful || isFrame || closes(element) || (isPlainLink && action.do !== "hover"),
+    minor:
+      action.minor ||
+      control.doubtful ||
+      isFrame ||
+      isPart ||
+      closes(element) ||
+      (isPlainLink && action.do !== "hover"),
     doubtful: control.doubtful && !isFrame && !isPlainLink && !action.minor && !fits(element, "html,body"),
     opens: fits(element, "[aria-haspopup],[aria-expanded=false],[role=tab],summary"),
     closes: closes(element),

@@ -68,13 +68,14 @@ function firstStep({ way, forced }) {
   });
 }
 
-/** @param {Control | null} control none for a resize @param {number} move */
+/** @param {Control | null} control none for a resize @param {number} move @returns {Promise<boolean>} whether it only folded something away */
 async function redo(control, move) {
   beginMove(control, move);
   await work(control);
   if (control) await followUp(control);
-  const { regions } = await endMove({ silent: true });
+  const { regions, folded } = await endMove({ silent: true });
   detour.replayed.push([move, regions]);
+  return folded;
 }
 
 /** A second click on what folded an element away may bring it back. @param {Element | null | undefined} element */
@@ -83,7 +84,8 @@ async function unfold(element) {
     const [control, move] = restyledBy.get(element) ?? [];
     if (!control || !restyledBy.delete(element) || !isCurrent(control) || !handleOf(control, new Visibility()))
       continue;
-    return redo(control, move ?? 0);
+    await redo(control, move ?? 0);
+    return;
   }
 }
 
@@ -110,7 +112,10 @@ export async function reach(order) {
     // What the page does as the pointer leaves the last control is no result of the next.
     if (control && mindsLeaving(control.element)) await tidyUp(() => leaveFor(control.element));
     if (index === last) return control;
-    if (!isChosen(step.move)) await redo(control, step.move);
+    const folded = !isChosen(step.move) && (await redo(control, step.move));
+    // A toggle that was still open has now closed.
+    const again = folded && !findControl(way[index + 1], true, forced) && findControl(step, true);
+    if (again) await redo(again, step.move);
   }
   return undefined;
 }
