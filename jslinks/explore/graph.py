@@ -103,7 +103,7 @@ class Graph:
             return bool(outcome.drawn or outcome.links) and (move.paid or bool(outcome.position))
         before = move.way[-1].outcome if move.repeat else outcome
         is_same = before is not None and before.drawn == outcome.drawn
-        if (outcome.folded or not (is_new_view or is_same)) and not move.paid:
+        if outcome.view and (outcome.folded or not (is_new_view or is_same)) and not move.paid:
             self._toggles[control.group] += 0 < move.repeat == move.dry_repeats <= 2 and not outcome.links
             return False
         if not (outcome.remains and self.may_repeat(move)) or outcome.left:
@@ -117,10 +117,10 @@ class Graph:
         if move.paid or (is_new_view and (not move.is_minor or control.do == "press")):
             return bool(outcome.view)
         # A step may look like the last and still lead on, and a key may count its presses unseen.
-        is_blind = is_same and bool(outcome.drawn) if control.do == "click" else "named" in control.traits
-        return (
-            is_blind and not move.is_minor and move.dry_repeats < tuning.REPEATS.page and self._is_alone(move)
-        )
+        if control.do == "press" and not outcome.view:
+            return "named" in control.traits and not (move.is_minor or outcome.links)
+        is_blind = is_same and bool(outcome.drawn) and self._is_alone(move)
+        return is_blind and not move.is_minor and move.dry_repeats < tuning.REPEATS.page
 
     def _is_alone(self, move: Move) -> bool:
         """One of several alternatives, such as a tab, shows the same each time."""

@@ -58,6 +58,8 @@ class _Witnesses:
 class SiteResults:
     def __init__(self) -> None:
         self.entries: LRUCache[str, _Entry] = LRUCache(tuning.MOST_RESULTS)
+        self.wanted: LRUCache[str, int] = LRUCache(tuning.MOST_RESULTS)
+        """On how many pages a move was too dear to make."""
         self.groups: LRUCache[str, _Witnesses] = LRUCache(tuning.MOST_RESULTS // 10)
 
 
@@ -100,6 +102,23 @@ class PageResults:
         if pages < tuning.WITNESSES or not self._is_covered(control.group, witnesses):
             return None
         return entry.outcome if entry.on == control.on else _moved(entry.outcome, entry.on, control.on)
+
+    def is_worth_learning(self, move: Move) -> bool:
+        """Whether a move that is too dear for one page recurs, and making it here would spare later pages."""
+        entry, witnesses = self._site.entries.get(move.name), self._site.groups.get(move.control.group)
+        if entry is None or witnesses is None:
+            self._site.wanted[move.name] = pages = self._site.wanted.get(move.name, 0) + 1
+            return pages >= tuning.WITNESSES
+        if (
+            entry.varies
+            or entry.pages >= tuning.MOST_WITNESSES
+            or witnesses.agreeing >= tuning.MOST_WITNESSES
+        ):
+            return False
+        is_doubted = entry.row not in (None, move.control.row) or (
+            witnesses.varies and entry.pages < tuning.WITNESSES
+        )
+        return is_doubted or move.control.group not in self._witnessed
 
     def _is_covered(self, group: str, witnesses: _Witnesses) -> bool:
         agreeing, is_covered = self._covered.get(group, (-1, False))

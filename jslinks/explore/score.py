@@ -19,6 +19,7 @@ _GUESSES = {
     "minor": tuning.MINOR,
     "doubtful": tuning.DOUBTFUL,
     "long repeat": tuning.LONG_REPEATS,
+    "unseen repeat": tuning.UNSEEN_REPEATS,
     Role.REPEAT: tuning.REPEATS,
     Role.ECHO: tuning.ECHOES,
     Role.PAIR: tuning.PAIRS,
@@ -34,7 +35,7 @@ class Tally:
     tries: int = 0
     work: int = 0
     debt: int = 0
-    """The work that no link has paid for."""
+    """The work that no link has paid for; below 0, what links have paid ahead."""
     pays: bool = False
     """It has led to a link."""
     draws: bool = False
@@ -97,8 +98,13 @@ class PageScore:
 
     def is_cheap(self, move: Move) -> bool:
         tally = self.tally(move)
-        is_small = tally.work <= tuning.CHEAP_PAGE * tally.pages and (tally.is_quick or not self.reload_work)
+        most = tuning.CHEAP_TRY if self.reload_work else tuning.CHEAP_TRY_ON_SMALL_PAGE
+        is_small = tally.work <= min(tuning.CHEAP_PAGE * tally.pages, most * tally.tries)
         return is_small and self._debt < tuning.PAGE_BUDGET
+
+    @property
+    def is_within_budget(self) -> bool:
+        return self._debt < tuning.PAGE_BUDGET and self._site.debt < tuning.SITE_BUDGET
 
     def has_paid(self, move: Move) -> bool:
         """Whether its class has led to a link on this page."""
@@ -115,7 +121,7 @@ class PageScore:
         tally = self.tally(move)
         if self.is_cheap(move) or tally.debt < self._site.patience(tally):
             return True
-        if tally.tries < tuning.LEAST_TRIES and tally.debt < tuning.PATIENCE:
+        if tally.tries < tuning.LEAST_TRIES and tally.work < tuning.PATIENCE:
             return True
         is_unheard_of = _DIGITS.sub("", move.control.text) not in tally.labels and not self.is_guess(move)
         return is_unheard_of and kind_of(move) not in self._tried
@@ -139,7 +145,7 @@ class PageScore:
         tally.pages += kind not in self._tried
         self._tried.add(kind)
         tally.work += work
-        tally.debt = min(tally.debt + work, 2 * tuning.PATIENCE)
+        tally.debt = min(tally.debt + work, self._site.patience(tally) + tuning.PAGE_LINK_PAYS // 2)
         self._debt += work
         self._site.debt += 0 if self.is_cheap(move) else work
         if move.search:
@@ -156,17 +162,17 @@ class PageScore:
         pay = 0
         for link in links:
             if link.kind != "asset" and self._site.is_news(link, self._url):
-                pay += 2 * tuning.PATIENCE if link.kind == "page" else tuning.PAGE_LINK_PAYS
+                pay += tuning.NEW_LINK_PAYS if link.kind == "page" else tuning.PAGE_LINK_PAYS
             elif link.kind == "page":
                 pay += tuning.PAGE_LINK_PAYS
         if not pay:
             return
         self._debt = 0
-        self._site.debt = max(0, self._site.debt - min(pay, tuning.PATIENCE))
+        self._site.debt = max(0, self._site.debt - min(pay, tuning.NEW_LINK_PAYS))
         makers = [move, *move.way[-tuning.SHORT_WAY :]]
         for kind in set(map(kind_of, makers)):
             tally = self._site.tallies[kind]
-            tally.pays, tally.debt = True, max(0, tally.debt - pay)
+            tally.pays, tally.debt = True, max(-tuning.MOST_CREDIT, tally.debt - pay)
             self._paid.add(kind)
             self._dry[kind] = 0
         for maker in makers[: 1 if move.role is Role.REPEAT else None]:
@@ -175,6 +181,8 @@ class PageScore:
 
 def kind_of(move: Move) -> Kind:
     control = move.control
+    if move.role is Role.REPEAT and (before := move.way[-1].outcome) and not before.view:
+        return control.group, "unseen repeat"
     if move.role is Role.REPEAT and move.dry_repeats > tuning.REPEATS.page:
         return control.group, "long repeat"
     if move.role is Role.FIRST and move.is_minor:

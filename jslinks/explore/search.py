@@ -104,7 +104,7 @@ class Search:
     def _share(self, move: Move) -> int:
         """How many of its class may be sent before their outcomes are known."""
         tally = self._score.tally(move)
-        most = max(tuning.LEAST_TRIES, tally.tries if tally.is_quick else 0)
+        most = max(tuning.LEAST_TRIES, tally.tries) if tally.is_quick else 1
         return max(1, min(most, self._score.tries_left(move))) if self._score.is_guess(move) else most
 
     def _is_to_be_made(self, move: Move) -> bool:
@@ -121,10 +121,12 @@ class Search:
             return False
         if is_guess:
             return score.tries_left(move) > 0 and score.is_worth_it(move) and not is_far
-        if self._saves and not score.is_worth_it(move):
-            self._skip(move, "controls")
-            return False
-        return True
+        if not self._saves or score.is_worth_it(move):
+            return True
+        if score.is_within_budget and self._results.is_worth_learning(move):
+            return True
+        self._skip(move, "controls")
+        return False
 
     def _skip(self, move: Move, limit: str) -> None:
         logger.debug("%s %s: skipped", self._start.url, move)

@@ -9,18 +9,23 @@ CHEAP_TRY = 4
 CHEAP_PAGE = 120
 """A class of control is pressed on every page while a try, and a page's tries, average no more than this."""
 CHEAP_LOAD = 40
-"""On a page that loads for less, reloads are not charged and no single try is dear."""
+CHEAP_TRY_ON_SMALL_PAGE = 16
+"""On a page that loads for less, reloads are not charged, and a try may be larger."""
 
 WITNESSES = 3
 """On how many pages a class must have given the same before its results are reused."""
+MOST_WITNESSES = 12
+"""Up to this many, a page with other inputs presses one of the class to become a witness."""
 
 PATIENCE = 600
 DEAR_PATIENCE = 100
 """The score's floor: the work that a class may spend beyond its pay, if a try is cheap and if it is not."""
 LEAST_TRIES = 3
 """However dear it is, a class gets this many tries, and one on each page for a label that is new."""
+NEW_LINK_PAYS = 600
 PAGE_LINK_PAYS = 60
-"""The work that a link pays for if the crawl has it from another page. One that is new clears all debt."""
+"""The work that a link pays for: one that is new to the crawl, and one that is new only to its page."""
+MOST_CREDIT = 600
 SITE_BUDGET = 4000
 """Once a site's dear tries have spent this much beyond their pay, every class has a tenth of its patience."""
 PAGE_BUDGET = 1500
@@ -43,6 +48,8 @@ ECHOES = Guesses(12, 24)
 PAIRS = Guesses(40, 120)
 REPEATS = Guesses(3, 9)
 """Presses of one control in a row, while it shows the same."""
+UNSEEN_REPEATS = Guesses(8, 16)
+"""The same for a key that changes nothing, and may be counting."""
 LONG_REPEATS = Guesses(30, 150)
 """The same while it shows ever new views: a calendar may have nothing for two years."""
 

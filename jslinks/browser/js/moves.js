@@ -17,7 +17,7 @@ import { state } from "./state.js";
 import { Visibility, hoversThatShow } from "./styles.js";
 import { closes, handleOf } from "./traits.js";
 import { detour, noteObstacles, reach } from "./ways.js";
-import { chargeGesture, takeWork } from "./work.js";
+import { charge, chargeGesture, takeWork } from "./work.js";
 
 /** @import { Order, Step } from "./bridge.js" */
 /** @import { Control } from "./controls.js" */
@@ -58,6 +58,7 @@ export function beginMove(control, move) {
 export async function work(control, forced = false) {
   if (!control) {
     beginGesture(null);
+    charge("resize");
     showLayout();
     waiting.frameWanted = true;
     await settle(SHORT_HORIZON);

@@ -57,6 +57,7 @@ export function describe(control, handle, selectors) {
     chooses:
       action.do !== "scroll" &&
       action.do !== "submit" &&
+      !fits(element, "body") &&
       (fits(element, CHOOSERS) ||
         (element.childElementCount < 6 &&
           element.localName !== "tr" &&

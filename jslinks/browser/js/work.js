@@ -1,7 +1,7 @@
 // Counts what the page has had to do. Unlike time, the count is the same on a busy machine.
 
 /** What each kind of work counts for. One unit is a click that changes nothing, about a millisecond. */
-const PRICES = { node: 1 / 20, timer: 1 / 10, request: 2, frame: 2 };
+const PRICES = { node: 1 / 20, timer: 1 / 10, request: 2, frame: 2, resize: 30 };
 /** A change takes longer where more code may look at it, and where more is laid out. */
 const SCRIPT_BYTES_A_CHANGE = 400_000;
 const ELEMENTS_A_LAYOUT = 1000;
