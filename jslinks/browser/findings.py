@@ -22,6 +22,7 @@ Identity = tuple[str, str, str | None]
 
 _KINDS: dict[str, Kind] = {"api": "api", "form": "form", "asset": "asset", "script": "asset"}
 _HTML = {"content-type": ["text/html; charset=utf-8"]}
+_MOST_LIMIT_URLS = 20
 _LONGEST_CACHED = 4096
 _ROUTE_ANCHOR = re.compile(r"([^#]*#/[^?]*)\?(\w+)=(?!\d+$)[^&=]+")
 
@@ -107,6 +108,13 @@ class Findings:
                 and parts[2] in parameters
             ):
                 sightings[place] = sighting._replace(url=parts[1])
+
+    def limit_by(self, reason: str, url: str) -> None:
+        """Note a limit that this script or request caused."""
+        self.limit(reason)
+        urls = self.rendering.limit_urls.setdefault(reason, [])
+        if url not in urls and len(urls) < _MOST_LIMIT_URLS:
+            urls.append(url)
 
     def limit(self, *reasons: str) -> None:
         self.rendering.limits = list(dict.fromkeys([*self.rendering.limits, *reasons]))

@@ -186,6 +186,8 @@ class PageRun:
     def _take_answer(self, answer: Message) -> None:
         self._outcomes += answer["outcomes"]
         self._findings.limit(*answer["limits"])
+        for limit, url in answer["limitUrls"]:
+            self._findings.limit_by(limit, url)
         self._job.failures.update(self._rendering.failed_requests, answer["failures"])
         self._rendering.gesture_set_cookie |= answer["gestureSetCookie"]
         self._rendering.anchors.update(filter(None, answer["ids"]))

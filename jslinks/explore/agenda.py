@@ -59,7 +59,12 @@ class Agenda:
 
     def revive_beside(self, move: Move) -> None:
         """The way to a lost control from a fresh load brings back its neighbours, and the first controls."""
-        back = [lost for lost in self._lost if not lost.suspect and lost.by in (0, move.by)]
+        waiting = {move, *self._lost}
+        back = [
+            lost
+            for lost in self._lost
+            if lost.by in (0, move.by) and not (lost.suspect and waiting.intersection(lost.suspect[1]))
+        ]
         revived = set(back)
         self._lost = deque(lost for lost in self._lost if lost not in revived)
         self.put_back(back)

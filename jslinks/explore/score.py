@@ -34,6 +34,7 @@ class Tally:
     pages: int = 0
     tries: int = 0
     work: int = 0
+    reloads: int = 0
     debt: int = 0
     """The work that no link has paid for; below 0, what links have paid ahead."""
     pays: bool = False
@@ -106,10 +107,6 @@ class PageScore:
     def is_within_budget(self) -> bool:
         return self._debt < tuning.PAGE_BUDGET and self._site.debt < tuning.SITE_BUDGET
 
-    def has_paid(self, move: Move) -> bool:
-        """Whether its class has led to a link on this page."""
-        return kind_of(move) in self._paid
-
     def is_guess(self, move: Move) -> bool:
         """Whether nothing shows that the move may give a link. The page is complete without it."""
         kind = kind_of(move)
@@ -125,6 +122,18 @@ class PageScore:
             return True
         is_unheard_of = _DIGITS.sub("", move.control.text) not in tally.labels and not self.is_guess(move)
         return is_unheard_of and kind_of(move) not in self._tried
+
+    def is_worth_a_reload(self, move: Move) -> bool:
+        """Where loading is dear, a class that has given no link gets one reload, and a guess none."""
+        tally = self.tally(move)
+        if not self.is_guess(move):
+            return not self.reload_work or tally.pays or (not tally.reloads and self.is_within_budget)
+        goes_on = move.repeat > 0 and (tally.pays or (move.repeat > 1 and not self.reload_work))
+        return kind_of(move) in self._paid or goes_on
+
+    def charge_reload(self, move: Move) -> None:
+        self.tally(move).reloads += 1
+        self.charge(move, self.reload_work, is_try=False)
 
     def tries_left(self, move: Move) -> int:
         """How many more fruitless guesses like this one the page gets."""
@@ -147,7 +156,7 @@ class PageScore:
         tally.work += work
         tally.debt = min(tally.debt + work, self._site.patience(tally) + tuning.PAGE_LINK_PAYS // 2)
         self._debt += work
-        self._site.debt += 0 if self.is_cheap(move) else work
+        self._site.debt += work if tally.debt > 0 and not self.is_cheap(move) else 0
         if move.search:
             self._search_work[move.search] += work
             self._search_tries[move.search] += is_try

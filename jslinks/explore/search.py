@@ -131,7 +131,7 @@ class Search:
     def _skip(self, move: Move, limit: str) -> None:
         logger.debug("%s %s: skipped", self._start.url, move)
         if not self._score.is_guess(move):
-            self._settle(move, _Status.SKIPPED)
+            self._statuses[move.control.key] = _Status.SKIPPED
             self._links.limit(limit)
 
     def _settle(self, move: Move, status: _Status) -> None:
@@ -156,9 +156,13 @@ class Search:
         if not self._can_reload:
             self._skip(move, "reloads")
             return
+        is_due = not (self._saves or self._score.is_guess(move))
+        if not (is_due or self._score.is_worth_a_reload(move)):
+            self._skip(move, "controls")
+            return
         self._in_hand = [move]
         await self._reload()
-        self._score.charge(move, self._score.reload_work, is_try=False)
+        self._score.charge_reload(move)
         self._agenda.revive_beside(move)
         await self._make([move], afresh=True)
 
@@ -241,15 +245,8 @@ class Search:
     def _miss(self, move: Move, *, afresh: bool) -> None:
         if afresh:
             self._skip(move, "controls")
-        elif not self._score.is_guess(move) or self._is_worth_a_reload(move):
+        else:
             self._agenda.lose(move)
-
-    def _is_worth_a_reload(self, guess: Move) -> bool:
-        return (
-            self._score.has_paid(guess)
-            or guess.repeat > 1
-            or (bool(guess.repeat) and not guess.search and self._score.tally(guess).pays)
-        )
 
     def _doubt(self, move: Move, outcome: Outcome, lingering: list[Move]) -> None:
         """List its links with all the steps that may have had a part, and make it again without those."""
@@ -257,8 +254,7 @@ class Search:
         if way := way_through(lingering, move):
             self._report(move, outcome, way)
         self._settle(move, _Status.TRIED)
-        if not self._score.is_guess(move) or self._is_worth_a_reload(move):
-            self._agenda.lose(move)
+        self._agenda.lose(move)
 
     def _wants_real_input(self, move: Move, outcome: Outcome) -> bool:
         """Whether a move that did nothing is made again with real input, which costs much more."""

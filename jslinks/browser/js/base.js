@@ -38,6 +38,7 @@ export const installers = {
 /** What the host hears at its next call. */
 export const news = {
   /** @type {Set<string>} */ limits: new Set(),
+  /** @type {[string, string][]} limits that a script or a request caused, with its URL */ limitUrls: [],
   /** @type {string[]} URLs that never answered */ stalled: [],
   /** The parameter by which hash routes name a heading. */ anchorParameter: "",
 };

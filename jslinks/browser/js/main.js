@@ -55,7 +55,13 @@ function adopt(win) {
 
 /** @param {object} more */
 function answer(more) {
-  const report = { limits: [...news.limits], stalled: news.stalled.splice(0), outcomes: outcomes.splice(0), ...more };
+  const report = {
+    limits: [...news.limits],
+    limitUrls: news.limitUrls.splice(0),
+    stalled: news.stalled.splice(0),
+    outcomes: outcomes.splice(0),
+    ...more,
+  };
   const onLeaving =
     listening.onLeaving ||
     hasForeignFrame(window) ||

@@ -72,7 +72,7 @@ function awaitModule(doc, url) {
 /** @param {string} url */
 function noteFailedScript(url) {
   noteScriptError(url);
-  if (!state.held && url.startsWith(location.origin + "/")) news.limits.add("script_failed");
+  if (!state.held && url.startsWith(location.origin + "/")) news.limitUrls.push(["script_failed", url]);
 }
 
 /**

@@ -58,7 +58,7 @@ async function awaitWork() {
     if (work.giveUpAt > native.now()) continue;
     waiting.work.delete(work);
     if (!work.url) continue;
-    news.limits.add("slow_request");
+    news.limitUrls.push(["slow_request", work.url.replace(/#load$/, "")]);
     news.stalled.push(work.url.split("?")[0]);
   }
   if (soonest <= native.now()) return;
