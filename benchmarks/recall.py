@@ -8,6 +8,7 @@ from benchmarks.harness.cache import cache_folder
 from benchmarks.harness.crawlers import Job, Run, crawl
 from benchmarks.harness.network import isolate
 from benchmarks.harness.oracle import Oracle
+from benchmarks.harness.pagewise import Pagewise, compare
 from benchmarks.harness.table import print_table
 from benchmarks.harness.truth import Sighted, Truth
 from benchmarks.sites import APPLICATIONS, HELD_OUT, SCRIPTS, Site
@@ -18,6 +19,7 @@ HEADER = (
     *("Site", "Crawler", "Recall", "Seen, real", "Guessed, real"),
     *("Records", "Incomplete", "CPU s", "Wall s", "Data intact", "Exit 0"),
 )
+PAGEWISE_HEADER = ("Site", "Edges found", "False edges", "Wrongly complete", "Steps that work")
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,7 @@ class Score:
     misses: list[str]
     false: list[str]
     changes: list[str] | None  # None where the site has no data
+    pagewise: Pagewise | None
 
     def recall(self) -> tuple[int, int]:
         return len(self.truth.paths) - len(self.misses), len(self.truth.paths)
@@ -48,6 +51,8 @@ def main(argv: list[str]) -> int:
     if len(sites) > 1:
         rows += [_total([score for score in scores if score.crawler == name]) for name in options.only]
     print_table(HEADER, rows, "Recall and precision")
+    if compared := [_pagewise_row(score.site, score.pagewise) for score in scores if score.pagewise]:
+        print_table(PAGEWISE_HEADER, compared, "Page by page, against JSLINKS_REUSE=false")
     if options.verbose:
         for score in scores:
             _explain(score)
@@ -62,6 +67,7 @@ def _parse(argv: list[str]) -> argparse.Namespace:
     parser.add_argument("--only", choices=CRAWLERS, **many)
     parser.add_argument("-s", dest="settings", action="append", default=[], help="NAME=VALUE, for jslinks")
     parser.add_argument("--timeout", type=float, default=900, help="seconds for one crawl")
+    parser.add_argument("--sample", type=int, default=8, help="pages to compare one by one; 0 for none")
     parser.add_argument("--quick", action="store_true", help="two small sites")
     parser.add_argument("-v", "--verbose", action="store_true", help="list misses and false links")
     options = parser.parse_args(argv)
@@ -88,7 +94,10 @@ def _score(built: Site, crawler: str, options: argparse.Namespace) -> Score:
         links = truth.internal_links(run.records())
         false = Oracle(truth, cookie).false_links(links)
         misses = truth.missed([*job.urls, *links])
-    return Score(site.name, crawler, run, truth, links, misses, false, changes)
+        pagewise = (
+            compare(job, run, truth, options.sample) if crawler == "jslinks" and options.sample else None
+        )
+    return Score(site.name, crawler, run, truth, links, misses, false, changes, pagewise)
 
 
 def _share(part: int, whole: int) -> str:
@@ -107,6 +116,12 @@ def _row(score: Score) -> list[object]:
     return [score.site, score.crawler, *_shares([score]), *cost, intact, score.run.ok]
 
 
+def _pagewise_row(site: str, figures: Pagewise) -> list[object]:
+    found = _share(len(figures.edges - figures.lost), len(figures.edges))
+    working = _share(figures.replayed - len(figures.broken), figures.replayed)
+    return [site, found, len(figures.false), len(figures.wrongly_complete), working]
+
+
 def _total(scores: list[Score]) -> list[object]:
     cpu, wall = sum(s.run.usage.cpu for s in scores), sum(s.run.usage.wall for s in scores)
     return ["all", scores[0].crawler, *_shares(scores), None, None, cpu, wall, None, None]
@@ -119,6 +134,14 @@ def _explain(score: Score) -> None:
     for url in score.false:
         sighted = score.links[url]
         print(f"  false    {url}  ({'+'.join(sorted(sighted.found_by))} on {sighted.pages[0]})")
+    if figures := score.pagewise:
+        for name, edges in (
+            ("lost", figures.lost),
+            ("invented", figures.false),
+            ("no steps", figures.broken),
+        ):
+            for page, link in sorted(edges):
+                print(f"  {name:8} {link} on {page}")
     for line in score.changes or ():
         print(f"  changed  {line}")
     limits = Counter(limit for record in score.run.records() for limit in record.get("limits", ()))

@@ -120,6 +120,7 @@ class Driver:
         has_failed = any(map(may_pass, self._findings.rendering.failed_requests.values()))
         plain = (
             "left",
+            "ids",
             "spoiled",
             "view",
             "drawn",

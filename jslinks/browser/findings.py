@@ -61,6 +61,9 @@ class Findings:
         in_markup = sighting.method == "GET" and sighting.url in self._job.known
         return in_markup or (sighting.method, sighting.url, sighting.operation) in self._at_load
 
+    def add_anchors(self, ids: Iterable[str]) -> None:
+        self.rendering.anchors.update(ids)
+
     def lacks(self, sighting: Sighting) -> bool:
         distance = self._seen.get((sighting.method, sighting.url, sighting.operation), math.inf)
         return distance == math.inf and not self._is_at_load(sighting)

@@ -106,7 +106,15 @@ class Graph:
         if outcome.view and (outcome.folded or not (is_new_view or is_same)) and not move.paid:
             self._toggles[control.group] += 0 < move.repeat == move.dry_repeats <= 2 and not outcome.links
             return False
-        if not (outcome.remains and self.may_repeat(move)) or outcome.left:
+        if not outcome.remains or outcome.left:
+            return False
+        if (
+            outcome.replaced
+            and is_same
+            and not (move.acts or move.is_minor or move.paid or self._is_alone(move))
+        ):
+            return move.dry_repeats < tuning.AGREEMENTS  # the next step of a wizard may look like the last
+        if not self.may_repeat(move):
             return False
         if move.role is Role.ECHO and not move.paid:
             return False

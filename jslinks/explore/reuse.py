@@ -69,7 +69,9 @@ class PageResults:
     def __init__(self, site: SiteResults, inputs: Mapping[str, str]) -> None:
         self._site, self._inputs = site, inputs
         self._observed: set[str] = set()
-        self._witnessed: set[str] = set()
+        self._confirmed: set[str] = set()
+        self._unchecked: set[str] = set()
+        """The groups of which this page has confirmed a known result, and those of which it left one out."""
         self._covered: dict[str, tuple[int, bool]] = {}
 
     def observe(self, move: Move, outcome: Outcome) -> None:
@@ -79,17 +81,24 @@ class PageResults:
         self._observed.add(move.name)
         if control.group not in self._site.groups:
             self._site.groups[control.group] = _Witnesses(dict(self._inputs))
-            self._witnessed.add(control.group)
         witnesses = self._site.groups[control.group]
         if not (entry := entries.get(move.name)):
             entries[move.name] = _Entry(outcome, control.on, control.row)
-        elif result_of(entry.outcome) != result_of(outcome):
+        elif result_of(entry.outcome) != result_of(outcome) or {*entry.outcome.ids} != {*outcome.ids}:
             entry.varies = witnesses.varies = True
         else:
             entry.pages += 1
             entry.row = entry.row if entry.row == control.row else None
-            if control.group not in self._witnessed:
-                self._witnessed.add(control.group)
+            self._confirmed.add(control.group)
+
+    def leave_out(self, move: Move) -> None:
+        if move.name in self._site.entries:
+            self._unchecked.add(move.control.group)
+
+    def testify(self) -> None:
+        """The page has been searched to its end, and becomes a witness for the groups that it checked in full."""
+        for group in self._confirmed - self._unchecked:
+            if witnesses := self._site.groups.get(group):
                 witnesses.admit(self._inputs)
 
     def recall(self, move: Move) -> Outcome | None:
@@ -109,16 +118,7 @@ class PageResults:
         if entry is None or witnesses is None:
             self._site.wanted[move.name] = pages = self._site.wanted.get(move.name, 0) + 1
             return pages >= tuning.WITNESSES
-        if (
-            entry.varies
-            or entry.pages >= tuning.MOST_WITNESSES
-            or witnesses.agreeing >= tuning.MOST_WITNESSES
-        ):
-            return False
-        is_doubted = entry.row not in (None, move.control.row) or (
-            witnesses.varies and entry.pages < tuning.WITNESSES
-        )
-        return is_doubted or move.control.group not in self._witnessed
+        return not entry.varies and entry.pages < tuning.MOST_WITNESSES
 
     def _is_covered(self, group: str, witnesses: _Witnesses) -> bool:
         agreeing, is_covered = self._covered.get(group, (-1, False))

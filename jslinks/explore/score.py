@@ -129,7 +129,7 @@ class PageScore:
         if not self.is_guess(move):
             return not self.reload_work or tally.pays or (not tally.reloads and self.is_within_budget)
         goes_on = move.repeat > 0 and (tally.pays or (move.repeat > 1 and not self.reload_work))
-        return kind_of(move) in self._paid or goes_on
+        return goes_on or not self._paid.isdisjoint([kind_of(move), (move.control.group, Role.ECHO)])
 
     def charge_reload(self, move: Move) -> None:
         self.tally(move).reloads += 1

@@ -61,6 +61,7 @@ class Search:
             await self._exhaust()
         while self._agenda.release_acting():
             await self._exhaust()
+        self._results.testify()
         await self._check_anchors()
 
     def controls(self) -> Controls:
@@ -116,6 +117,7 @@ class Search:
         is_far = move.parent is not None and move.parent.learned
         if (is_far or not score.is_cheap(move)) and (outcome := self._results.recall(move)):
             move.learned = True
+            self._links.add_anchors(outcome.ids)
             self._settle(move, _Status.LEARNED)
             self._accept(move, outcome)
             return False
@@ -131,6 +133,7 @@ class Search:
     def _skip(self, move: Move, limit: str) -> None:
         logger.debug("%s %s: skipped", self._start.url, move)
         if not self._score.is_guess(move):
+            self._results.leave_out(move)
             self._statuses[move.control.key] = _Status.SKIPPED
             self._links.limit(limit)
 

@@ -87,6 +87,8 @@ class Outcome:
     links: Sequence[Sighting] = ()
     controls: Sequence[Control] = ()
     """Those that came into reach or were drawn anew, and new ones that are hidden."""
+    ids: Sequence[str] = ()
+    """Those of the elements that it drew, which a fragment can point to."""
     flood: bool = False
     """It drew many known controls anew, as sorting a table does."""
     left: bool = False
@@ -142,6 +144,8 @@ class Links(Protocol):
         self, sightings: Iterable[Sighting], found_by: FoundBy, steps: Sequence[Step] = (), *, acts: str = ""
     ) -> list[Sighting]:
         """Returns those that the page did not have yet. Of two ways to a link, the shorter is kept."""
+
+    def add_anchors(self, ids: Iterable[str]) -> None: ...
 
     def lacks(self, sighting: Sighting) -> bool: ...
 

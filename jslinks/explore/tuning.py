@@ -14,8 +14,8 @@ CHEAP_TRY_ON_SMALL_PAGE = 16
 
 WITNESSES = 3
 """On how many pages a class must have given the same before its results are reused."""
-MOST_WITNESSES = 12
-"""Up to this many, a page with other inputs presses one of the class to become a witness."""
+MOST_WITNESSES = 8
+"""On up to this many pages, a move that recurs is made though it gives nothing, so that it can be learned."""
 
 PATIENCE = 600
 DEAR_PATIENCE = 100

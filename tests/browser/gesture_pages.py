@@ -32,6 +32,27 @@ GESTURES = {
         """<style>li ul { display: none } li:hover > ul { display: block }</style>
         <ul><li>Clays<ul><li><button onclick="go('stoneware')">Stoneware</button></ul></ul>""",
     ),
+    "leave": case(
+        "left-one left-two",
+        "<h1>Cards</h1><div>one</div><div>two</div>",
+        """const leave = ({target}) => show('left-' + target.textContent);
+        for (const card of document.querySelectorAll('div')) card.onmouseleave = leave""",
+    ),
+    "counted-key": case(
+        "fifth",
+        "<p>Press J",
+        "let n = 0; onkeydown = (event) => event.key === 'j' && ++n === 5 && show('fifth')",
+    ),
+    "walking-key": case(
+        "last-slide",
+        "<p>Slide" * 14,
+        """let at = 0;
+        onkeydown = (event) => {
+            const slide = event.key === 'ArrowRight' && document.querySelectorAll('p')[at++];
+            if (slide) slide.className = 'seen-' + at;
+            if (slide && at === 14) show('last-slide');
+        }""",
+    ),
     "focus": case("hint", """<input aria-label="Code" onfocus="show('hint')">"""),
     "enter": case(
         "row",
@@ -247,6 +268,26 @@ SEQUENCES = {
             button.onclick = () => filter(chosen[button.parentNode.id] = button.textContent);
         }
         filter()""",
+    ),
+    "filters-only-together": case(
+        "oak-round",
+        """<select id="wood"><option>pine<option>oak<option>ash</select>
+        <select id="shape"><option>square<option>round<option>oval</select><p id="out"></p>""",
+        """$('wood').onchange = $('shape').onchange = () => {
+            const choice = $('wood').value + '-' + $('shape').value;
+            if (choice === 'oak-round') $('out').innerHTML = link(choice);
+        }""",
+    ),
+    "pager-of-arrows": case(
+        numbered("folio", range(2, 8)),
+        '<div id="all"></div>',
+        """(function draw(at) {
+            $('all').innerHTML = `${link('folio-' + at)}<nav><button>⟨</button><button>⟩</button></nav>`;
+            $('all').querySelectorAll('button').forEach((button, onward) => {
+                button.disabled = at === (onward ? 7 : 1);
+                button.onclick = () => draw(onward ? at + 1 : at - 1);
+            });
+        })(1)""",
     ),
     "load-more": case(
         numbered("story", range(1, 24)),

@@ -1,12 +1,9 @@
 """Every kind of gesture gives its links and no others, with steps that work for a person."""
 
 import pytest
-from playwright.sync_api import sync_playwright
 
-from jslinks.browser.locate import find_chromium
 from tests.browser.gesture_pages import CASES, PAGES
 from tests.browser.pages import crawl_pages, revealed
-from tests.browser.replay import Person
 from tests.support import Site
 
 PATHS = [f"/{name}" for name in CASES]
@@ -21,14 +18,6 @@ def site():
 @pytest.fixture(scope="module")
 def result(site):
     return crawl_pages(site, PATHS, settings={"JSLINKS_TABS": 3})
-
-
-@pytest.fixture(scope="module")
-def person():
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=find_chromium(), args=["--no-proxy-server"])
-        yield Person(browser)
-        browser.close()
 
 
 def by_gesture(result, name):

@@ -35,7 +35,11 @@ HASH_APP = page(
     """onhashchange = () => $('view').innerHTML = location.hash === '#/basket' ? link('checkout') : 'Home';
     onhashchange()""",
 )
-ARTICLES = range(14)
+# It keeps the click to itself, and reads the fragment only as it loads. The other page never reads it.
+KEEPS_CLICKS = """const draw = (name) => { $('view').innerHTML = name ? `All about ${name}` : 'Welcome'; };
+    onclick = (event) => { event.preventDefault(); draw(event.target.hash?.slice(1)); };"""
+TOPICS = '<a href="#Tides">Tides</a> <a href="#Winds">Winds</a><main id="view"></main>'
+ARTICLES = range(3)
 
 
 def article(number):
@@ -51,6 +55,8 @@ def article(number):
 @pytest.fixture(scope="module")
 def result():
     pages = {"/app/": HISTORY_APP, "/museum": FRAGMENT_APP, "/shop": HASH_APP}
+    pages["/wiki"] = page(TOPICS, KEEPS_CLICKS + "draw(location.hash.slice(1))")
+    pages["/tabs"] = page(f"<nav>{TOPICS}</nav>", KEEPS_CLICKS + "draw('')")
     pages |= {f"/articles/{number}": article(number) for number in ARTICLES}
     with Site(pages) as site:
         return crawl_pages(site, pages, settings={"JSLINKS_TABS": 2})
@@ -70,6 +76,17 @@ def test_a_hash_route_is_a_page(result):
 def test_a_plain_fragment_is_a_page_only_where_the_script_treats_it_as_one(result):
     assert {url for url in result.pages if url.startswith("/museum#")} == {"/museum#hours", "/museum#prices"}
     assert "about-prices" in revealed(result, "/museum#prices")
+
+
+def test_an_anchor_that_is_kept_from_the_url_is_a_page_only_if_it_loads_its_view(result):
+    routes = {url for url in result.pages if url.startswith(("/wiki#", "/tabs#"))}
+    assert routes == {"/wiki#Tides", "/wiki#Winds"}
+
+
+def test_what_a_route_shows_is_in_its_own_record_alone(result):
+    assert revealed(result, "/app/").keys() == {"plate-"}
+    assert revealed(result, "/app/birds").keys() == {"plate-birds"}
+    assert "checkout" not in revealed(result, "/shop")
 
 
 def test_controls_that_look_the_same_give_each_page_its_own_links(result):

@@ -23,7 +23,7 @@ def loaded_by(*parts):
 
 
 def test_the_core_knows_no_framework_and_no_browser():
-    loaded = loaded_by("extract", "policy", "model")
+    loaded = loaded_by("extract", "policy", "model", "explore")
     assert "jslinks.policy.families.admission" in loaded
     assert not loaded & {"scrapy", "twisted", "playwright", "jslinks.browser", "jslinks.frontier"}
 

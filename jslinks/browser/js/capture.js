@@ -193,7 +193,7 @@ function noteMutations(records) {
     for (const node of record.removedNodes) {
       if (!isElement(node)) continue;
       changes.removals++;
-      if (!state.armed) captureTree(node);
+      if (!state.armed && !state.showsShell) captureTree(node);
     }
     for (const node of added) {
       if (isElement(node)) noteAdded(node);

@@ -14,6 +14,8 @@ const CONTROL_LINKS =
 
 /** Ids and names, and links with a fragment, that the host has not been told yet. */
 const unreported = { /** @type {Set<string>} */ ids: new Set(), /** @type {Set<string>} */ hrefs: new Set() };
+/** The ids that the latest gesture has drawn. @type {Set<string>} */
+export const drawnIds = new Set();
 /** The URLs of links that were rewritten or replaced as the page loaded. @type {Set<string>} */
 const formerLinks = new Set();
 
@@ -26,6 +28,7 @@ export function noteIds(root) {
   if (!showsOwnView() || root.getRootNode() !== document) return;
   for (const element of within(root, NAMED)) {
     unreported.ids.add(element.getAttribute("id") ?? "");
+    if (state.armed) drawnIds.add(element.getAttribute("id") ?? "");
     if (element.localName === "a") unreported.ids.add(element.getAttribute("name") ?? "");
   }
   for (const link of within(root, CONTROL_LINKS)) unreported.ids.add(link.getAttribute("href")?.slice(1) ?? "");

@@ -3,7 +3,9 @@
 
 import { digest } from "./base.js";
 
-const MOST_PLACES = 400;
+const MOST_PLACES = 600;
+/** Further values under one name share a place, so that a longer list makes no new ones. */
+const PLACES_A_NAME = 6;
 const LONGEST_READ = 50_000;
 /** A string, number or truth value, and the name before it. */
 const LITERAL =
@@ -12,18 +14,25 @@ const LITERAL =
 /** @type {Map<string, string>} */
 const places = new Map();
 
-/** @param {string} place @param {string} value */
-function noteInput(place, value) {
-  if (places.size >= MOST_PLACES && !places.has(place)) place = "rest";
+/** @type {Map<string, number>} */
+const nameCounts = new Map();
+
+/** @param {string} name @param {string} value */
+function noteInput(name, value) {
+  const count = Math.min((nameCounts.get(name) ?? 0) + 1, PLACES_A_NAME);
+  nameCounts.set(name, count);
+  const place = places.size < MOST_PLACES || places.has(`${name} ${count}`) ? `${name} ${count}` : "rest";
   places.set(place, digest((places.get(place) ?? "") + value));
 }
 
-/** Replies, which arrive in any order. @type {string[]} */
-const dataTexts = [];
+/** @type {string[]} */
+const inlineScripts = [];
+/** The URL and text of each. They arrive in any order. @type {[string, string][]} */
+const dataReplies = [];
 
-/** @param {string} text JSON that the page has fetched */
-export function noteData(text) {
-  dataTexts.push(text);
+/** @param {string} url @param {string} text JSON that the page has fetched */
+export function noteData(url, text) {
+  dataReplies.push([url, text]);
 }
 
 /** @param {string} code a script, or JSON */
@@ -36,17 +45,21 @@ function noteLiterals(code) {
 export function noteScripts(doc) {
   for (const script of doc.scripts) {
     if (script.src) noteInput(`script ${script.src}`, "");
-    else dataTexts.push(script.text);
+    else inlineScripts.push(script.text);
   }
 }
 
 export function takeInputs() {
-  dataTexts.splice(0).sort().forEach(noteLiterals);
+  inlineScripts.forEach(noteLiterals);
+  for (const [, text] of dataReplies.sort(([one], [other]) => (one < other ? -1 : 1))) noteLiterals(text);
   for (const field of document.querySelectorAll("meta[name],input[type=hidden]")) {
     noteInput(
       `field ${field.getAttribute("name")}`,
       field.getAttribute("content") ?? field.getAttribute("value") ?? "",
     );
+  }
+  for (const root of [document.documentElement, document.body]) {
+    for (const { name, value } of root?.attributes ?? []) noteInput(`${root.localName} ${name}`, value);
   }
   const found = document.evaluate("//@*[starts-with(name(),'data-')]", document, null, 7);
   for (let index = 0; index < found.snapshotLength; index++) {

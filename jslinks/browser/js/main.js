@@ -143,6 +143,7 @@ const calls = {
     if (route) {
       Object.assign(effect, noEffect());
       knownUrls.clear();
+      state.showsShell = true;
       showRoute(route);
       await settle(LOAD_HORIZON);
     }

@@ -7,9 +7,10 @@ import { followUp, rememberChoice, restoreFields } from "./choices.js";
 import { clock, nextTimer, runTimer, standingLoops } from "./clock.js";
 import { board, isAvoided, isCurrent, newControls, worked } from "./controls.js";
 import { beginGesture } from "./cues.js";
+import { drawnIds } from "./fragments.js";
 import { GESTURES, giveFocus, restingPlace } from "./gestures.js";
 import { layout, showLayout } from "./layout.js";
-import { Selectors, numberOf } from "./naming.js";
+import { Selectors, isWrittenId, numberOf } from "./naming.js";
 import { routing, showRoute } from "./navigation.js";
 import { scrollOn } from "./scrolling.js";
 import { settle, waiting } from "./settle.js";
@@ -47,6 +48,7 @@ export function beginMove(control, move) {
   if (control) worked.add(control.element);
   state.pointerPlace = null;
   layout.asked = false;
+  drawnIds.clear();
   clock.era++;
   clock.cause = null;
   Object.assign(changes, { text: "", marks: "", growth: "", written: new Set(), fields: [], removals: 0 });
@@ -156,6 +158,7 @@ export async function endMove({ silent = false } = {}) {
     left: routing.left,
     spoiled: false,
     ...shown,
+    ids: isRoute ? [] : [...drawnIds].filter(isWrittenId),
     flood: board.flood,
     unseen: routing.unseen,
     changed: changed && !isRoute,

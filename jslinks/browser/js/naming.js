@@ -8,7 +8,7 @@ import { FIELDS } from "./candidates.js";
 const STATE_WORDS =
   /active|selected|open|current|focus|hover|expand|collaps|checked|disabled|visible|show|hid|odd|even|first|last|enter|leave|ng-|\d/i;
 const GENERATED_ID =
-  /\d{3}|[:«_]r|^[^a-z]|[^\w-]|^(ember|mat-|cdk-|mui-|radix-|rc[-_]|headlessui-|el-id|react-|v-\d|ui-id|ext-|yui)/i;
+  /[:«_]r|^[^a-z]|[^\w-]|^(ember|mat-|cdk-|mui-|radix-|rc[-_]|headlessui-|el-id|react-|v-\d|ui-id|ext-|yui)/i;
 
 /** @param {any} element */
 export function labelOf(element) {
@@ -25,10 +25,15 @@ export function labelOf(element) {
   ).slice(0, 80);
 }
 
+/** Whether an author chose it, and not a library that counts its widgets. @param {string} id */
+export function isWrittenId(id) {
+  return id !== "" && !GENERATED_ID.test(id);
+}
+
 /** @param {Element} element */
 export function stableId(element) {
   const id = element.getAttribute("id") ?? "";
-  return GENERATED_ID.test(id) ? "" : id;
+  return isWrittenId(id) && !/\d{3}/.test(id) ? id : "";
 }
 
 /** What controls that come from the same code have in common. @param {Element} element */

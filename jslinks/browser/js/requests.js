@@ -64,7 +64,7 @@ function maySend(socket, data) {
 
 /** @param {string} url @param {string} text */
 function noteReply(url, text) {
-  if (!state.armed) noteData(text);
+  if (!state.armed) noteData(url, text);
   if (text.length > LONGEST_REPLY || !/\/|\.html?"/.test(text)) return;
   const name = url + digest(text);
   if (!repliesRead.has(name)) effect.replies.push([url, text]);

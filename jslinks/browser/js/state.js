@@ -13,6 +13,8 @@ export const state = {
   modal: undefined,
   /** What is typed into search boxes. @type {string[]} */
   searchWords: [],
+  /** The document was loaded only to be sent to a route, so what it takes away is not that route's. */
+  showsShell: false,
   imagesAreReal: false,
   hasDeclarativeShadows: false,
   /** @type {EventTarget | null} */

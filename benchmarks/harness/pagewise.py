@@ -1,0 +1,58 @@
+"""Holds a sample of a crawl's records against the same pages with every control pressed."""
+
+import random
+from dataclasses import dataclass, replace
+
+from benchmarks.harness.crawlers import Job, Record, Run, crawl
+from benchmarks.harness.person import person
+from benchmarks.harness.truth import Truth
+
+Edge = tuple[str, str]
+
+_PRESS_ALL = ("JSLINKS_REUSE=false", "JSLINKS_PAGE_TIMEOUT=600")
+_STEPS_A_PAGE = 3
+
+
+@dataclass(frozen=True)
+class Pagewise:
+    edges: set[Edge]
+    """From a page to a page, as found with every control pressed."""
+    lost: set[Edge]
+    false: set[Edge]
+    wrongly_complete: set[str]
+    replayed: int
+    broken: list[Edge]
+    """The replayed links whose steps did not work."""
+
+
+def compare(job: Job, run: Run, truth: Truth, pages: int) -> Pagewise:
+    """A crawl's only start page is left out, as it gets a search word that it would not get in the sample."""
+    rng = random.Random(0)
+    records = {
+        record["url"]: record for record in run.records() if record["rendered"] and record["status"] == 200
+    }
+    candidates = sorted(records.keys() - (job.urls if len(job.urls) == 1 else ()))
+    sample = rng.sample(candidates, min(pages, len(candidates)))
+    feed = job.feed.with_stem(f"{job.feed.stem}-pressed")
+    pressed = crawl(
+        "jslinks", replace(job, urls=sample, feed=feed, follow=0, settings=[*job.settings, *_PRESS_ALL])
+    )
+    oracle = {record["url"]: record for record in pressed.records() if record["url"] in sample}
+    true = {edge for record in oracle.values() for edge in _edges(record, truth)}
+    listed = {edge: link for url in oracle for edge, link in _edges(records[url], truth).items()}
+    lost = true - listed.keys()
+    with_steps = sorted(
+        edge for edge, link in listed.items() if link["steps"] and link["skipped"] != "unsafe"
+    )
+    replays = rng.sample(with_steps, min(_STEPS_A_PAGE * pages, len(with_steps)))
+    with person(job.cookie, is_patient=True) as visitor:
+        broken = [edge for edge in replays if not visitor.reaches(edge[0], listed[edge])]
+    wrongly_complete = {page for page, _ in lost if records[page]["complete"]}
+    return Pagewise(true, lost, listed.keys() - true, wrongly_complete, len(replays), broken)
+
+
+def _edges(record: Record, truth: Truth) -> dict[Edge, Record]:
+    seen = (link for link in record["links"] if link["kind"] == "page" and not link["guessed"])
+    return {
+        (record["url"], truth.target(link["url"])): link for link in seen if truth.is_internal(link["url"])
+    }

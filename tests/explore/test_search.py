@@ -1,0 +1,119 @@
+"""The explorer on simulated pages, with no browser."""
+
+import asyncio
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from jslinks.explore.search import Search
+from jslinks.explore.site import Site
+from jslinks.explore.tab import Control, Outcome, Start
+from jslinks.model.sighting import Sighting
+
+HOME = "https://shop.test/"
+
+
+class Page:
+    """A tab and a record at once. In `menu`, a label leads to a path, a further menu, or None."""
+
+    can_reload = True
+
+    def __init__(self, menu, site=None, *, work=1, inputs=None, saves=True):
+        self.menu, self.work = menu, work
+        self.steps, self.evidence, self.limits, self.pressed = {}, {}, [], []
+        search = Search(
+            self, Start(HOME, self._controls(menu, ""), inputs or {}), site or Site(), self, saves=saves
+        )
+        asyncio.run(search.run())
+        self.counts = search.controls()
+
+    def _controls(self, menu, path):
+        keys = [f"{path}/{label}" for label in menu]
+        return [Control(key, key, f"level {key.count('/')}", "click", on=key, text="Item") for key in keys]
+
+    async def perform(self, orders, take):
+        key, result = orders[0].way[-1].key, self.menu
+        self.pressed.append(key)
+        for label in key.split("/")[1:]:
+            result = result[label]
+        links = [Sighting(HOME + result, "script")] if isinstance(result, str) else []
+        shown = self._controls(result, key) if isinstance(result, dict) else []
+        take(Outcome(self.work, links=links, controls=shown, view=key))
+
+    def add(self, sightings, found_by, steps=(), *, acts=""):
+        new = [sighting for sighting in sightings if self.lacks(sighting)]
+        for sighting in new:
+            self.steps[sighting.url.removeprefix(HOME)] = [step["on"] for step in steps]
+            self.evidence[sighting.url.removeprefix(HOME)] = found_by
+        return new
+
+    def add_anchors(self, ids):
+        pass
+
+    def lacks(self, sighting):
+        return sighting.url.removeprefix(HOME) not in self.steps
+
+    def limit(self, *reasons):
+        self.limits += reasons
+
+
+def paths_in(menu):
+    for result in menu.values():
+        yield from paths_in(result) if isinstance(result, dict) else filter(None, [result])
+
+
+def shelves(*, last="usual"):
+    return {"index": {str(n): f"shelf-{n}" for n in range(30)} | {"last": last}}
+
+
+LABELS = st.text("abc", min_size=1, max_size=2)
+MENUS = st.dictionaries(
+    LABELS, st.recursive(st.none() | LABELS, lambda inner: st.dictionaries(LABELS, inner), max_leaves=12)
+)
+
+
+@settings(max_examples=60, derandomize=True, deadline=None)
+@given(st.lists(MENUS, min_size=1, max_size=5), st.sampled_from([1, 50]))
+def test_a_page_has_no_false_link_and_lacks_none_unless_it_says_so(menus, work):
+    site = Site()
+    for menu in [*menus, *menus]:
+        page = Page(menu, site, work=work, inputs={"menu": str(menu)})
+        assert page.steps.keys() <= set(paths_in(menu))
+        assert page.limits or page.steps.keys() == set(paths_in(menu))
+        assert bool(page.limits) == bool(page.counts["skipped"])
+        assert page.counts["tried"] == len(set(page.pressed))
+
+
+def test_cheap_controls_are_pressed_on_every_page():
+    site = Site()
+    assert [Page(shelves(), site).counts["tried"] for _ in range(6)] == [32] * 6
+
+
+def test_dear_controls_are_learned_after_three_pages_with_their_steps():
+    site = Site()
+    pages = [Page(shelves(), site, work=20, inputs={"title": str(n)}) for n in range(5)]
+    assert [page.counts["learned"] for page in pages] == [0, 0, 0, 32, 32]
+    assert (pages[-1].steps, pages[-1].evidence["usual"]) == (pages[0].steps, "learned")
+
+
+def test_an_input_that_the_witnesses_shared_or_lacked_prevents_reuse():
+    for inputs in ({"edition": "rare"}, {"edition": "usual", "extra": "1"}, {}):
+        site = Site()
+        for _ in range(4):
+            Page(shelves(), site, work=20, inputs={"edition": "usual"})
+        page = Page(shelves(last="rare"), site, work=20, inputs=inputs)
+        assert ("rare" in page.steps, "usual" in page.steps) == (True, False)
+
+
+def test_dear_controls_that_give_nothing_are_skipped_and_the_page_says_so():
+    page = Page(dict.fromkeys(map(str, range(100))), work=50)
+    assert page.counts == {"found": 100, "tried": 3, "learned": 0, "skipped": 97}
+    assert set(page.limits) == {"controls"}
+
+
+def test_dear_rows_that_pay_are_exhausted():
+    assert len(Page({str(n): f"row-{n}" for n in range(300)}, work=50).steps) == 300
+
+
+def test_without_saving_every_control_is_pressed():
+    assert Page(dict.fromkeys(map(str, range(100))), work=50, saves=False).counts["tried"] == 100
