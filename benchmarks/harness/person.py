@@ -105,14 +105,14 @@ class Person:
             return
         element = self._find(step["on"])
         {
-            "click": element.click,
+            "click": lambda: element.click(no_wait_after=True),
             "dblclick": element.dblclick,
-            "contextmenu": lambda: element.click(button="right"),
+            "contextmenu": lambda: element.click(button="right", no_wait_after=True),
             "hover": element.hover,
             "focus": element.focus,
-            "press": lambda: element.press(value),
+            "press": lambda: element.press(value, no_wait_after=True),
             "select": lambda: element.select_option(value),
             "type": lambda: (element.clear(), element.press_sequentially(value)),
-            "submit": lambda: element.locator("button, [type=submit]").first.click(),
+            "submit": lambda: element.locator("button, [type=submit]").first.click(no_wait_after=True),
             "scroll": lambda: element.evaluate(_SCROLL, [int(part) for part in value.split(",")]),
         }[step["do"]]()

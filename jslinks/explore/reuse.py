@@ -96,7 +96,7 @@ class PageResults:
             self._unchecked.add(move.control.group)
 
     def testify(self) -> None:
-        """The page has been searched to its end, and becomes a witness for the groups that it checked in full."""
+        """Once searched to its end, the page is a witness for the groups that it checked in full."""
         for group in self._confirmed - self._unchecked:
             if witnesses := self._site.groups.get(group):
                 witnesses.admit(self._inputs)
