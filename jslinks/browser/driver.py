@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from itertools import starmap
+from operator import itemgetter
 from typing import Any, Protocol
 
 from jslinks.browser.agent import Agent, ScriptHungError
@@ -51,7 +52,8 @@ class Driver:
                 if reports and reports[-1].get("unseen"):
                     await self._tab.watch.await_request()
         finally:
-            made = reports[: len(orders)]
+            # Those that were fetched while the call went on may have been read after its last.
+            made = sorted(reports, key=itemgetter("number"))[: len(orders)]
             reports.clear()
             last = next((report for report in reversed(made) if "missing" not in report), None)
             strays = self._strays(made, acts=first.acts)

@@ -128,6 +128,7 @@ class Graph:
         if control.do == "press" and not outcome.view:
             return "named" in control.traits and not (move.is_minor or outcome.links)
         is_blind = is_same and bool(outcome.drawn) and self._is_alone(move)
+        is_blind &= outcome.replaced or not (outcome.links or outcome.controls)
         return is_blind and not move.is_minor and move.dry_repeats < tuning.REPEATS.page
 
     def _is_alone(self, move: Move) -> bool:

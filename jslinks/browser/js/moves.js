@@ -32,6 +32,8 @@ const SWITCHES = "summary,[aria-expanded],input:not([type=button]),select";
 /** Outcomes that the host has not fetched yet. @type {object[]} */
 export const outcomes = [];
 
+let reportsMade = 0;
+
 /** The move that is being made, and the page as it found it. */
 let current = { control: /** @type {Control | null} */ (null), move: 0, url: "", mutations: 0, anchor: "" };
 
@@ -175,7 +177,7 @@ export async function endMove({ silent = false } = {}) {
 /** @param {object} outcome */
 function report(outcome) {
   const [replayed, undone] = [detour.replayed.splice(0), detour.undone.splice(0)];
-  outcomes.push({ ...outcome, replayed, undone, work: takeWork() });
+  outcomes.push({ ...outcome, replayed, undone, work: takeWork(), number: ++reportsMade });
 }
 
 /** What a person does first, for a control that only a style sheet's `:hover` shows. @param {Element} element @returns {Step[] | null} */
