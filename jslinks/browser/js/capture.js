@@ -156,7 +156,7 @@ function noteAttribute({ target, attributeName, oldValue }) {
     if (name === "src" && fits(element, RESOURCES)) noteAdded(element);
     if (name === "href" && !value?.startsWith("blob:")) {
       changes.text += value;
-      changes.written.add(element);
+      noteWritten(element);
     }
   }
   if (/^(name|value|disabled|readonly|action|method)$/.test(name)) changes.fields.push([element, name, oldValue]);

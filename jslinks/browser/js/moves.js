@@ -118,7 +118,7 @@ function noteFragmentRoute() {
 
 /** What shows on another route belongs to that route's record, so the page is sent back to its own. */
 async function returnFromRoute() {
-  const mustRedraw = routing.taken === "entered" || changes.removals > 0 || changes.written.size > 0;
+  const mustRedraw = routing.taken === "entered" || changes.removals > 0 || changes.growth !== "";
   const known = board.byKey.size;
   state.blind = true;
   if (mustRedraw) {
@@ -166,8 +166,8 @@ export async function endMove({ silent = false } = {}) {
     changed: changed && !isRoute,
     regions: isRoute ? [] : [...changes.written].map(numberOf),
     view: changed && !isRoute ? digest(changes.text + changes.growth + changes.marks) : "",
-    drawn: changes.written.size && !isRoute ? digest(changes.text + changes.growth) : "",
-    folded: changes.removals > 0 && !changes.written.size,
+    drawn: changes.growth && !isRoute ? digest(changes.text + changes.growth) : "",
+    folded: changes.removals > 0 && !changes.growth,
     remains: Boolean(remains && handleOf(heir, new Visibility())),
     replaced: Boolean(heir) && heir !== control,
     anchor: routing.fragment || isRoute ? "" : anchor,
