@@ -22,6 +22,8 @@ class Page(Protocol):
 
     async def shows_other_view(self, url: str) -> bool: ...
 
+    def note_work(self, work: int) -> None: ...
+
 
 class Driver:
     def __init__(
@@ -59,6 +61,8 @@ class Driver:
             strays = self._strays(made, acts=first.acts)
             for report in made:
                 take(self._outcome(report, strays if report is last else []))
+        if self._page:
+            self._page.note_work(sum(report["work"] for report in made))
 
     async def reload(self) -> None:
         assert self._page

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from jslinks.browser.failures import RequestFailures
+from jslinks.browser.rendering import Rendering
 from jslinks.browser.session import Cookies
 from jslinks.policy.access import Access
 
@@ -69,6 +70,8 @@ class Job:
     """A URL that the server does not know, for the document's router to show."""
     is_start: bool = False
     is_only_start: bool = False
+    on_preview: Callable[[Rendering], None] | None = None
+    """Given the links so far, now and then, while a long exploration goes on."""
     wants_html: bool = False
     wants_images: bool = False
     """Honoured on isolated tabs of a browser that was started with images on."""

@@ -22,6 +22,7 @@ _PATIENCE = 0.33
 _LONE_LOAD_PATIENCE = 0.85
 
 _MOST_REMEMBERED = 1000
+_WORK_BEFORE_PREVIEW = 100
 _MOST_FOREIGN_FRAMES = 20
 _WORD = re.compile(r"[^\W\d_]{4,12}")
 # The commonest letter, and a start of many words, for boxes that want three. A word from whichever page came
@@ -39,6 +40,7 @@ class PageRun:
         self._site = memory.explored if job.reuse else Site()
         self._outcomes: list[Message] = []
         self._text = ""
+        self._work, self._preview_at = 0, _WORK_BEFORE_PREVIEW
         self._replaying = False
         self._words = [*_SEARCH_WORDS]
 
@@ -168,6 +170,15 @@ class PageRun:
         finally:
             self._rendering.counts.update(search.counts)
             self._rendering.controls = add_controls(self._rendering.controls, search.controls())
+
+    def note_work(self, work: int) -> None:
+        """Show the links so far each time that the work has doubled, so that other tabs need not wait."""
+        self._work += work
+        if self._job.on_preview and self._work >= self._preview_at:
+            self._preview_at = 2 * self._work
+            preview = replace(self._rendering, limits=[], limit_urls={})
+            self._tab.watch.annotate(preview)
+            self._job.on_preview(preview)
 
     async def reload(self) -> None:
         self._replaying = True

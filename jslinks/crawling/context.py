@@ -33,6 +33,8 @@ class CrawlContext:
     session: "Session"
     outages: "Outages"
     probes: "Probes"
+    is_inspected: bool
+    """A subclass of the spider sees each visit, and may take links out of it."""
     skip_reason: Callable[[Merged, "Visit"], str | None]
 
 

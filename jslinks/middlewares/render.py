@@ -2,6 +2,7 @@
 
 import asyncio
 from base64 import b64decode
+from functools import partial
 from http.cookiejar import CookieJar
 from time import monotonic
 from typing import Self, TypeVar
@@ -112,9 +113,9 @@ class RenderMiddleware:
         family = family_of(request.url, extraction.skeleton) if sampler else ""
         if sampler and not await sampler.wants(family, [sighting.url for sighting in extraction.sightings]):
             return sampler.stand_in(family, request.url)
-        rendering = None
+        rendering, document = None, _document(request.url, response, extraction)
         try:
-            rendering = await self._render(request, _document(request.url, response, extraction), extraction)
+            rendering = await self._render(request, document, extraction, served=response)
         finally:
             if sampler:
                 sampler.learn(family, request.url, rendering)
@@ -131,12 +132,19 @@ class RenderMiddleware:
         return self._shells[url]
 
     async def _render(
-        self, request: Request, document: Document, extraction: Extraction, route: str | None = None
+        self,
+        request: Request,
+        document: Document,
+        extraction: Extraction,
+        route: str | None = None,
+        served: Response | None = None,
     ) -> Rendering:
         """A page runs again while one of its own requests fails and may yet work."""
         earlier, reruns, began = Rendering(), 0, monotonic()
         for _ in range(_MOST_RUNS):
             job = self._job(request, document, extraction, route)
+            if served and served.status == 200 and job.is_start:
+                job.on_preview = partial(self._preview, request, served)
             rendering = await self._run(job)
             keep_earlier_links(rendering, earlier)
             failed = passing_failures(rendering)
@@ -155,6 +163,10 @@ class RenderMiddleware:
         self._crawler.stats.inc_value("jslinks/rendered")
         note_limits(rendering, is_signed_in=job.access.signed_in)
         return rendering
+
+    def _preview(self, request: Request, response: Response, rendering: Rendering) -> None:
+        shown = response.replace(request=request.replace(meta={**request.meta, META_KEY: rendering}))
+        self._crawler.signals.send_catch_log(signals.page_previewed, response=shown)
 
     async def _wait_out_outage(self, url: str) -> bool:
         """Whether the page's host was down, and is back."""

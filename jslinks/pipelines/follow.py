@@ -1,17 +1,22 @@
 """Marks the links that are not followed, and turns the others into tasks for the frontier."""
 
+import asyncio
 from collections.abc import Iterator, Mapping
 from functools import cached_property, partial
 from typing import Any, Self
 
 from scrapy.crawler import Crawler
+from scrapy.http import Response
 
+from jslinks.crawling import signals
 from jslinks.crawling.absence import drop_missing_maps
 from jslinks.crawling.context import CrawlContext, context_of
 from jslinks.crawling.pages import page_of
 from jslinks.crawling.probes import FILE
+from jslinks.crawling.session.redaction import hide_in_visit
 from jslinks.crawling.visit import MAX_REDIRECTS, VISIT, Hint, Visit
 from jslinks.frontier import Task
+from jslinks.frontier.contract import PROBE, TASK
 from jslinks.model.merge import Merged
 from jslinks.model.urls import kind_of, origin, without_fragment
 from jslinks.policy.families.admission import Admission, Families
@@ -27,10 +32,14 @@ class FollowPipeline:
         self._context = context
         self._policy = context.policy
         self._probes = context.probes
+        self._previews: dict[str, asyncio.Task[None]] = {}
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(context_of(crawler))
+        pipeline = cls(context_of(crawler))
+        if not context_of(crawler).is_inspected:
+            crawler.signals.connect(pipeline._preview, signals.page_previewed)
+        return pipeline
 
     @cached_property
     def _families(self) -> Families:
@@ -39,6 +48,8 @@ class FollowPipeline:
     async def process_item(self, item: Any) -> Any:
         if isinstance(item, dict) and isinstance(visit := item.get(VISIT), Visit):
             del item[VISIT]
+            if preview := self._previews.pop(visit.task.url, None):
+                await preview
             for merged in visit.merged:
                 merged.link["skipped"] = self._context.skip_reason(merged, visit)
             await drop_missing_maps(visit, self._probes)
@@ -52,6 +63,35 @@ class FollowPipeline:
                 visit.limit("interrupted")
                 item["complete"] = False
         return item
+
+    def _preview(self, response: Response) -> None:
+        task = response.meta.get(TASK)
+        # A redirect may yet widen the scope.
+        if task and Hint.START in task.hints and not task.hints.keys() & {Hint.VIA, PROBE}:
+            earlier = self._previews.get(task.url)
+            self._previews[task.url] = asyncio.create_task(self._queue_early(Visit.of(response), earlier))
+
+    async def _queue_early(self, visit: Visit, earlier: asyncio.Task[None] | None) -> None:
+        """Queue the pages that a start page has shown so far. One with a query is judged with all others."""
+        if earlier:
+            await earlier
+        if visit.asks_password or visit.task.depth == self._context.max_depth:
+            return
+        hide_in_visit(visit, self._context.session.secrets)
+        visit.merge(self._policy.scope.is_internal)
+        visit.merged = [
+            merged
+            for merged in visit.merged
+            if merged.link["kind"] == "page"
+            and not (
+                merged.link["guessed"]
+                or "?" in merged.link["url"]
+                or self._context.skip_reason(merged, visit)
+            )
+        ]
+        admission = await self._admit(visit)
+        visit.merged = [merged for merged in visit.merged if not merged.link["skipped"]]
+        self._probes.worker.add([*self._link_tasks(visit, admission.trails)])
 
     async def _find_pages_named_like_files(self, visit: Visit) -> None:
         if visit.task.depth == self._context.max_depth and not visit.redirect:

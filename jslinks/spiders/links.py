@@ -144,6 +144,7 @@ class LinksSpider(Spider):
             session=Session(self.access, self.saved_login, header_cookies),
             outages=Outages(self.crawler, config.outage_seconds, self.policy.scope.is_internal),
             probes=self.probes,
+            is_inspected=type(self).inspect is not LinksSpider.inspect,
             skip_reason=self.skip_reason,
         )
         self._failed_starts = 0

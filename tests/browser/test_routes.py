@@ -1,9 +1,11 @@
 """Routes are pages, and what repeats across a site's pages is learned without inventing or losing links."""
 
+import threading
+
 import pytest
 
 from tests.browser.pages import crawl_pages, page, revealed
-from tests.support import Site
+from tests.support import Reply, Site, crawl
 
 # The server knows only /app/. Each view has a link that takes a gesture.
 HISTORY_APP = page(
@@ -113,3 +115,17 @@ def test_a_form_that_only_adds_blank_fields_is_listed_on_every_page_and_followed
     skipped = [result.links(path)[f"{path}?q="]["skipped"] for path in notes]
     assert (skipped.count(None), skipped.count("trap")) == (10, 6)
     assert sum(result.pages[path]["rendered"] for path in notes) <= len(notes) / 2
+
+
+def test_a_start_pages_links_are_fetched_while_it_is_still_explored(serve):
+    """The last button's request is answered only once the first link has been fetched."""
+    fetched = threading.Event()
+    buttons = '<button onclick="this.title = 1">Note</button>' * 400
+    site = serve(
+        {
+            "/": page(f"""<a href="/next">Next</a>{buttons}<b onclick="fetch('/last')">Last</b>"""),
+            "/next": lambda _: fetched.set() or "Next",
+            "/last": lambda _: Reply(status=200 if fetched.wait(15) else 404),
+        }
+    )
+    assert crawl(site.url()).links("/")["/last"]["status"] == 200
