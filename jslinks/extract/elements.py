@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from functools import lru_cache
 from threading import Lock
 from urllib.parse import unquote
 
@@ -16,7 +15,7 @@ from jslinks.extract.relations import related
 from jslinks.extract.shapes import is_folder, is_path, is_whole, looks_like_url
 from jslinks.model.record import Kind
 from jslinks.policy.controls import asks_to_confirm, icon_order
-from jslinks.policy.words import is_only
+from jslinks.policy.words import is_word
 
 Attributes = Mapping[str, str | None]
 
@@ -224,9 +223,8 @@ def is_elsewhere(href: str) -> bool:
     return href[:1] not in ("", "#") or href.startswith(("#/", "#!"))
 
 
-@lru_cache(maxsize=4096)
 def _is_assent(label: str) -> bool:
-    return len(label) <= 20 and is_only(label, "assents")
+    return is_word(label.partition(",")[0], "assents")
 
 
 def _answers_question(node: LexborNode, label: str) -> bool:

@@ -35,6 +35,8 @@ class Address(NamedTuple):
     """The order's words may as well be the title of a page."""
     is_prose: bool = False
     """It is a static document, or lies in a folder of articles, and nothing in it names a record."""
+    is_article: bool = False
+    """It lies in a folder of articles."""
     has_object: bool = False
     """It has an identifier or a parameter for an order to work on."""
     has_id: bool = False
@@ -59,6 +61,11 @@ def address_of(url: str) -> Address:
         if route.verdict.effect >= address.verdict.effect:
             return route._replace(parameters=(*address.parameters, *route.parameters))
     return address
+
+
+def is_document(target: str) -> bool:
+    """Whether it is a static page, which can end a session and do nothing more."""
+    return target.endswith((".html", ".htm")) and "?" not in target and "#" not in target
 
 
 def is_identifier(text: str) -> bool:
@@ -92,17 +99,18 @@ def _read(path: str, query: str) -> Address:
     last = names[-1] if names else ""
     has_id_key = any(_ID_KEY.search(key) or key == "token" for key, _ in parameters)
     has_id = has_id_key or any(map(is_identifier, names))
-    is_document = bool(_DOCUMENT.search(last)) and not parameters
+    is_file = bool(_DOCUMENT.search(last)) and not parameters
     in_prose = any(is_only(name, "prose") for name in names[:-1])
     on_record = has_id_key or any(map(is_identifier, names[-2:-1]))
     is_title = (
         not parameters and bool(_SLUG.fullmatch(last)) and not ((order := order_in(last)) and order.plain)
     )
-    is_static = is_document or (path.endswith(".json") and not parameters)
+    is_static = is_file or (path.endswith(".json") and not parameters)
     name = _operation_name(names, parameters)
     address = Address(
-        is_prose=is_document or (in_prose and (is_title or not on_record)),
+        is_prose=is_file or (in_prose and (is_title or not on_record)),
         has_object=has_id or bool(parameters),
+        is_article=in_prose,
         has_id=has_id,
         names_view=is_static or says(name, "reads", "searches", "paging") or is_only(name, "listings"),
         is_collection=name.endswith("s") and not has_id_key and not says(name, "stores"),
@@ -114,7 +122,7 @@ def _read(path: str, query: str) -> Address:
     is_program = bool(_PROGRAM.search(path))
     found = [
         *_parameter_orders(parameters, names),
-        *_path_orders(names, address, is_program=is_program, is_document=is_document),
+        *_path_orders(names, address, is_program=is_program, is_file=is_file),
     ]
     verdict, order, may_be_title = max(found, key=lambda each: each[0].effect, default=(READS, None, False))
     return address._replace(verdict=verdict, order=order, may_be_title=may_be_title)
@@ -173,13 +181,11 @@ def _command(key: str, value: str, parameters: Parameters, in_basket: bool) -> _
     return doubt(f"its URL gives a command that is no known way of reading ({named})"), None, False
 
 
-def _path_orders(
-    names: list[str], address: Address, *, is_program: bool, is_document: bool
-) -> Iterator[_Found]:
+def _path_orders(names: list[str], address: Address, *, is_program: bool, is_file: bool) -> Iterator[_Found]:
     in_office = any(says(name, "offices") for name in names[:-1])
     for place in range(max(0, len(names) - 3), len(names)):
         name, before, after = names[place], names[:place], names[place + 1 :]
-        if is_document and not after:
+        if is_file and not after:
             name = name.rpartition(".")[0]
         owner = before[-1] if before else ""
         if says(owner, "baskets") and says(name, "adds"):
@@ -192,7 +198,7 @@ def _path_orders(
         if is_only(name, "places") and len(names) <= 2 and not address.has_object:
             continue
         if address.is_prose:
-            verdict = _in_prose(order, name, names, is_document)
+            verdict = _in_prose(order, name, names, is_file and not address.is_article)
         else:
             is_code = is_program or not _SLUG.fullmatch(name)
             on_record = address.has_id and (not after or not is_identifier(owner))
@@ -239,13 +245,12 @@ def _weigh(order: Order, place: _Place) -> Effect:
     return Effect.ACTS if is_sure else Effect.DOUBT
 
 
-def _in_prose(order: Order, name: str, names: list[str], is_document: bool) -> Verdict:
+def _in_prose(order: Order, name: str, names: list[str], is_lone_file: bool) -> Verdict:
     """A static page can end a session. Any other file can be what a command works on."""
     if not order.is_grave or not (order.plain or any(map(is_identifier, names))):
         return READS
-    is_article = any(is_only(folder, "prose") for folder in names[:-1])
     is_file_name = name not in names
-    is_sure = is_document and not is_article and (order.verb.is_a("ends") or not is_file_name)
+    is_sure = is_lone_file and (order.verb.is_a("ends") or not is_file_name)
     if is_file_name and not order.verb.is_a("ends"):
         return READS
     return (acts if is_sure else doubt)(f"its URL may give an order ({quoted(name)})")

@@ -3,15 +3,16 @@
 from collections.abc import Sequence
 from urllib.parse import unquote
 
-from jslinks.policy.commands import Address, address_of
+from jslinks.policy.commands import Address, address_of, is_document
 from jslinks.policy.controls import View, view_of
 from jslinks.policy.evidence import Evidence
 from jslinks.policy.operations import Payload
 from jslinks.policy.phrases import Order, is_headline, order_in
 from jslinks.policy.signs import READS, Effect, Verdict, acts, doubt, gravest, quoted
 from jslinks.policy.tokens import may_hold_token
-from jslinks.policy.words import is_only, may_hold_order, says, terms_of
+from jslinks.policy.words import GRAVE, VERBS, is_only, may_say, says, terms_of
 
+_ORDER_CLASSES = VERBS | {"switches", "commands", "adds", "baskets"}
 _ORDER_SIGNS = frozenset("↑↓⬆⬇▲×✕✖✗❌✓✔♥♡❤★☆🗑👍👎")
 
 
@@ -70,9 +71,11 @@ def _is_unremarkable(evidence: Evidence) -> bool:
     """Most links have no sign at all, and a crawl meets millions."""
     if evidence.control or evidence.suspected or evidence.on_each_row or evidence.page_tokens:
         return False
-    if may_hold_order(unquote(evidence.url.split("/", 3)[-1])) or may_hold_token(evidence.url):
+    target = evidence.url.split("/", 3)[-1]
+    classes = GRAVE if is_document(target) else _ORDER_CLASSES
+    if may_say(unquote(target), classes) or may_hold_token(target):
         return False
-    return not any(label in _ORDER_SIGNS or may_hold_order(label) for label in evidence.labels)
+    return not any(label in _ORDER_SIGNS or may_say(label, classes) for label in evidence.labels)
 
 
 def _label_verdict(label: str, address: Address) -> Verdict:
@@ -90,7 +93,8 @@ def _label_verdict(label: str, address: Address) -> Verdict:
         is_record = address.is_resource or address.is_collection or address.shows_form
         is_title = address.is_prose or address.names_view or (is_record and not order.plain)
         return READS if is_title or not (order.is_strong or address.has_object) else maybe
-    if (order.verb.is_a("ends") and not address.order) or (address.has_object and not address.is_prose):
+    ends_session = order.verb.is_a("ends") and not (address.order or address.is_article)
+    if ends_session or (address.has_object and not address.is_prose):
         return certain
     return READS if address.is_prose and not order.is_grave else maybe
 

@@ -57,6 +57,7 @@ IN_DOUBT = cases(
 /?action=frobnicate /wiki/Purge /start /products?clear=1 /routes/5/stop/12
 /w/index.php?title=Delete | Delete
 /pricing | Buy now
+/docs/power.html | Reboot
 /subscribe | Subscribe
 /item.php?id=7&dir=a | ↑
 /x?atl_token=5d41402abc4b2a76 /events/12/save-the-whales

@@ -26,5 +26,6 @@ truth() {
   sql cacti -e "select concat('/host.php?action=edit&id=', id) from host; select concat('/cdef.php?action=edit&id=', id) from cdef;
     select concat('/tree.php?action=edit&id=', id) from graph_tree; select concat('/user_admin.php?action=user_edit&id=', id) from user_auth"
 }
-data() { dump cacti 'sessions|user_log|user_auth_cache|user_auth_row_cache|processes'; }
+# Viewing the real-time graph stores its window, and viewing the boost status stores a figure.
+data() { dump cacti 'sessions|user_log|user_auth_cache|user_auth_row_cache|processes' | grep -avE "'(realtime|boost_max_output)_"; }
 main "$@"

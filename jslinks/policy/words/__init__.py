@@ -16,7 +16,6 @@ VERBS = STRONG | {"everyday"}
 LOOKS = frozenset({"reads", "views", "paging", "more", "searches"})
 """Ways of looking, and things to look at."""
 
-_ORDER_CLASSES = VERBS | {"switches", "commands", "adds", "baskets"}
 _NOUN_CLASSES = frozenset({"things", "views", "baskets"})
 _LONGEST_PHRASE = 4
 _SHORTEST_STEM = 3
@@ -27,6 +26,7 @@ _IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
 _WORD = re.compile(
     rf"[{_UNSPACED}]+|(?:[^\W\d_{_UNSPACED}]|[\u0300-\u036f\u0900-\u0963]|(?<=\w)'(?=\w))+|\d+"
 )
+_ASCII_WORD = re.compile(r"[a-z]+(?:'[a-z]+)*|\d+")
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "å": "aa", "ø": "oe"})
 _UNACCENTED = str.maketrans({"ı": "i", "ł": "l", "đ": "d", "ø": "o", "æ": "ae"})
@@ -70,21 +70,26 @@ def is_only(text: str, *classes: str) -> bool:
 
 
 @lru_cache(maxsize=65_536)
-def may_hold_order(text: str) -> bool:
-    """False for most URLs and labels, and much quicker than parsing them."""
-    return any(map(_may_be_in_order, _words(text)))
+def may_say(text: str, classes: frozenset[str]) -> bool:
+    """False for most texts that hold no word of these classes, and much quicker than parsing them."""
+    return any(_may_be_in(word, classes) for word in _words(text))
 
 
 @lru_cache(maxsize=65_536)
-def _may_be_in_order(word: str) -> bool:
-    return word in _order_words() or (not word.isdecimal() and says(word, *_ORDER_CLASSES))
+def _may_be_in(word: str, classes: frozenset[str]) -> bool:
+    return word in _key_words(classes) or (not word.isdecimal() and says(word, *classes))
 
 
 @cache
-def _order_words() -> set[str]:
+def _key_words(wanted: frozenset[str]) -> set[str]:
     """The longest word of each phrase: "log out" needs `log`, and not every `out`."""
-    phrases = (phrase for phrase, classes in _vocabulary().items() if not classes.isdisjoint(_ORDER_CLASSES))
+    phrases = (phrase for phrase, classes in _vocabulary().items() if not classes.isdisjoint(wanted))
     return {max(phrase.split(), key=len) for phrase in phrases}
+
+
+def is_word(text: str, name: str) -> bool:
+    """Whether the whole text, less its punctuation, is one word or phrase of this class."""
+    return name in _vocabulary().get(text.casefold().strip(" .!"), ())
 
 
 def english(*classes: str) -> set[str]:
@@ -92,6 +97,8 @@ def english(*classes: str) -> set[str]:
 
 
 def _words(text: str) -> list[str]:
+    if text.isascii():
+        return _ASCII_WORD.findall(_CAMEL.sub(" ", text).lower())
     text = unicodedata.normalize("NFKC", _CAMEL.sub(" ", text)).replace("’", "'").replace("İ", "i")
     return _WORD.findall(text.casefold())
 
@@ -114,7 +121,7 @@ def _inflected(word: str) -> list[Term]:
 
 def _noun(word: str) -> frozenset[str]:
     known = _vocabulary()
-    singular = re.sub("ies$", "y", word).removesuffix("s")
+    singular = f"{word[:-3]}y" if word.endswith("ies") else word.removesuffix("s")
     return (known.get(word) or known.get(singular) or frozenset()) & _NOUN_CLASSES
 
 
