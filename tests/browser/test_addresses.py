@@ -28,11 +28,11 @@ def check_public_crawl(serve, tmp_path, **options):
     """The browser's own Local Network Access check is off, so this holds for any version of it."""
     inner, intranet = serve({"*": ""}), serve({"*": ""}, INTRANET)
     authority = Authority(tmp_path / "root.pem")
-    cdn = serve({"/widget.js": "show('widget')"}, PUBLIC, authority.server(PUBLIC))
+    cdn = serve({"/widget.js": "show('widget')"}, PUBLIC, authority.server())
     bases = [inner.origin, intranet.origin, f"http://intranet.example:{intranet.port}"]
     with SocketServer(PUBLIC) as echo:
         script = f"new WebSocket('{echo.url}').onopen = () => show('socket'); fetch('/slow')"
-        sources = ("/hop.js", "/own.js", cdn.url("/widget.js"))
+        sources = ("/hop.js", "/own.js", f"https://cdn.example:{cdn.port}/widget.js")
         markup = "".join(map(reaching_for, bases)) + "".join(f'<script src="{s}"></script>' for s in sources)
         pages = {
             "/": page(markup + '<iframe src="/framed"></iframe>', script),

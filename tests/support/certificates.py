@@ -20,9 +20,11 @@ class Authority:
         self._name = x509.Name.from_rfc4514_string(f"CN={file.stem}")
         file.write_bytes(self._sign(self._name, self._key, x509.BasicConstraints(True, None)))
 
-    def server(self, address="127.0.0.1"):
+    def server(self):
         key, name = ec.generate_private_key(ec.SECP256R1()), x509.Name.from_rfc4514_string("CN=site")
-        names = x509.SubjectAlternativeName([x509.IPAddress(ip_address(address))])
+        names = x509.SubjectAlternativeName(
+            [x509.IPAddress(ip_address("127.0.0.1")), x509.DNSName("cdn.example")]
+        )
         secret = key.private_bytes(_PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
         (chain := self.file.with_suffix(".server")).write_bytes(self._sign(name, key, names) + secret)
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)

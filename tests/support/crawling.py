@@ -13,6 +13,13 @@ from jslinks.model.urls import origin
 
 ROOT = Path(__file__).parents[2]
 PATIENCE = 180
+ENGINES = {
+    "tuned": {},
+    "portable": {"JSLINKS_PORTABLE": True},
+    "firefox": {"PLAYWRIGHT_BROWSER_TYPE": "firefox"},
+}
+# `ENGINE=firefox pytest …` makes any test's crawls with that browser.
+ENGINE = ENGINES[os.environ.get("ENGINE", "tuned")]
 
 
 def start(*arguments, cwd, env=None):
@@ -72,7 +79,7 @@ class Crawl:
 
 def crawl(url, *options, settings=None, spider="links", env=None, code=0, **arguments):
     """Crawl with these spider arguments and settings, and check the exit code unless `code` is None."""
-    named = [("-a", {"url": url, **arguments}), ("-s", settings or {})]
+    named = [("-a", {"url": url, **arguments}), ("-s", ENGINE | (settings or {}))]
     flags = [
         part
         for flag, values in named

@@ -7,6 +7,7 @@ import {
   encode,
   installers,
   isShownText,
+  listen,
   native,
   news,
   settings,
@@ -51,6 +52,13 @@ function adopt(win) {
       wrap(win.console, name, () => {});
   }
   for (const install of installers.document) install(win.document, win);
+  listen(win.document, "load", adoptFrame, true);
+}
+
+/** Firefox starts no agent in a document that takes over the window of its frame's first. @param {any} event */
+function adoptFrame({ target }) {
+  const doc = target.contentDocument;
+  if (doc && !roots.has(doc)) adopt(doc.defaultView);
 }
 
 /** @param {object} more */

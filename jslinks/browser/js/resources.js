@@ -122,11 +122,8 @@ installers.window.push((win) => {
 });
 
 installers.document.push((doc, win) => {
-  listen(
-    win,
-    "load",
-    beginWork(doc.URL.startsWith("http") ? doc.URL + "#load" : "", doc.readyState === "loading" ? waiting.patience : 0),
-  );
+  if (doc.readyState === "loading")
+    listen(win, "load", beginWork(doc.URL.startsWith("http") ? doc.URL + "#load" : "", waiting.patience));
   listen(
     doc,
     "load error",

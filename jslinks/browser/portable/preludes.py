@@ -2,12 +2,25 @@
 
 import json
 
-WORKER_QUESTION = "jslinks worker"
+from jslinks.browser.agent import WORKER_BINDING, WORKER_SOURCE, worker_answer_source
 
-WORKER_PRELUDE = (
-    "WebSocket.prototype.send = () => {};"
-    "for (const name of ['Worker', 'WebSocketStream', 'WebTransport']) delete self[name];"
-)
+WORKER_QUESTION = "jslinks worker"
+ANNOUNCEMENTS = "https://announcements.invalid/?"
+"""A worker tells of a socket message by asking for this URL, which the router answers."""
+
+WORKER_PRELUDE = f"""self.{WORKER_BINDING} = (announcement) => {{
+    let answer = null;
+    try {{
+        const question = new XMLHttpRequest();
+        question.open("GET", "{ANNOUNCEMENTS}" + encodeURIComponent(announcement), false);
+        question.send();
+        answer = JSON.parse(question.responseText);
+    }} catch {{}}
+    {worker_answer_source("answer")};
+}};
+{WORKER_SOURCE}
+delete self.Worker;
+"""
 """A worker runs before Playwright can reach it, so this goes in front of its script."""
 
 PAGE_PRELUDE = f"""(() => {{

@@ -4,21 +4,25 @@ Playwright shows no request that follows a redirect, and carries added headers a
 not left to fetch: each hop is judged and fetched here, and the browser gets the result.
 """
 
+import json
+import logging
 from base64 import b64decode
 from contextlib import suppress
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from playwright.async_api import APIResponse, BrowserContext, Error, Frame, Request, Route
 
 from jslinks.browser.guard import admit, fed_headers, with_credentials
 from jslinks.browser.job import Job
-from jslinks.browser.portable.preludes import WORKER_PRELUDE
+from jslinks.browser.portable.preludes import ANNOUNCEMENTS, WORKER_PRELUDE
 from jslinks.browser.public_cache import Fields, File, PublicCache, for_decoded_body, joined, lifetime
 from jslinks.browser.session import BrowserCookie
 from jslinks.browser.watch import PageRequest, Watch
 from jslinks.extract.headers import REDIRECTS
 from jslinks.model.urls import origin, resolve
 from jslinks.policy.verdict import READING_METHODS
+
+logger = logging.getLogger(__name__)
 
 _KINDS = {"xhr": "XHR", "eventsource": "EventSource", "beacon": "Ping", "cspreport": "CSPViolationReport"}
 _PIXEL = b64decode("R0lGODlhAQABAIAAAAAAAAAAACH5BAEAAAAALAAAAAABAAEAAAICRAEAOw==")
@@ -40,7 +44,8 @@ class Router:
         with suppress(Error):  # the page may go at any time
             try:
                 await self._answer(route)
-            except Error:
+            except Error as error:
+                logger.debug("Fetching for the page failed: %s", error.message.partition("\n")[0])
                 await route.abort()
 
     async def _answer(self, route: Route) -> None:
@@ -48,6 +53,10 @@ class Router:
         request, is_popup = self._read(route.request)
         if job is None or request.kind == "Font":
             await route.abort()
+        elif request.url.startswith(ANNOUNCEMENTS):
+            announcement = unquote(request.url.removeprefix(ANNOUNCEMENTS))
+            watch.requests.append((json.loads(announcement)["url"], "api", "GET"))
+            await _fulfil(route, 200, [(_CORS, "*")], watch.hear(announcement).encode())
         elif is_popup:
             watch.note(request)
             await route.abort()

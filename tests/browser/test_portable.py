@@ -1,0 +1,85 @@
+"""The portable back end finds links and guards the site, in Chromium and in Firefox."""
+
+import shutil
+
+import pytest
+
+from jslinks.browser.locate import find_chromium
+from tests.browser.gesture_pages import CASES, PAGES
+from tests.browser.pages import FOUND, page, revealed
+from tests.browser.sockets import SocketServer
+from tests.browser.test_addresses import check_public_crawl
+from tests.support import Reply, Site, anchors, crawl, redirect
+from tests.support.crawling import ENGINES
+from tests.support.network import in_namespace
+
+HAS_FIREFOX = shutil.which("firefox-esr") or shutil.which("firefox")
+BROWSERS = [
+    "portable",
+    pytest.param("firefox", marks=pytest.mark.skipif(not HAS_FIREFOX, reason="no Firefox")),
+]
+GESTURES = ("click", "css-hover", "frame", "dynamic-import")
+
+
+def guarded_page(other, socket):
+    worker = f"const s = new WebSocket('{socket}'); s.onopen = () => s.send('delete all')"
+    body = f"""<button onclick="fetch('/items/7', {{method: 'DELETE'}})">Delete</button>
+        <button onclick="fetch('/items', {{method: 'POST', body: 'page=2'}}).then(() => show('more'))">
+        Load more</button>
+        <button onclick="new Worker(URL.createObjectURL(new Blob([`{worker}`])))">Chart</button>
+        <script src="/hop.js"></script><script src="/away.js"></script>"""
+    script = f"""addEventListener('pagehide', () => navigator.sendBeacon('/goodbye'));
+        fetch('{other}/data').then((answer) => answer.text()).then(() => show('read-across'), () => 0)"""
+    return page(body, script)
+
+
+@pytest.mark.parametrize("browser", BROWSERS)
+@in_namespace
+def test_links_are_found_and_the_site_is_guarded(browser):
+    with Site(PAGES) as site, Site() as other, SocketServer() as socket:
+        other.pages = {"/widget.js": "show('widget')", "/data": Reply("Theirs", type="text/plain")}
+        site.pages |= {
+            "/": anchors("/guarded", *(f"/{name}" for name in GESTURES)),
+            "/guarded": guarded_page(other.origin, socket.url),
+            "/items": "[]",
+            "/hop.js": redirect("/account/logout"),
+            "/away.js": redirect(other.url("/widget.js")),
+        }
+        settings = {**ENGINES[browser], "JSLINKS_TABS": 2}
+        result = crawl(site.url(), deny=FOUND, headers={"X-Key": "secret"}, settings=settings)
+    for name in GESTURES:
+        assert set(revealed(result, f"/{name}")) >= CASES[name].links
+    assert set(revealed(result, "/guarded")) == {"more", "widget"}
+    assert {(hit.method, hit.path, hit.body) for hit in site.hits if hit.method != "GET"} == {
+        ("POST", "/items", b"page=2")
+    }
+    assert "/account/logout" not in site.targets
+    assert socket.messages == []
+    assert {hit.headers["X-Key"] for hit in site.hits} == {"secret"}
+    assert {hit.headers["X-Key"] for hit in other.hits} == {None}
+
+
+@pytest.mark.parametrize("browser", BROWSERS)
+@in_namespace
+def test_a_public_page_reaches_no_private_address(serve, tmp_path, browser):
+    check_public_crawl(serve, tmp_path, settings={**ENGINES[browser], "RETRY_ENABLED": False})
+
+
+def test_it_takes_over_when_the_tuned_browser_cannot_start(serve, tmp_path):
+    picky = tmp_path / "chromium"
+    picky.write_text(f'#!/bin/sh\ncase "$*" in *--js-flags*) exit 1;; esac\nexec {find_chromium()} "$@"')
+    picky.chmod(0o755)
+    settings = {"PLAYWRIGHT_LAUNCH_OPTIONS": {"executable_path": str(picky)}}
+    result = crawl(serve({"/": PAGES["/click"]}).url(), deny=FOUND, settings=settings)
+    assert set(revealed(result)) == CASES["click"].links
+    assert "portable" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "words"), [("webkit", "playwright install webkit"), ("safari", "PLAYWRIGHT_BROWSER_TYPE")]
+)
+def test_a_browser_that_is_missing_is_named(serve, tmp_path, name, words):
+    settings, env = {"PLAYWRIGHT_BROWSER_TYPE": name}, {"PLAYWRIGHT_BROWSERS_PATH": str(tmp_path)}
+    result = crawl(serve({"/": PAGES["/click"]}).url(), settings=settings, env=env, code=None)
+    assert result.code
+    assert words in result.stderr
