@@ -88,8 +88,8 @@ def normalise(absolute_url: str, keep_fragment: bool = False) -> str | None:
 
 def origin(url: str) -> str:
     """`scheme://host[:port]` of a resolved URL; empty for one without a host, such as `mailto:`."""
-    root = _ROOT.match(url)
-    return _USERINFO.sub(r"\1", root[0]) if root else ""
+    root = found[0] if (found := _ROOT.match(url)) else ""
+    return _USERINFO.sub(r"\1", root) if "@" in root else root
 
 
 def without_fragment(url: str) -> str:

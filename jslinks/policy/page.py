@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
+from functools import lru_cache
 from urllib.parse import parse_qsl, urlsplit
 
 from jslinks.model.sighting import Sighting
@@ -33,6 +34,7 @@ def with_page_evidence(sightings: Sequence[Sighting], url: str, tokens: Collecti
     return marked
 
 
+@lru_cache(maxsize=64)
 def keys_of(url: str) -> frozenset[str]:
     """A token in a page's own URL opens pages: some applications put it in every link."""
     return frozenset(value for _, value in parse_qsl(urlsplit(url).query)) if "?" in url else frozenset()
