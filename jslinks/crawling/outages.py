@@ -31,6 +31,7 @@ _LONGEST_INTERVAL = 10
 # that reach no server are an outage too, but only for a short time: they may be a section that is broken.
 _MANY_FAILURES = 5
 _SHORT_PATIENCE = 30
+_MANY_RECOVERIES = 3
 
 
 @dataclass
@@ -40,6 +41,8 @@ class _Host:
     unreachable: dict[str, None] = field(default_factory=dict)
     """The URLs that have reached no server since one worked."""
     has_broken_section: bool = False
+    recoveries: int = 0
+    """How many URLs have worked on a second or third try."""
     up_at: float = 0
     """When the latest request that showed it to be up was sent."""
     down_since: float | None = None
@@ -82,6 +85,14 @@ class Outages:
         host = self._hosts.get(host_of(url))
         if host and len(host.unreachable) < _MANY_FAILURES:
             host.unreachable[url] = None
+
+    def note_recovery(self, url: str) -> None:
+        self._host(url).recoveries += 1
+
+    def is_unsteady(self, url: str) -> bool:
+        """Whether this host fails at random, so that three failures say little about a URL."""
+        host = self._hosts.get(host_of(url))
+        return host is not None and host.recoveries >= _MANY_RECOVERIES
 
     def has_given_up(self, url: str) -> bool:
         """Whether this is another site's host, which has stayed down and is no longer waited for."""

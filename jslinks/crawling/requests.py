@@ -57,6 +57,7 @@ class RequestState:
     server: str = ""
     """The address that answered."""
     outages: int = 0
+    had_extra_tries: bool = False
     gates_passed: int = 0
     is_gated: bool = False
     """The response is a cookie gate that could not be passed."""

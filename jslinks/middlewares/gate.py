@@ -14,8 +14,8 @@ from jslinks.crawling.requests import (
     state_of,
 )
 from jslinks.crawling.session.barriers import Shown
-from jslinks.crawling.session.cookies import PAGE_COOKIES, PageCookies, Source, page_cookies
-from jslinks.crawling.session.gates import Gates
+from jslinks.crawling.session.cookies import PAGE_COOKIES, PageCookies, Source, is_switch, page_cookies
+from jslinks.crawling.session.gates import GATE, Gates
 from jslinks.crawling.session.sources import CookieSources
 from jslinks.crawling.visit import Hint
 from jslinks.frontier import Task
@@ -47,9 +47,14 @@ class GateMiddleware:
 
     async def process_request(self, request: Request) -> Request | None:
         worker = worker_of(self._crawler)
-        if not (worker and worker.is_kept and is_leased(request)):
+        if not (worker and is_leased(request)):
             return None
         task: Task = request.meta[TASK]
+        is_link = task.referrer and Hint.START not in task.hints and not state_of(request).gates_passed
+        if is_link and not self._context.access.signed_in:
+            page_cookies(request).is_apart = is_switch(task.url, task.referrer or "")
+        if not worker.is_kept:
+            return None
         if Hint.START in task.hints:
             await self._sources.begin(worker, task.url)
         if self._context.policy.scope.is_internal(task.url):
@@ -73,7 +78,10 @@ class GateMiddleware:
         shown = Shown(
             request, response, lambda url: scope.is_internal(url) or origin(url) == origin(task.url)
         )
-        again = await self._pass(shown, task) if shown.is_barrier else None
+        # A gate may stand inside the site's own menus, but so does every notice about cookies.
+        may_be_gate = Hint.START in task.hints and shown.rendering.gesture_set_cookie and shown.asks
+        again = await self._pass(shown, task) if shown.is_barrier or may_be_gate else None
+        await self._sources.save(worker)
         if again is None and shown.is_page and not page_cookies(request).own:
             self._gates.note_open_page(task.url)
         return again or response
@@ -81,8 +89,12 @@ class GateMiddleware:
     async def _pass(self, barrier: Shown, task: Task) -> Request | None:
         if barrier.extraction.redirect and (again := await self._go_back(barrier, task)):
             return again
+        if page_cookies(barrier.request).is_apart and barrier.target and not barrier.sends_along_own_address:
+            return None  # that is how a switch answers
         is_suspect = self._gates.is_repeated(barrier) or self._is_suspect(barrier, task)
-        if (is_suspect or barrier.is_refusal) and (worker := worker_of(self._crawler)):
+        if (is_suspect or barrier.is_refusal or barrier.is_plain_redirect) and (
+            worker := worker_of(self._crawler)
+        ):
             await self._sources.catch_up(worker, origin(task.url))
         if (cookies := await self._gates.open(barrier, is_suspect=is_suspect)) is not None:
             return self._again(barrier.request, PageCookies(cookies))
@@ -138,4 +150,6 @@ class GateMiddleware:
             if url and origin(url) == origin(source.url):
                 cookies = PageCookies(opens_session=source.is_kept)
                 shown = await self._gates.show(url, cookies, render=source.by_script)
+                if shown and shown.is_barrier and source.names == GATE:
+                    await self._gates.open(shown, is_suspect=True)
                 url = shown.extraction.redirect if shown else None

@@ -52,6 +52,8 @@ class OutageMiddleware:
         if is_leased(request) and is_fresh and response.status < 300:
             is_page = b"html" in (response.headers.get(b"Content-Type") or b"")
             self._outages.note_success(request.url, state_of(request).sent_at, is_page=is_page)
+            if request.meta.get("retry_times"):
+                self._outages.note_recovery(request.url)
         return response
 
     async def process_exception(self, request: Request, exception: Exception) -> Request | None:
@@ -67,8 +69,13 @@ class OutageMiddleware:
             outages.note_unreachable(request.url)
         # The host is checked before the last try and after it, as an outage may end between the two.
         retries_left = meta.get("max_retry_times", self._retries) - meta.get("retry_times", 0)
-        if retries_left > 1 or not await outages.is_down(request.url):
+        if retries_left > 1:
             return None
+        if not await outages.is_down(request.url):
+            is_owed_a_round = not (retries_left or state.had_extra_tries) and outages.is_unsteady(request.url)
+            if not is_owed_a_round:
+                return None
+            state.had_extra_tries = True
         if not is_leased(request) and not await outages.wait_until_up(request.url):
             return None
         state.outages += 1

@@ -73,6 +73,17 @@ GATES = {
     "age by link": gated(
         "¿Eres mayor de 18 años? <a href=/no>No</a> <a href=/si>Sí</a>", no=sets("no"), si=sets("yes")
     ),
+    "age by checkbox": gated(
+        "<form method=post action=/age><input type=checkbox name=none required>Over 18<button>Enter",
+        age=records_choice,
+    ),
+    "refresh": gated(
+        Reply("<meta http-equiv=refresh content=0>", headers={"Set-Cookie": "pass=yes; Path=/"})
+    ),
+    "inside menus": gated(
+        anchors(*(f"/legal-{n}" for n in "abcdefghij")) + "Cookies?" + button("Reject", "yes")
+    ),
+    "splash": gated("<a href=# onclick=\"document.cookie = 'pass=yes'; location.reload()\">Come in</a>"),
     "any question": gated("Your country?" + button("Narnia", "no") + button("Oz", "yes")),
     "any question by link": gated("Your country? <a href=/oz>Oz</a>", oz=sets("yes")),
 }
@@ -132,9 +143,25 @@ def test_no_link_switches_the_pages_after_it(serve):
     assert {hit.headers["Cookie"] for hit in site.hits if hit.path in chain} == {None}
 
 
+def test_a_choice_that_the_server_would_store_is_made_outside_the_session(serve):
+    home = Reply(anchors("/language/de", "/page?lang=de", "/page"), headers={"Set-Cookie": "sid=7"})
+    site = serve({"/": home, "/language/de": redirect("/"), "/page": "Page"})
+    crawl(site.url())
+    cookies = {
+        (hit.target, hit.headers["Cookie"]) for hit in site.hits if hit.path in ("/language/de", "/page")
+    }
+    assert cookies == {("/language/de", None), ("/page?lang=de", None), ("/page", "sid=7")}
+
+
+def test_a_plain_pages_cookie_holds_for_the_pages_after_it(serve):
+    shop = Reply(anchors("/stock"), headers={"Set-Cookie": "store=berlin"})
+    site = serve({"/": anchors("/shop"), "/shop": shop, "/stock": lambda hit: f"<title>{sent(hit)['store']}"})
+    assert crawl(site.url()).pages["/stock"]["title"] == "berlin"
+
+
 def test_a_resumed_job_gets_its_cookies_again_and_stores_none(serve, tmp_path):
     def inner(hit):
-        number = int(hit.path[1:])
+        number = int(hit.path[1])
         if sent(hit).keys() != {"sessionid", "zone", "pass"}:
             return Reply("No", 403)
         return f"Page {number}" + anchors(f"/{number + 1};s={secret}") * (number < 9)
@@ -144,9 +171,7 @@ def test_a_resumed_job_gets_its_cookies_again_and_stores_none(serve, tmp_path):
     site = serve(
         {"/": Reply(home, headers={"Set-Cookie": f"sessionid={secret}"}), "/enter": sets("yes", "/1")}
     )
-    site.pages |= {
-        f"/{n}{end}": lambda hit: inner(_plain(hit)) for n in range(10) for end in ("", f";s={secret}")
-    }
+    site.pages |= {f"/{n}{end}": inner for n in range(10) for end in ("", f";s={secret}")}
     command = (site.url(), "-s", "JOBDIR=job", "-O", "feed.json")
     run(*command, "-s", "CLOSESPIDER_ITEMCOUNT=4", cwd=tmp_path)
     assert json.loads((tmp_path / "feed.json").read_text())[-1]["limits"] == ["stopped"]
@@ -154,11 +179,6 @@ def test_a_resumed_job_gets_its_cookies_again_and_stores_none(serve, tmp_path):
     statuses = [record["status"] for record in json.loads((tmp_path / "feed.json").read_text())]
     assert sorted(statuses) == [200] * 10 + [302]
     assert not [path for path in tmp_path.rglob("*.*") if secret.encode() in path.read_bytes()]
-
-
-def _plain(hit):
-    hit.target = hit.target.partition(";")[0]
-    return hit
 
 
 @pytest.mark.parametrize(

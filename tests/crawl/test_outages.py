@@ -60,6 +60,14 @@ def test_a_page_that_always_fails_is_tried_three_times_and_filed(serve):
     assert "stopped answering" not in result.stderr
 
 
+def test_a_host_that_fails_at_random_gets_more_tries(serve):
+    def page(hit):
+        return Reply(status=500) if site.targets.count(hit.path) <= (4 if hit.path == "/t" else 1) else "Page"
+
+    site = serve({"/": anchors("/a"), "/a": anchors(*PATHS), **dict.fromkeys(PATHS[1:], page)})
+    assert statuses(crawl(site.url(), settings={"CONCURRENT_REQUESTS_PER_DOMAIN": 1}).records) == {200: 21}
+
+
 def test_a_host_that_stays_down_keeps_its_urls_waiting_while_others_go_on(tmp_path):
     def job():
         options = ("-s", "JOBDIR=job", "-s", "JSLINKS_OUTAGE_SECONDS=1", "-O", "feed.json")

@@ -49,6 +49,7 @@ export async function giveAnswer(label) {
   const form = /** @type {HTMLFormElement | null} */ (element.form ?? nearest(element, "form"));
   let isSubmitter = false;
   if (form) listen(form, "submit", (event) => (isSubmitter = event.submitter === element), true);
+  for (const box of form ? within(form, "input[type=checkbox][required]:not(:checked)") : []) click(box);
   state.armed = true;
   click(element);
   await settle(ANSWER_HORIZON);

@@ -11,8 +11,10 @@ from scrapy.http import Response
 from jslinks.browser.rendering import META_KEY, Rendering
 from jslinks.crawling.responses import extraction_of
 from jslinks.crawling.session.answers import Answer, asks_at_gate, known_answers
+from jslinks.crawling.session.cookies import page_cookies
 from jslinks.login.signs import address
 from jslinks.model.sighting import Sighting
+from jslinks.policy.commands import kind_of_command
 
 _REFUSALS = (401, 403, 451)
 _MOST_LINKS_OF_A_GATE = 8
@@ -51,6 +53,17 @@ class Shown:
     @property
     def is_refusal(self) -> bool:
         return self.response.status in _REFUSALS
+
+    @property
+    def is_plain_redirect(self) -> bool:
+        """It sets nothing and names no command, so asking for it again can do no harm."""
+        is_command = page_cookies(self.request).changed or kind_of_command(self.url)
+        return self.target is not None and not is_command
+
+    @property
+    def may_reload(self) -> bool:
+        refreshes = b"Refresh" in self.response.headers or b"refresh" in self.response.body.lower()
+        return self.extraction.scripted or refreshes
 
     @property
     def is_page(self) -> bool:

@@ -37,6 +37,16 @@ _MOST_HOSTS = 1000
 _MOST_NAMES_ASIDE = 6
 _MOST_VALUES_ASIDE = 3
 _PREFERENCE = re.compile(r"lang|locale|lng|i18n|view|mobile|device|layout|skin|theme|currency", re.IGNORECASE)
+_SWITCHING_PATH = re.compile(
+    r"lang|locale|mobile|desktop|lite\b|text.?only|print|contrast|switch|toggle|^/[a-z]{1,2}(?:-[a-z]{2})?(?:/|$)",
+    re.IGNORECASE,
+)
+_CHOICE = re.compile(
+    r"(?<=[/?&=])(?:(?:set|change|switch)[-_/]?)?"
+    r"(?:_?(?:lang|language|locale|lng|hl)[=/][a-z]{2}(?:[-_][a-z]{2})?|(?:view|version|mode)[=/](?:mobile|lite|text))"
+    r"(?![\w-]|/.)",
+    re.IGNORECASE,
+)
 _LANGUAGE_TAG = re.compile(r"[a-z]{2}(?:[-_][A-Za-z]{2})?")
 
 
@@ -50,6 +60,8 @@ class PageCookies:
     """What it sets holds for the crawl, as a start page's cookies do."""
     is_trial: bool = False
     """It only tries cookies out, so what it sets is not set aside."""
+    is_apart: bool = False
+    """It gets none of the crawl's cookies, as the site may store its choice under the session's."""
     sent: set[str] = field(default_factory=set)
     changed: set[str] = field(default_factory=set)
     """The names of the cookies that its response or its scripts have set to something new."""
@@ -88,12 +100,13 @@ class Session:
     def add_header(self, request: Request) -> None:
         self._restore()
         state = page_cookies(request)
-        state.sent, state.changed = self._add_header(request, state.own), set()
+        jar = self._jar_with(state.own, self._jar_for(state)) if state.own else self._jar_for(state)
+        state.sent, state.changed = _add_header(request, jar), set()
 
     def gained_since(self, request: Request) -> set[str]:
         """The names of the cookies that other pages have added for this request since it was sent."""
         state = page_cookies(request)
-        return self._add_header(Request(request.url), ()) - state.sent - state.changed
+        return _add_header(Request(request.url), self.jar) - state.sent - state.changed
 
     def for_page(self, request: Request) -> Cookies:
         """The browser's side of this request's cookies."""
@@ -101,14 +114,15 @@ class Session:
         def take(cookies: Iterable[Cookie]) -> None:
             self.take(cookies, request, "script")
 
-        return Cookies(self.jar.jar, self._access.origins, page_cookies(request).own, take)
+        state = page_cookies(request)
+        return Cookies(self._jar_for(state).jar, self._access.origins, state.own, take)
 
     def take(self, cookies: Iterable[Cookie], request: Request, setter: Setter) -> None:
         state, aside = page_cookies(request), list[Cookie]()
         kept: list[str] = []
         for cookie in cookies:
             current = self._current(cookie, request.url)
-            is_same = current is not None and current.value == cookie.value
+            is_same = current is not None and current.value == cookie.value and not state.is_apart
             state.own[:] = [other for other in state.own if _key(other) != _key(cookie)]
             if not is_same:
                 state.changed.add(cookie.name)
@@ -136,16 +150,12 @@ class Session:
             for place, cookies in enumerate(groups)
         }
 
-    def _add_header(self, request: Request, own: Iterable[Cookie]) -> set[str]:
-        jar = self._jar_with(own) if own else self.jar
-        request.headers.pop(b"Cookie", None)
-        jar.add_cookie_header(request)
-        header = (request.headers.get(b"Cookie") or b"").decode(errors="replace")
-        return {pair.partition("=")[0] for pair in header.split("; ") if pair}
+    def _jar_for(self, state: PageCookies) -> CookieJar:
+        return new_jar() if state.is_apart else self.jar
 
-    def _jar_with(self, own: Iterable[Cookie]) -> CookieJar:
+    def _jar_with(self, own: Iterable[Cookie], base: CookieJar) -> CookieJar:
         jar = new_jar(self._access.origins)
-        for cookie in (*self.jar, *own):
+        for cookie in (*base, *own):
             jar.set_cookie(copy(cookie))
         return jar
 
@@ -180,6 +190,8 @@ class Session:
         self, cookie: Cookie, current: Cookie | None, request: Request, setter: Setter
     ) -> bool:
         state, value = page_cookies(request), cookie.value or ""
+        if state.is_apart:
+            return False
         if current and is_given(current) and origin(request.url) not in self._access.origins:
             return False  # a server on another port uses the same name
         if names_secret(cookie.name) or is_random(value):
@@ -189,7 +201,7 @@ class Session:
             return (
                 current is None or request.meta.get(TASK) is None or not _is_preference(cookie, request.url)
             )
-        return setter == "script" and not (state.is_trial or current or _is_preference(cookie, request.url))
+        return setter != "redirect" and not (state.is_trial or current or _is_preference(cookie, request.url))
 
     def _keep(self, cookie: Cookie, current: Cookie | None) -> None:
         self.secrets.learn_cookie(cookie)
@@ -228,7 +240,21 @@ def _is_preference(cookie: Cookie, url: str) -> bool:
     """Whether it names a language or a view, or repeats a choice that the URL makes."""
     value, parts = unquote(cookie.value or ""), urlsplit(unquote(url))
     is_echo = bool(parts.query) or value.lower() in f"{parts.path}/{parts.fragment}".lower().split("/")
-    return is_echo or bool(_PREFERENCE.search(cookie.name) or _LANGUAGE_TAG.fullmatch(value))
+    is_named = _PREFERENCE.search(cookie.name) or _SWITCHING_PATH.search(parts.path)
+    return is_echo or bool(is_named or _LANGUAGE_TAG.fullmatch(value))
+
+
+def is_switch(url: str, referrer: str) -> bool:
+    """Whether a link names another language or view than the page that holds it."""
+    return any(choice not in referrer for choice in _CHOICE.findall(url))
+
+
+def _add_header(request: Request, jar: CookieJar) -> set[str]:
+    """Return the names of the cookies in it."""
+    request.headers.pop(b"Cookie", None)
+    jar.add_cookie_header(request)
+    header = (request.headers.get(b"Cookie") or b"").decode(errors="replace")
+    return {pair.partition("=")[0] for pair in header.split("; ") if pair}
 
 
 def _key(cookie: Cookie) -> tuple[str, str, str]:

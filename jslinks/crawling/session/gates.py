@@ -10,6 +10,7 @@ from collections.abc import AsyncIterator
 from dataclasses import dataclass, field
 from http.cookiejar import Cookie
 from typing import NamedTuple
+from urllib.parse import urlsplit
 
 from cachetools import LRUCache
 from scrapy.crawler import Crawler
@@ -23,12 +24,15 @@ from jslinks.crawling.requests import (
 )
 from jslinks.crawling.session.answers import Answer, names_gate
 from jslinks.crawling.session.barriers import Shown
-from jslinks.crawling.session.cookies import PAGE_COOKIES, PageCookies, page_cookies
+from jslinks.crawling.session.cookies import PAGE_COOKIES, PageCookies, Source, page_cookies
 from jslinks.login.signs import address, names_sign_in
 from jslinks.middlewares.render import RenderMiddleware
 from jslinks.model.urls import normalise, origin
 from jslinks.policy.scope import Scope
 from jslinks.policy.verdict import url_acts
+
+GATE = "gate"
+"""In place of the names of a source's cookies: it gives them once its gate is passed."""
 
 _MOST_ORIGINS = 1000
 _MOST_BARRIERS = 1000
@@ -119,24 +123,29 @@ class Gates:
         site.opened_pages += 1
         if attempt.was_asked_for or site.opened_pages > max(site.open_pages, 1):
             self._session.adopt(attempt.cookies, barrier.url)
+            if attempt.cookies and not page_cookies(barrier.request).is_trial:
+                self._session.new_sources.append(
+                    Source(self._session.secrets.hide(barrier.url), GATE, True, True)
+                )
         elif len(site.proven) < _MOST_BARRIERS:
             site.proven[barrier.key] = attempt.cookies
         return [*attempt.cookies]
 
     def _ways(self, barrier: Shown, *, is_suspect: bool) -> list[str]:
         """The names of the ways that are worth trying, cheapest first."""
-        is_dead_end = barrier.extraction.scripted and not barrier.links
+        is_dead_end = barrier.may_reload and not barrier.links
         comes_back = barrier.target is not None and address(barrier.target) == address(barrier.url)
         wants_reload = (
             barrier.is_refusal or is_dead_end or barrier.rendering.reloads or barrier.target == barrier.url
         )
         ways = ["own"] if page_cookies(barrier.request).changed and wants_reload else []
-        if is_suspect or barrier.is_refusal:
+        if is_suspect or barrier.is_refusal or barrier.is_plain_redirect:
             ways += ["gained"] if self._session.gained_since(barrier.request) else []
             ways += self._session.set_aside_for(barrier.url)
         if barrier.target:
             is_detour = origin(barrier.target) == origin(barrier.url) and not comes_back
             leads_to_gate = is_suspect and (is_detour or barrier.sends_along_own_address)
+            leads_to_gate |= is_detour and names_gate(urlsplit(barrier.target).path)
         else:
             leads_to_gate = barrier.asks or (is_suspect and barrier.rendering.gesture_set_cookie)
         return [*ways, "walk"] if leads_to_gate else ways
@@ -157,7 +166,7 @@ class Gates:
         gate, has_new_cookies = await self._follow(barrier, barrier.url, cookies)
         if has_new_cookies and (gate is None or not gate.asks):
             yield cookies.own
-        if gate is None or not (gate.has_few_links or barrier.sends_along_own_address):
+        if gate is None or not (gate.has_few_links or gate is barrier or barrier.sends_along_own_address):
             return
         answers = await self._answers_of(gate, is_detour=gate is not barrier)
         for answer in answers[:_MOST_ANSWERS]:
@@ -191,8 +200,12 @@ class Gates:
         # A page that asks anything else is answered only in ways that send nothing, or by a plain link.
         links = [answer for answer in gate.answers() if answer.href] if is_detour else []
         sets_cookie = gate.rendering.gesture_set_cookie or (is_detour and b"cookie" in gate.response.body)
-        buttons = [Answer(label, "") for label, href in gate.rendering.answers if label and not href]
-        return links + buttons if sets_cookie else links
+        labels = [
+            *(answer.label for answer in gate.answers()),
+            *(label for label, _ in gate.rendering.answers),
+        ]
+        others = [Answer(label, "") for label in dict.fromkeys(labels) if label]
+        return links + others if sets_cookie and gate.has_few_links else links
 
     async def _answer(self, gate: Shown, answer: Answer, barrier: Shown) -> PageCookies | None:
         """Return the cookies that the answer gave, if any."""
