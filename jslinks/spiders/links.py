@@ -30,7 +30,7 @@ from jslinks.crawling.session.cookies import Session
 from jslinks.crawling.session.redaction import hide_in_visit
 from jslinks.crawling.starts import Start, parse_start, read_starts
 from jslinks.crawling.visit import Hint, Visit
-from jslinks.crawling.wiring import add_components, check_types, fit, wire
+from jslinks.crawling.wiring import check_types, fit, wire
 from jslinks.errors import InputError, choice, nearest
 from jslinks.extract.headers import REDIRECTS
 from jslinks.frontier.contract import PROBE, TASK, UNLIMITED_DEPTH, Task, address_in
@@ -56,12 +56,6 @@ ARGUMENTS = (
     "login",
     "check",
     "content",
-)
-
-# They serve the requests that a subclass yields, and cost 3% of a small page.
-_FOR_OWN_REQUESTS = (
-    "scrapy.spidermiddlewares.httperror.HttpErrorMiddleware",
-    "scrapy.spidermiddlewares.referer.RefererMiddleware",
 )
 
 
@@ -103,8 +97,6 @@ class LinksSpider(Spider):
     def update_settings(cls, settings: BaseSettings) -> None:
         super().update_settings(settings)
         wire(settings)
-        if cls is LinksSpider:
-            add_components(settings, "SPIDER_MIDDLEWARES", dict.fromkeys(_FOR_OWN_REQUESTS))
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
