@@ -29,6 +29,8 @@ _PACING = (
     "--run-all-compositor-stages-before-draw",
     "--disable-gpu-process-crash-limit",
 )
+# Lets the cookies that a user gives be kept from other ports of their host. Playwright's API sets no port.
+_PORT_BOUND_COOKIES = "--enable-features=EnablePortBoundCookies"
 _FEATURES = {
     "--disable-features": (
         # A new frame or process for each page costs more than most pages do.
@@ -66,8 +68,6 @@ _FEATURES = {
         "Translate",
     ),
     "--enable-features": (
-        # Lets the cookies that a user gives be kept from other ports of their host.
-        "EnablePortBoundCookies",
         # Spares each request a hop between processes. Elsewhere that process has a sandbox to lose.
         *["NetworkServiceInProcess2"] * (sys.platform == "linux"),
         # Or a whole Chrome calls its maker's sign-in service.
@@ -90,7 +90,7 @@ def launch_choices(given: Mapping[str, Any], *, tuned: bool = True) -> list[dict
 
 def launch_options(given: Mapping[str, Any], *, tuned: bool = True) -> dict[str, Any]:
     """Playwright's launch options: the user's, over ours."""
-    own_flags = list(given.get("args", ()))
+    own_flags = [*([_PORT_BOUND_COOKIES] if tuned else []), *given.get("args", ())]
     # Chromium heeds only the last list of features, so ours replace Playwright's, and the user's are joined.
     features = [f"{switch}={','.join(_features(switch, own_flags))}" for switch in _FEATURES]
     windowed, trusting = not given.get("headless", True), trusting_environment()

@@ -31,8 +31,8 @@ PAGE_PRELUDE = f"""(() => {{
     window.Worker = new Proxy(Worker, {{
         construct(Worker, [source, options], subclass) {{
             let url = new URL(source, document.baseURI).href;
-            if (url.startsWith("http")) tell({json.dumps(WORKER_QUESTION)}, url);
-            else {{
+            tell({json.dumps(WORKER_QUESTION)}, url.startsWith("http") ? url : "");
+            if (!url.startsWith("http")) {{
                 const script = new Request();
                 open.call(script, "GET", url, false);
                 send.call(script);

@@ -6,6 +6,7 @@ not left to fetch: each hop is judged and fetched here, and the browser gets the
 
 import json
 import logging
+import re
 from base64 import b64decode
 from contextlib import suppress
 from urllib.parse import unquote, urlsplit
@@ -28,6 +29,9 @@ _KINDS = {"xhr": "XHR", "eventsource": "EventSource", "beacon": "Ping", "csprepo
 _PIXEL = b64decode("R0lGODlhAQABAIAAAAAAAAAAACH5BAEAAAAALAAAAAABAAEAAAICRAEAOw==")
 _MOST_REDIRECTS = 20
 _CORS = "access-control-allow-origin"
+_POLICY_HEADERS = {"content-security-policy", "content-security-policy-report-only"}
+_REPORTING_HEADERS = ("report-to", "reporting-endpoints", "nel", "speculation-rules")
+_REPORT_DIRECTIVE = re.compile(r"\breport-(?:uri|to)\s[^;,]*", re.IGNORECASE)
 _TRANSPORT_HEADERS = ("host", "connection", "content-length", "accept-encoding", "cookie")
 
 
@@ -39,6 +43,7 @@ class Router:
         self.cookies: list[BrowserCookie] = []
         """As they were written, with the port to which each is bound."""
         self._context, self._watch, self._cache = context, watch, cache
+        self._engine = context.browser.browser_type.name if context.browser else ""
 
     async def answer(self, route: Route) -> None:
         with suppress(Error):  # the page may go at any time
@@ -98,7 +103,8 @@ class Router:
         headers = request.headers
         if (body := request.post_data_buffer) is not None:
             return body
-        if request.method in READING_METHODS or not headers.keys() & {"content-length", "content-type"}:
+        has_none = self._engine == "chromium" or not headers.keys() & {"content-length", "content-type"}
+        if has_none or request.method in READING_METHODS:
             return b""
         calls = self._watch.calls
         told = ((calls and calls.announced_body(request.url, request.method)) or "").encode(errors="replace")
@@ -168,13 +174,8 @@ class Router:
 
     def _may_send_browser(self, job: Job, request: PageRequest) -> bool:
         """Whether the browser can ask for it by itself. Playwright cannot give WebKit a redirect."""
-        browser = self._context.browser
         needs_us = with_credentials(job, request) or self._barred_cookies(request.url)
-        return (
-            request.method == "GET"
-            and not needs_us
-            and not (browser and browser.browser_type.name == "webkit")
-        )
+        return request.method == "GET" and not needs_us and self._engine != "webkit"
 
     async def _give(self, route: Route, status: int, headers: Fields, body: bytes) -> None:
         if route.request.url in self.worker_scripts:
@@ -201,4 +202,8 @@ def _redirected(request: PageRequest, response: APIResponse) -> PageRequest | No
 
 
 async def _fulfil(route: Route, status: int, headers: Fields, body: bytes) -> None:
-    await route.fulfill(status=status, headers=joined(headers), body=body)
+    # Playwright does not show a policy's reports, so none is asked for.
+    fields = {name: value for name, value in joined(headers).items() if name not in _REPORTING_HEADERS}
+    for name in fields.keys() & _POLICY_HEADERS:
+        fields[name] = _REPORT_DIRECTIVE.sub("", fields[name])
+    await route.fulfill(status=status, headers=fields, body=body)

@@ -16,7 +16,7 @@ from jslinks.browser.rendering import NoBrowserError
 from jslinks.browser.tab import WIDE, BrowserError, BrowserLostError, TargetLostError
 from jslinks.browser.watch import Watch
 from jslinks.config import Config
-from jslinks.model.urls import without_fragment
+from jslinks.model.urls import origin, without_fragment
 
 _CLOSE_SECONDS = 5
 # The router refuses every font. Once it has refused this one, it has seen the requests that came before.
@@ -168,6 +168,7 @@ class PortableTab:
         text = self.watch.hear(dialog.default_value) if is_announcement(dialog.message) else ""
         if dialog.message == WORKER_QUESTION:
             self._router.worker_scripts.add(without_fragment(dialog.default_value))
+            self.databases.add(origin(self._page.url))  # the agent does not see what a worker stores
         with suppress(Error):
             await (dialog.accept(text) if text else dialog.dismiss())
 
