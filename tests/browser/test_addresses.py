@@ -3,9 +3,11 @@
 import json
 
 import pytest
+from playwright.sync_api import sync_playwright
 
 from jslinks.browser.egress import Egress
 from jslinks.browser.job import Profile
+from jslinks.browser.locate import find_chromium
 from jslinks.browser.rendering import NoBrowserError
 from tests.browser.pages import page, revealed
 from tests.browser.sockets import SocketServer
@@ -24,12 +26,12 @@ def reaching_for(base):
         new WebSocket('{base.replace("http", "ws")}/socket'); import('{base}/module.js')</script>"""
 
 
-def check_public_crawl(serve, tmp_path, **options):
+def check_public_crawl(serve, tmp_path, name="intranet.example", **options):
     """The browser's own Local Network Access check is off, so this holds for any version of it."""
     inner, intranet = serve({"*": ""}), serve({"*": ""}, INTRANET)
     authority = Authority(tmp_path / "root.pem")
     cdn = serve({"/widget.js": "show('widget')"}, PUBLIC, authority.server())
-    bases = [inner.origin, intranet.origin, f"http://intranet.example:{intranet.port}"]
+    bases = [inner.origin, intranet.origin, f"http://{name}:{intranet.port}"]
     with SocketServer(PUBLIC) as echo:
         script = f"new WebSocket('{echo.url}').onopen = () => show('socket'); fetch('/slow')"
         sources = ("/hop.js", "/own.js", f"https://cdn.example:{cdn.port}/widget.js")
@@ -152,3 +154,18 @@ def test_the_browser_goes_round_the_proxy_for_the_hosts_that_scrapy_does(serve):
         mock = serve({"/": page(f'<script src="http://cdn.example:{cdn.port}/menu.js"></script>')}, address)
         env = {"http_proxy": mock.origin, "NO_PROXY": ".cdn.example, 10.0.0.7,"}
         assert "menu" in revealed(crawl(f"http://{name}/", depth=0, env=env))
+
+
+@in_namespace
+def test_a_remote_browser_behind_a_proxy_reaches_no_private_address(serve, tmp_path, proxy):  # noqa: F811
+    """A name is left to the proxy."""
+    address, log = proxy()
+    with sync_playwright() as playwright:
+        profile = tmp_path / "profile"
+        flags = ["--remote-debugging-port=0"]
+        playwright.chromium.launch_persistent_context(profile, executable_path=find_chromium(), args=flags)
+        port = (profile / "DevToolsActivePort").read_text().split()[0]
+        env = {**dict.fromkeys(("http_proxy", "https_proxy"), f"http://{address}"), "no_proxy": "127.0.0.1"}
+        settings = {"PLAYWRIGHT_CDP_URL": f"http://127.0.0.1:{port}", "DOWNLOAD_VERIFY_CERTIFICATES": False}
+        check_public_crawl(serve, tmp_path, INTRANET, env=env, settings={**settings, "RETRY_ENABLED": False})
+    assert "/own.js" in log.read_text()
