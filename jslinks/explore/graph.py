@@ -157,23 +157,22 @@ class Graph:
             self._move(later.control, first, Role.PAIR) for first, later in islice(both, tuning.MOST_PAIRS)
         ]
 
-    def narrowing(self) -> list[Move]:
-        """A narrow window may show the controls that are hidden, and a script may draw others for it."""
-        groups = sorted(
-            {control.group for key, (control, _) in self._hidden.items() if key not in self._first}
-        )
-        if not (groups or self._start.responsive):
-            return []
+    def reasons_to_narrow(self) -> list[str]:
+        """The groups of hidden controls, which a narrow window may show. A script may draw others."""
+        groups = {control.group for control, _ in self._unshown()}
+        return sorted(groups | {RESIZE} if self._start.responsive else groups)
+
+    def narrowing(self, reasons: list[str]) -> Move:
         move = self._move(Control(RESIZE, RESIZE, RESIZE, RESIZE, _NARROW, "html"), None, Role.FIRST)
-        move.name = str(hash(tuple(groups)))
-        return [move]
+        move.name = str(hash(tuple(reasons)))
+        return move
 
     def never_shown(self) -> list[Move]:
-        return [
-            self._move(control, parent, Role.HIDDEN)
-            for key, (control, parent) in self._hidden.items()
-            if key not in self._first and "minor" not in control.traits
-        ]
+        return [self._move(control, parent, Role.HIDDEN) for control, parent in self._unshown()]
+
+    def _unshown(self) -> list[tuple[Control, Move | None]]:
+        hidden = (entry for key, entry in self._hidden.items() if key not in self._first)
+        return [(control, parent) for control, parent in hidden if "minor" not in control.traits]
 
 
 _UNPROMISING = frozenset({"minor", "hidden"})

@@ -23,6 +23,14 @@ def result_of(outcome: Outcome) -> Result:
     return frozenset(links), frozenset(shown.key for shown in outcome.controls if "minor" not in shown.traits)
 
 
+def _agree(one: Outcome, other: Outcome, *, pays: bool) -> bool:
+    """Which members of a group a move shows may depend on earlier moves, and counts only if it pays."""
+    (links, keys), (other_links, other_keys) = result_of(one), result_of(other)
+    groups, other_groups = ({shown.group for shown in each.controls} for each in (one, other))
+    shows_same = keys == other_keys or (not pays and groups == other_groups)
+    return links == other_links and shows_same and {*one.ids} == {*other.ids}
+
+
 @dataclass(slots=True)
 class _Entry:
     outcome: Outcome
@@ -74,7 +82,8 @@ class PageResults:
         """The groups of which this page has confirmed a known result, and those of which it left one out."""
         self._covered: dict[str, tuple[int, bool]] = {}
 
-    def observe(self, move: Move, outcome: Outcome) -> None:
+    def observe(self, move: Move, outcome: Outcome, *, pays: bool) -> None:
+        """`pays`: its class has led to a link on this site."""
         control, entries = move.control, self._site.entries
         if move.name in self._observed or not outcome.reliable:
             return
@@ -84,7 +93,7 @@ class PageResults:
         witnesses = self._site.groups[control.group]
         if not (entry := entries.get(move.name)):
             entries[move.name] = _Entry(outcome, control.on, control.row)
-        elif result_of(entry.outcome) != result_of(outcome) or {*entry.outcome.ids} != {*outcome.ids}:
+        elif not _agree(entry.outcome, outcome, pays=pays):
             entry.varies = witnesses.varies = True
         else:
             entry.pages += 1

@@ -99,8 +99,9 @@ class PageScore:
 
     def is_cheap(self, move: Move) -> bool:
         tally = self.tally(move)
-        most = tuning.CHEAP_TRY if self.reload_work else tuning.CHEAP_TRY_ON_SMALL_PAGE
-        is_small = tally.work <= min(tuning.CHEAP_PAGE * tally.pages, most * tally.tries)
+        a_try = tuning.CHEAP_TRY if self.reload_work else tuning.CHEAP_TRY_ON_SMALL_PAGE
+        a_page = tuning.CHEAP_PAGE if tally.pays or not self.reload_work else tuning.CHEAP_PAGE_WITHOUT_LINKS
+        is_small = tally.work <= min(a_page * tally.pages, a_try * tally.tries)
         return is_small and self._debt < tuning.PAGE_BUDGET
 
     @property

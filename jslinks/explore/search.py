@@ -53,7 +53,7 @@ class Search:
         await self._exhaust()
         stages: list[Callable[[], list[Move]]] = [
             lambda: graph.pairs(self._history.related_bars),
-            graph.narrowing,
+            self._narrowing,
             graph.never_shown,
         ]
         for stage in stages:
@@ -73,6 +73,17 @@ class Search:
         )
         tried, learned, skipped = counts[_Status.TRIED], counts[_Status.LEARNED], counts[_Status.SKIPPED]
         return Controls(found=counts.total(), tried=tried, learned=learned, skipped=skipped)
+
+    def _narrowing(self) -> list[Move]:
+        """Until a narrow window has given the site a link, it is tried only for what it was not tried for."""
+        reasons, tries = self._graph.reasons_to_narrow(), self._site.narrowings
+        if not reasons:
+            return []
+        move = self._graph.narrowing(reasons)
+        if not self._score.tally(move).pays and min(tries[reason] for reason in reasons) >= tuning.AGREEMENTS:
+            return []
+        tries.update(reasons)
+        return [move]
 
     async def _exhaust(self) -> None:
         while True:
@@ -123,7 +134,8 @@ class Search:
             return False
         if is_guess:
             return score.tries_left(move) > 0 and score.is_worth_it(move) and not is_far
-        if not self._saves or score.is_worth_it(move):
+        is_untried_width = move.control.do == RESIZE and not score.tally(move).pays
+        if not self._saves or is_untried_width or score.is_worth_it(move):
             return True
         if score.is_within_budget and self._results.is_worth_learning(move):
             return True
@@ -256,6 +268,8 @@ class Search:
         move.outcome, move.suspect = outcome, (outcome, lingering)
         if way := way_through(lingering, move):
             self._report(move, outcome, way)
+        else:
+            self._score.credit(move, filter(self._links.lacks, outcome.links))
         self._settle(move, _Status.TRIED)
         self._agenda.lose(move)
 
@@ -281,7 +295,7 @@ class Search:
         return False
 
     def _learn_from(self, move: Move, outcome: Outcome) -> None:
-        self._results.observe(move, outcome)
+        self._results.observe(move, outcome, pays=self._score.tally(move).pays)
         self._score.tally(move).draws |= bool(outcome.drawn)
         if move.suspect:
             suspect, lingering = move.suspect

@@ -15,6 +15,8 @@ class Site:
     influences: Influences = field(default_factory=Influences)
     toggles: Counter[str] = field(default_factory=Counter)
     """For each group, how often a second press has folded away what the first showed."""
+    narrowings: Counter[str] = field(default_factory=Counter)
+    """For each group of hidden controls, how often the window was narrowed to show it."""
     same_echoes: Counter[str] = field(default_factory=Counter)
     """For each group, how often a member gave the same after it was drawn anew."""
     needs_real: dict[str, bool] = field(default_factory=dict)

@@ -8,6 +8,8 @@ from typing import NamedTuple
 CHEAP_TRY = 4
 CHEAP_PAGE = 120
 """A class of control is pressed on every page while a try, and a page's tries, average no more than this."""
+CHEAP_PAGE_WITHOUT_LINKS = 20
+"""The same for a class that has never led to a link, unless the page is small."""
 CHEAP_LOAD = 40
 CHEAP_TRY_ON_SMALL_PAGE = 16
 """On a page that loads for less, reloads are not charged, and a try may be larger."""
