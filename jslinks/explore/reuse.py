@@ -4,6 +4,7 @@ The pages on which a group gave the same are its witnesses. An input in which th
 matter to it. Every other input must be the same here, and there must be none that they all lacked.
 """
 
+import logging
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
@@ -13,6 +14,8 @@ from cachetools import LRUCache
 from jslinks.explore import tuning
 from jslinks.explore.moves import Move
 from jslinks.explore.tab import Outcome
+
+logger = logging.getLogger(__name__)
 
 Result = tuple[frozenset[tuple[str, str]], frozenset[str]]
 
@@ -94,6 +97,7 @@ class PageResults:
         if not (entry := entries.get(move.name)):
             entries[move.name] = _Entry(outcome, control.on, control.row)
         elif not _agree(entry.outcome, outcome, pays=pays):
+            logger.debug("%s: gives something else than on other pages", move)
             entry.varies = witnesses.varies = True
         else:
             entry.pages += 1
@@ -101,7 +105,7 @@ class PageResults:
             self._confirmed.add(control.group)
 
     def leave_out(self, move: Move) -> None:
-        if move.name in self._site.entries:
+        if (entry := self._site.entries.get(move.name)) and not entry.varies:
             self._unchecked.add(move.control.group)
 
     def testify(self) -> None:

@@ -104,6 +104,12 @@ class PageScore:
         is_small = tally.work <= min(a_page * tally.pages, a_try * tally.tries)
         return is_small and self._debt < tuning.PAGE_BUDGET
 
+    def is_worth_reusing(self, move: Move) -> bool:
+        """Besides what is dear, that is a class that only ever restyles a large page, as a splitter does."""
+        tally = self.tally(move)
+        only_restyles = not (tally.pays or tally.draws) and tally.work > 2 * tally.tries
+        return (only_restyles and self.reload_work > 0) or not self.is_cheap(move)
+
     @property
     def is_within_budget(self) -> bool:
         return self._debt < tuning.PAGE_BUDGET and self._site.debt < tuning.SITE_BUDGET

@@ -126,7 +126,7 @@ class Search:
             self._links.limit("endless")
             return False
         is_far = move.parent is not None and move.parent.learned
-        if (is_far or not score.is_cheap(move)) and (outcome := self._results.recall(move)):
+        if (is_far or score.is_worth_reusing(move)) and (outcome := self._results.recall(move)):
             move.learned = True
             self._links.add_anchors(outcome.ids)
             self._settle(move, _Status.LEARNED)
