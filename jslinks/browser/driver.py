@@ -43,7 +43,9 @@ class Driver:
     def start(self, armed: Message) -> Start:
         """`armed` is the agent's answer to `arm`."""
         controls = self._read_controls(armed["controls"])
-        return Start(armed["at"], controls, armed["inputs"], armed["work"], armed["responsive"])
+        return Start(
+            armed["at"], controls, armed["inputs"], armed["work"], armed["responsive"], armed["section"]
+        )
 
     async def perform(self, orders: Sequence[Order], take: Callable[[Outcome], None]) -> None:
         first, reports = orders[0], self._reports

@@ -105,10 +105,12 @@ class PageScore:
         return is_small and self._debt < tuning.PAGE_BUDGET
 
     def is_worth_reusing(self, move: Move) -> bool:
-        """Besides what is dear, that is a class that only ever restyles a large page, as a splitter does."""
+        """Besides what is dear, that is typing into a large page, and a class that only ever restyles one."""
         tally = self.tally(move)
         only_restyles = not (tally.pays or tally.draws) and tally.work > 2 * tally.tries
-        return (only_restyles and self.reload_work > 0) or not self.is_cheap(move)
+        return ((only_restyles or move.control.do == "type") and self.reload_work > 0) or not self.is_cheap(
+            move
+        )
 
     @property
     def is_within_budget(self) -> bool:

@@ -11,7 +11,7 @@ from jslinks.explore.agenda import Agenda
 from jslinks.explore.graph import Graph
 from jslinks.explore.history import History, way_through
 from jslinks.explore.moves import Move, Role, steps_of
-from jslinks.explore.reuse import PageResults, result_of
+from jslinks.explore.reuse import PageResults, SiteResults, result_of
 from jslinks.explore.score import Kind, PageScore, kind_of
 from jslinks.explore.site import Site
 from jslinks.explore.tab import NOT_FIRST, RESIZE, Links, Order, Outcome, Start, Tab, Target
@@ -37,7 +37,7 @@ class Search:
         self._tab, self._start, self._site, self._links, self._saves = tab, start, site, links, saves
         self._graph, self._agenda = Graph(start, site.toggles), Agenda()
         self._score = PageScore(site.score, start)
-        self._results = PageResults(site.results, start.inputs)
+        self._results = PageResults(site.results.setdefault(start.section, SiteResults()), start.inputs)
         self._history = History(start.url, site.influences)
         self._statuses: dict[str, _Status] = {}
         self._described = set(site.score.proven_groups())

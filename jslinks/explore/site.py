@@ -3,6 +3,9 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
+from cachetools import LRUCache
+
+from jslinks.explore import tuning
 from jslinks.explore.history import Influences
 from jslinks.explore.reuse import SiteResults
 from jslinks.explore.score import SiteScore
@@ -11,7 +14,8 @@ from jslinks.explore.score import SiteScore
 @dataclass
 class Site:
     score: SiteScore = field(default_factory=SiteScore)
-    results: SiteResults = field(default_factory=SiteResults)
+    results: LRUCache[str, SiteResults] = field(default_factory=lambda: LRUCache(tuning.MOST_SECTIONS))
+    """By section."""
     influences: Influences = field(default_factory=Influences)
     toggles: Counter[str] = field(default_factory=Counter)
     """For each group, how often a second press has folded away what the first showed."""

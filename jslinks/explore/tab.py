@@ -46,6 +46,8 @@ class Start(NamedTuple):
     work: int = 0
     """What the load took."""
     responsive: bool = False
+    section: str = ""
+    """The folder of its first script. Copies of a template, as for each version, differ in it."""
 
 
 class Target(NamedTuple):

@@ -72,5 +72,6 @@ REAL_TRIES = 12
 SHORT_WAY = 8
 """How much of a way is sent with an order. The rest is sent after a reload."""
 BATCH = 200
-MOST_RESULTS = 30_000
+MOST_RESULTS = 10_000
 MOST_URLS = 200_000
+MOST_SECTIONS = 20

@@ -35,7 +35,10 @@ function answerLabel(element) {
 
 /** @returns {[label: string, href: string][]} */
 export function listAnswers() {
-  return answerElements().map((element) => [answerLabel(element), typeof element.href === "string" ? element.href : ""]);
+  return answerElements().map((element) => [
+    answerLabel(element),
+    typeof element.href === "string" ? element.href : "",
+  ]);
 }
 
 /**

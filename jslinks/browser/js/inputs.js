@@ -68,3 +68,8 @@ export function takeInputs() {
   }
   return Object.fromEntries(places);
 }
+
+export function sectionOfPage() {
+  const first = [...document.scripts].find((script) => script.src.startsWith(location.origin));
+  return first?.src.replace(/[^/?]*(\?.*)?$/, "") ?? "";
+}

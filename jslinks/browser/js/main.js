@@ -20,7 +20,7 @@ import { board, newControls } from "./controls.js";
 import { failures } from "./failures.js";
 import { noteIds, replacedLinks, takeFragments } from "./fragments.js";
 import { gate, giveAnswer, listAnswers } from "./gate.js";
-import { takeInputs } from "./inputs.js";
+import { sectionOfPage, takeInputs } from "./inputs.js";
 import { layout } from "./layout.js";
 import { listening } from "./listeners.js";
 import { aimAt, finishMove, outcomes, performAll, takeEffect } from "./moves.js";
@@ -194,7 +194,12 @@ const calls = {
     if (explore) noteObstacles(null, 0);
     const controls = explore ? newControls(null, { everywhere: true }) : [];
     const inputs = wantsInputs && controls.length ? takeInputs() : {};
-    const page = { responsive: layout.responsive, foreign: hasForeignFrame(window), work: takeWork() };
+    const page = {
+      responsive: layout.responsive,
+      section: sectionOfPage(),
+      foreign: hasForeignFrame(window),
+      work: takeWork(),
+    };
     return answer({ effect: takeEffect(), controls, inputs, at: state.homeRoute, ...page });
   },
 
