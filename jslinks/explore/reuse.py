@@ -5,7 +5,7 @@ matter to it. Every other input must be the same here, and there must be none th
 """
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
 
@@ -24,14 +24,6 @@ def result_of(outcome: Outcome) -> Result:
     """What two outcomes must have in common to be the same: their links, and the controls that they show."""
     links = ((link.method, link.url) for link in outcome.links if link.kind != "asset")
     return frozenset(links), frozenset(shown.key for shown in outcome.controls if "minor" not in shown.traits)
-
-
-def _agree(one: Outcome, other: Outcome, *, pays: bool) -> bool:
-    """Which members of a group a move shows may depend on earlier moves, and counts only if it pays."""
-    (links, keys), (other_links, other_keys) = result_of(one), result_of(other)
-    groups, other_groups = ({shown.group for shown in each.controls} for each in (one, other))
-    shows_same = keys == other_keys or (not pays and groups == other_groups)
-    return links == other_links and shows_same and {*one.ids} == {*other.ids}
 
 
 @dataclass(slots=True)
@@ -80,36 +72,49 @@ class PageResults:
     def __init__(self, site: SiteResults, inputs: Mapping[str, str]) -> None:
         self._site, self._inputs = site, inputs
         self._observed: set[str] = set()
+        self._showed_others: list[Move] = []
         self._confirmed: set[str] = set()
         self._unchecked: set[str] = set()
         """The groups of which this page has confirmed a known result, and those of which it left one out."""
         self._covered: dict[str, tuple[int, bool]] = {}
 
-    def observe(self, move: Move, outcome: Outcome, *, pays: bool) -> None:
-        """`pays`: its class has led to a link on this site."""
+    def observe(self, move: Move, outcome: Outcome) -> None:
         control, entries = move.control, self._site.entries
         if move.name in self._observed or not outcome.reliable:
             return
         self._observed.add(move.name)
         if control.group not in self._site.groups:
             self._site.groups[control.group] = _Witnesses(dict(self._inputs))
-        witnesses = self._site.groups[control.group]
         if not (entry := entries.get(move.name)):
             entries[move.name] = _Entry(outcome, control.on, control.row)
-        elif not _agree(entry.outcome, outcome, pays=pays):
-            logger.debug("%s: gives something else than on other pages", move)
-            entry.varies = witnesses.varies = True
+            return
+        (links, keys), (known_links, known_keys) = result_of(outcome), result_of(entry.outcome)
+        if links != known_links or {*outcome.ids} != {*entry.outcome.ids}:
+            self._note_variation(move)
         else:
+            if keys != known_keys:
+                self._showed_others.append(move)
             entry.pages += 1
             entry.row = entry.row if entry.row == control.row else None
             self._confirmed.add(control.group)
+
+    def _note_variation(self, move: Move) -> None:
+        logger.debug("%s: gives something else than on other pages", move)
+        for known in (self._site.entries.get(move.name), self._site.groups.get(move.control.group)):
+            if known:
+                known.varies = True
 
     def leave_out(self, move: Move) -> None:
         if (entry := self._site.entries.get(move.name)) and not entry.varies:
             self._unchecked.add(move.control.group)
 
-    def testify(self) -> None:
-        """Once searched to its end, the page is a witness for the groups that it checked in full."""
+    def testify(self, pays: Callable[[Move], bool]) -> None:
+        """Once searched to its end, the page is a witness for the groups that it checked in full.
+
+        Which controls a move shows may depend on earlier moves. That counts only where its class `pays`.
+        """
+        for move in filter(pays, self._showed_others):
+            self._note_variation(move)
         for group in self._confirmed - self._unchecked:
             if witnesses := self._site.groups.get(group):
                 witnesses.admit(self._inputs)

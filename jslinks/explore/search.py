@@ -61,7 +61,7 @@ class Search:
             await self._exhaust()
         while self._agenda.release_acting():
             await self._exhaust()
-        self._results.testify()
+        self._results.testify(lambda move: self._score.tally(move).pays)
         await self._check_anchors()
 
     def controls(self) -> Controls:
@@ -295,7 +295,7 @@ class Search:
         return False
 
     def _learn_from(self, move: Move, outcome: Outcome) -> None:
-        self._results.observe(move, outcome, pays=self._score.tally(move).pays)
+        self._results.observe(move, outcome)
         self._score.tally(move).draws |= bool(outcome.drawn)
         if move.suspect:
             suspect, lingering = move.suspect

@@ -137,7 +137,7 @@ class FollowPipeline:
             shell = source.url if visit.record["status"] == 200 else hints.get(Hint.SHELL)
         routed = {**inherited, Hint.SHELL: shell} if shell else inherited
         shell_root = f"{origin(shell)}/" if shell else ""
-        new_home = self._new_home(visit)
+        new_home, hash_route = self._new_home(visit), _hash_route(visit)
         for merged in visit.merged:
             link, url = merged.link, merged.link["url"]
             if new_home and without_fragment(url) == new_home and link["skipped"] == "scope":
@@ -147,7 +147,7 @@ class FollowPipeline:
                 if self._policy.is_checked(merged):
                     yield self._check_task(merged, visit, inherited)
             elif merged.readable and link["kind"] != "page":
-                page = hints.get(Hint.PAGE) or _hash_route(visit) or source.url
+                page = hints.get(Hint.PAGE) or hash_route or source.url
                 given = {**routed, Hint.READ: merged.readable, Hint.PAGE: page}
                 yield Task(url, source.depth, source.url, given)
             else:
