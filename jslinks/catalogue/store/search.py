@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, TypedDict
 
-from sqlalchemy import ColumnElement, Connection, FromClause, Select, and_, exists, func, select
+from sqlalchemy import ColumnElement, Connection, FromClause, Select, and_, func, literal_column, select
 
 from jslinks.catalogue.store.entries import Card
 from jslinks.catalogue.store.labels import CHANGED, EVERY_ENTRY, category_sizes, label
@@ -38,6 +38,7 @@ class Finder:
         self._connection = connection
         self._is_blank = not query.strip()
         self._sizes: dict[str, int] = {}
+        self._found: dict[tuple[int | str, ...], Sequence[int]] = {}
         words: list[str] = []
         for text in query.split()[:MAX_QUERY_WORDS]:
             whole, apart = query_words(text), words_apart(text)
@@ -51,15 +52,11 @@ class Finder:
         if self._is_blank:
             total, is_exact = sum(category_sizes(self._connection, wanted).values()), True
             matching = self._by_labels(wanted or [EVERY_ENTRY]).order_by(labels.c.place, labels.c.entry_id)
-        elif self.words:
-            matching = self._by_words(wanted)
-            enough = max(MAX_COUNTED, offset + limit + 1)
-            total = self._count(matching, enough)
-            is_exact = total < enough
-            matching = matching.order_by(terms.c.place, terms.c.term, terms.c.entry_id)
+            ids = self._connection.scalars(matching.offset(offset).limit(limit)).all()
         else:
-            return Results(total=0, total_is_exact=True, services=[])
-        ids = self._connection.scalars(matching.offset(offset).limit(limit)).all() if offset < total else []
+            enough = max(MAX_COUNTED, offset + limit + 1)
+            found = self._find(wanted, enough)
+            total, is_exact, ids = len(found), len(found) < enough, found[offset : offset + limit]
         return Results(total=total, total_is_exact=is_exact, services=self._summaries(ids))
 
     def categories(self, filters: Mapping[str, str]) -> Mapping[str, int | None]:
@@ -67,17 +64,17 @@ class Finder:
         wanted = _labels_for({**filters, "category": ""})
         if self._is_blank:
             return category_sizes(self._connection, wanted)
-        if not self.words:
-            return {}
-        found = self._by_words(wanted).limit(MAX_COUNTED).subquery()
-        sizes = self._connection.execute(
-            select(entries.c.category, func.count())
-            .join_from(found, entries, entries.c.id == found.c.entry_id)
-            .group_by(entries.c.category)
-        ).all()
-        if sum(size for _, size in sizes) < MAX_COUNTED:
-            return dict(sizes)
-        return dict.fromkeys(category_sizes(self._connection, wanted))
+        if len(found := self._find(wanted, MAX_COUNTED)) >= MAX_COUNTED:
+            return dict.fromkeys(category_sizes(self._connection, wanted))
+        sizes = select(entries.c.category, func.count()).where(entries.c.id.in_(found))
+        return dict(self._connection.execute(sizes.group_by(entries.c.category)).all())
+
+    def _find(self, wanted: Sequence[str], most: int) -> Sequence[int]:
+        """The best entries with the words. A page asks twice: for its results, and for its categories."""
+        if self.words and (most, *wanted) not in self._found:
+            ordered = self._by_words(wanted).order_by(terms.c.place, terms.c.term, terms.c.entry_id)
+            self._found[most, *wanted] = self._connection.scalars(ordered.limit(most)).all()
+        return self._found.get((most, *wanted), ())
 
     def _by_labels(self, wanted: Sequence[str]) -> Select[Any]:
         """Walks the rarest label's entries. Those that changed are walked in any case, for their order."""
@@ -94,7 +91,7 @@ class Finder:
         else:
             query = query.where(_any_place(), *(_has_label(terms, term) for term in wanted))
         same_entry = _other_terms.c.entry_id == terms.c.entry_id
-        return query.where(*(exists().where(same_entry, _begins(_other_terms, word)) for word in others))
+        return query.where(*(_looked_up(same_entry, _begins(_other_terms, word)) for word in others))
 
     def _rarest(self, wanted: Sequence[str]) -> tuple[int, str]:
         known = select(label_counts.c.term, label_counts.c.entries).where(label_counts.c.term.in_(wanted))
@@ -104,11 +101,9 @@ class Finder:
     def _size_of(self, word: str) -> int:
         if word not in self._sizes:
             having = select(terms.c.entry_id).where(_any_place(), _first_match(word))
-            self._sizes[word] = self._count(having, MAX_COUNTED)
+            counted = select(func.count()).select_from(having.limit(MAX_COUNTED).subquery())
+            self._sizes[word] = self._connection.scalar(counted) or 0
         return self._sizes[word]
-
-    def _count(self, query: Select[Any], most: int) -> int:
-        return self._connection.scalar(select(func.count()).select_from(query.limit(most).subquery())) or 0
 
     def _summaries(self, ids: Sequence[int]) -> list[Summary]:
         cards = select(entries.c.id, entries.c.card, entries.c.category, entries.c.corrected)
@@ -163,4 +158,9 @@ def _any_place() -> ColumnElement[bool]:
 
 
 def _has_label(table: FromClause, term: str) -> ColumnElement[bool]:
-    return exists().where(_other_labels.c.entry_id == table.c.entry_id, _other_labels.c.term == term)
+    return _looked_up(_other_labels.c.entry_id == table.c.entry_id, _other_labels.c.term == term)
+
+
+def _looked_up(*conditions: ColumnElement[bool]) -> ColumnElement[bool]:
+    """Like EXISTS, which MySQL would turn into a join of all rows that cannot stop at a LIMIT."""
+    return select(literal_column("1")).where(*conditions).limit(1).scalar_subquery().is_not(None)
