@@ -13,18 +13,6 @@ from jslinks.download.gateway import Gateway
 # Chromium's Local Network Access check covers sockets from this version on.
 _GUARDING_VERSION = 147
 _PROXY_LOOPBACK_TOO = "<-loopback>"
-_PRIVATE_HOSTS = (
-    *(
-        "localhost",
-        "*.localhost",
-        "0.0.0.0/8",
-        "10.0.0.0/8",
-        "100.64.0.0/10",
-        "127.0.0.0/8",
-        "169.254.0.0/16",
-    ),
-    *("172.16.0.0/12", "192.168.0.0/16", "198.18.0.0/15", "[::]", "[::1]", "fc00::/7", "fe80::/10"),
-)
 _MOST_GATEWAYS = 128
 
 
@@ -41,8 +29,12 @@ class Egress:
         if profile.private:
             return profile._replace(proxy_bypass=(_PROXY_LOOPBACK_TOO, *_unproxied_hosts()))
         if self._is_remote:
-            # It cannot reach a gateway, and its own check sees only the addresses that it connects to itself.
-            return profile._replace(proxy_bypass=(*_PRIVATE_HOSTS, *_unproxied_hosts()))
+            # It cannot reach a gateway, and its own check does not hold for a page that comes by a proxy.
+            if profile.proxy:
+                raise NoBrowserError(
+                    "a remote browser behind a proxy cannot be kept from private addresses; use a local one"
+                )
+            return profile
         proxy = profile.proxy or self._launch_proxy
         if proxy and proxy.startswith("socks"):
             raise NoBrowserError("a SOCKS proxy cannot be kept from private addresses; use an HTTP proxy")

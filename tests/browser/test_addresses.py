@@ -26,12 +26,12 @@ def reaching_for(base):
         new WebSocket('{base.replace("http", "ws")}/socket'); import('{base}/module.js')</script>"""
 
 
-def check_public_crawl(serve, tmp_path, name="intranet.example", **options):
+def check_public_crawl(serve, tmp_path, **options):
     """The browser's own Local Network Access check is off, so this holds for any version of it."""
     inner, intranet = serve({"*": ""}), serve({"*": ""}, INTRANET)
     authority = Authority(tmp_path / "root.pem")
     cdn = serve({"/widget.js": "show('widget')"}, PUBLIC, authority.server())
-    bases = [inner.origin, intranet.origin, f"http://{name}:{intranet.port}"]
+    bases = [inner.origin, intranet.origin, f"http://intranet.example:{intranet.port}"]
     with SocketServer(PUBLIC) as echo:
         script = f"new WebSocket('{echo.url}').onopen = () => show('socket'); fetch('/slow')"
         sources = ("/hop.js", "/own.js", f"https://cdn.example:{cdn.port}/widget.js")
@@ -157,15 +157,12 @@ def test_the_browser_goes_round_the_proxy_for_the_hosts_that_scrapy_does(serve):
 
 
 @in_namespace
-def test_a_remote_browser_behind_a_proxy_reaches_no_private_address(serve, tmp_path, proxy):  # noqa: F811
-    """A name is left to the proxy."""
-    address, log = proxy()
+def test_a_remote_browser_reaches_no_private_address_or_is_refused(serve, tmp_path):
     with sync_playwright() as playwright:
-        profile = tmp_path / "profile"
-        flags = ["--remote-debugging-port=0"]
+        profile, flags = tmp_path / "profile", ["--remote-debugging-port=0"]
         playwright.chromium.launch_persistent_context(profile, executable_path=find_chromium(), args=flags)
         port = (profile / "DevToolsActivePort").read_text().split()[0]
-        env = {**dict.fromkeys(("http_proxy", "https_proxy"), f"http://{address}"), "no_proxy": "127.0.0.1"}
         settings = {"PLAYWRIGHT_CDP_URL": f"http://127.0.0.1:{port}", "DOWNLOAD_VERIFY_CERTIFICATES": False}
-        check_public_crawl(serve, tmp_path, INTRANET, env=env, settings={**settings, "RETRY_ENABLED": False})
-    assert "/own.js" in log.read_text()
+        check_public_crawl(serve, tmp_path, settings={**settings, "RETRY_ENABLED": False})
+        env = {"http_proxy": serve({"/": page()}).origin, "no_proxy": "127.0.0.1"}
+        assert "behind a proxy" in crawl("http://public.example/", settings=settings, env=env, code=1).stderr
