@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from cachetools import LRUCache
 
@@ -22,6 +23,8 @@ CHECKS = ("none", "internal", "all")
 MAX_URL_LENGTH = 8_000
 
 _MOST_REMEMBERED = 100_000
+
+_judge_once = lru_cache(maxsize=8192)(judge)  # menus repeat on every page
 
 
 _SENTENCES = {
@@ -103,12 +106,12 @@ class FollowPolicy:
             return READS
         if link["method"] == "GET" and self._is_let_through(url):
             return READS
-        # Code and sitemaps give a URL without the label that showed, on some page, that it acts.
+        # Code, sitemaps and redirects give a URL without the label that showed, on some page, that it acts.
         evidence = link["found_by"][0]
-        remembered = self._acting.get(url, "") if evidence in ("source", "sitemap") else ""
+        remembered = self._acting.get(url, "") if link["guessed"] or not merged.labels else ""
         remembered = remembered or self.strike_against(url)
         is_redirect = evidence == "header" and link["kind"] == "page"
-        verdict = judge(
+        verdict = _judge_once(
             Evidence(
                 url,
                 link["method"],

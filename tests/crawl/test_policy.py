@@ -74,10 +74,11 @@ def test_a_bundle_on_a_cdn_leads_to_its_chunks():
     assert reason(chunk, source="https://cdn.test/app.js") is None
 
 
-def test_a_url_whose_label_acts_is_not_followed_from_code_either():
+def test_a_url_whose_label_acts_is_not_followed_from_code_or_a_redirect_either():
     policy = FollowPolicy(Scope("host", [HOME]), Access())
     assert reason(Sighting(f"{HOME}/bye", "markup", acts="its markup says so"), policy) == "unsafe"
     assert reason(Sighting(f"{HOME}/bye", "source"), policy) == "unsafe"
+    assert reason(Sighting(f"{HOME}/bye", "header"), policy) == "unsafe"
 
 
 def test_allow_chooses_pages_and_deny_binds_everything():
