@@ -8,7 +8,7 @@ from urllib.parse import urlencode
 
 import pytest
 
-from tests.families.walking import walk, word
+from tests.families.walking import labelled, walk, word
 from tests.support import anchors
 
 
@@ -217,3 +217,39 @@ def test_a_large_site_of_words_is_no_maze_whatever_it_answers_for_unknown_names(
         "same page": lambda hit: pages[paths[700]],
     }
     assert walk(paths[0], {**pages, "*": answers[unknown]}).visited == pages.keys()
+
+
+def test_a_view_that_every_page_links_to_is_not_combined_with_each_of_its_options():
+    def editor(hit):
+        kept = {"post": hit.query["post"]} if "post" in hit.query else {}
+        tools = ((f"?{urlencode({**kept, 'tool': word(n)})}", word(n)) for n in range(20))
+        return "Editor" + labelled(tools)
+
+    posts = {f"/{word(n)}": labelled([(f"/editor?post={word(n)}", "Edit")]) for n in range(100, 150)}
+    visited = walk("/", {"/": anchors("/editor", *posts), **posts, "/editor": editor}).visited
+    assert sum("post=" in url for url in visited) == 50
+    assert sum("tool=" in url for url in visited) == 20
+
+
+def test_the_tabs_of_pages_that_one_script_serves_are_whole():
+    def page(hit):
+        project, tab = hit.query.get("project"), hit.query.get("tab")
+        if not project:
+            return labelled((f"?project={word(n)}", word(n)) for n in range(40))
+        tabs = ((f"?project={project}&tab={name}", name) for name in ("issues", "files", "team", "wiki"))
+        siblings = ((f"?project={word(n)}", word(n)) for n in range(40))
+        return f"<p>{tab and tab + project}</p>" + labelled([*tabs, *siblings])
+
+    result = walk(f"/index.php?project={word(0)}", {"/index.php": page})
+    assert len(result.visited) == 40 * 5
+
+
+def test_a_theme_that_pages_hand_on_does_not_copy_the_site():
+    def slide(hit):
+        theme = f"?theme={hit.query['theme']}" if hit.query else ""
+        themes = [f"{hit.path}?theme={name}" for name in ("dark", "light")] * (hit.path == "/wa")
+        return hit.path + anchors(*(f"/{word(n)}{theme}" for n in range(40)), *themes)
+
+    result = walk("/wa", {"*": slide})
+    assert len(result.visited) == 40 + 2
+    assert "-a whole='^https://site\\.test/.*theme='" in result.cut["/wb?theme=dark"]

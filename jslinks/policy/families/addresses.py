@@ -87,13 +87,13 @@ class Address:
                 return self.url[: part.start].rstrip("&")
         return self.url
 
-    def without(self, key: str) -> str:
-        """The URL less a parameter."""
+    def without(self, *keys: str) -> str:
+        """The URL less these parameters."""
         url = self.url
         for part in reversed(self.parameters):
-            if part.key == key and url[part.end : part.end + 1] == "&":
+            if part.key in keys and url[part.end : part.end + 1] == "&":
                 url = url[: part.start] + url[part.end + 1 :]
-            elif part.key == key:
+            elif part.key in keys:
                 url = url[: part.start - 1] + url[part.end :]
         return url
 

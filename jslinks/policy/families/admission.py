@@ -125,8 +125,7 @@ class _Review:
             self._cut[url] = reason_for(f"{self._own.origin}/", why, written)
 
     async def _cut_combinations(self) -> None:
-        repeats = [move for move in self._open(Kind.REPEAT) if move.added and move.is_offered]
-        found = await combinations(self._page, repeats, self._ledger, self._look)
+        found = await combinations(self._page, self._open(), self._crawl, self._ledger, self._look)
         self._refuse(found, "it combines filters, each of which is followed once")
 
     async def _cut_mazes(self) -> None:

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from jslinks.policy.families.addresses import Address, address_of
-from jslinks.policy.families.ledger import Ledger, Look
-from jslinks.policy.families.moves import Move, moves_of, replaces_value
+from jslinks.policy.families.addresses import OPAQUE, Address, address_of
+from jslinks.policy.families.ledger import Crawl, Ledger, Look
+from jslinks.policy.families.moves import Kind, Move, leads_back, moves_of, replaces_value
 from jslinks.policy.families.pages import Page, words_in
 
 _FEWEST_STACKED = 2
@@ -14,31 +14,56 @@ _WORDS_OF_A_ROW = 10
 _WORDS_OF_A_LIST = 20
 
 
-async def combinations(page: Page, repeats: Sequence[Move], ledger: Ledger, look: Look) -> list[Move]:
-    """Of the moves that the page before offered too, those that add a second choice to the one made there.
+async def combinations(
+    page: Page, moves: Sequence[Move], crawl: Crawl, ledger: Ledger, look: Look
+) -> list[Move]:
+    """The moves that add a second choice to the one that the page stands for.
 
     The URL cannot tell `/shop/red/xl` from `/manual/de/install`, so one link of each place is sampled.
     """
-    own, groups = page.address, dict[str, list[Move]]()
+    own, repeats = page.address, await _made_elsewhere(page.address, moves, crawl)
+    groups: dict[str, list[Move]] = {}
     for move in repeats:
         groups.setdefault(_place(move, own), []).append(move)
     found = []
-    for place, moves in groups.items():
-        sample = sorted(moves, key=lambda move: move.link.url)[len(moves) // 2]
+    for place, group in groups.items():
+        sample = sorted(group, key=lambda move: move.link.url)[len(group) // 2]
 
         async def find(sample: Move = sample) -> bool:
             target = await look(sample.link.url, explore=sample.link.url in page.by_gesture)
-            return target is not None and _stacks(page, sample, target, repeats) and _is_view(page, target)
+            if target is None:
+                return False
+            is_filter = _stacks(page, sample, target, repeats) and _is_view(page, target)
+            return is_filter or _only_reorders(page, target)
 
         question = ("filter", _shape(own), place, min(page.trail.repeats, 2))
         if len(repeats) > _FEWEST_STACKED and await ledger.finding(question, find):
-            found += moves
+            found += group
     return found
+
+
+async def _made_elsewhere(own: Address, moves: Sequence[Move], crawl: Crawl) -> list[Move]:
+    """The page before offered them too, or the crawl has followed them without this page's parameters."""
+    alone = {
+        move.link.url: move.link.without(*kept)
+        for move in (moves if own.parameters else ())
+        if move.kind is Kind.NEW
+        and move.link.segments == own.segments
+        and (kept := [part.key for part in move.link.parameters if own.slots.get(part.key) == part.value])
+    }
+    unknown = set(await crawl.unknown(list(alone.values()))) if alone else set()
+    known = {url for url, bare in alone.items() if bare not in unknown}
+    return [
+        move
+        for move in moves
+        if move.added and (move.link.url in known or (move.kind is Kind.REPEAT and move.is_offered))
+    ]
 
 
 def _shape(own: Address) -> str:
     """Every filtered view of one list has the same."""
-    return own.url[: own.parameters[0].start] if own.parameters and not own.numbers else _path_pattern(own)
+    is_named = own.parameters and OPAQUE not in _path_pattern(own)
+    return own.numberless.partition("?")[0] if is_named else _path_pattern(own)
 
 
 def _path_pattern(address: Address) -> str:
@@ -80,3 +105,21 @@ def _is_view(page: Page, target: Page) -> bool:
     known = {_path_pattern(address_of(url)) for url in page.links}
     others = [link for link in rows if link.segments[:1] != folder and _path_pattern(link) not in known]
     return len(others) <= _FEWEST_STACKED
+
+
+def _only_reorders(page: Page, target: Page) -> bool:
+    """Whether the target is the page with another query, and has no word or link that the page lacks."""
+    own = target.address
+    if own.segments != page.address.segments or not target.words <= words_in(page.text()):
+        return False
+    links = (address_of(url) for url in target.links if url not in page.links)
+    return all(
+        (link.segments == own.segments and _keeps_query(link, page.address))
+        or any(leads_back(part, own) for part in link.parameters)
+        for link in links
+    )
+
+
+def _keeps_query(link: Address, own: Address) -> bool:
+    """A script such as `index.php` serves all kinds of page: a link with other parameters is another page."""
+    return not link.parameters or not {part.key for part in own.parameters}.isdisjoint(link.slots)

@@ -63,6 +63,10 @@ class Page:
     def address(self) -> Address:
         return address_of(self.url)
 
+    @property
+    def urls(self) -> set[str]:
+        return {*self.links, *self.files, *self.pictures}
+
     @cached_property
     def words(self) -> set[str]:
         """Its words and figures, less those that echo its URL."""

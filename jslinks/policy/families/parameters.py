@@ -33,7 +33,7 @@ async def copies(
 
         async def find(samples: list[tuple[str, str]] = samples) -> bool:
             for one, other in samples:
-                if not _are_same(await look(one), await look(other)):
+                if not _adds_nothing(await look(one), await look(other), page.address):
                     return False
             return True
 
@@ -54,11 +54,12 @@ def _handed_on(link: Address, own: Address) -> Iterator[tuple[str, str]]:
             yield part.key, OPAQUE if class_of(part.value) == OPAQUE else f"={part.value}"
 
 
-def _are_same(one: Page | None, other: Page | None) -> bool:
-    if one is None or other is None:
+def _adds_nothing(page: Page | None, bare: Page | None, source: Address) -> bool:
+    """The page may show its parameter, and link back to the source."""
+    if page is None or bare is None:
         return False
-    paths = [{address_of(url).segments for url in (*page.links, *page.pictures)} for page in (one, other)]
-    return paths[0] == paths[1] and words_in(one.text()) == words_in(other.text())
+    paths = [{address_of(url).segments for url in each.urls} for each in (page, bare)]
+    return paths[0] - {source.segments} <= paths[1] and page.words <= words_in(bare.text())
 
 
 def _as_written(link: Address, key: str) -> str:

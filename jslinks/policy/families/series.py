@@ -151,13 +151,9 @@ def _onward(far_page: Page, far: int, stride: int) -> set[str]:
 
 
 def _made_up(real: Page, first: Page, second: Page) -> Series:
-    differing = _urls(first) ^ _urls(second)
+    differing = first.urls ^ second.urls
     patterns = sorted({address_of(url).pattern for url in differing})
     return Series(False, patterns, len(second.words - first.words - real.words), was_far=True)
-
-
-def _urls(page: Page) -> set[str]:
-    return {*page.links, *page.files, *page.pictures}
 
 
 def _with(number: re.Match[str], value: int | str) -> str:
