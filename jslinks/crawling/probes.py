@@ -15,10 +15,10 @@ from scrapy.crawler import Crawler
 from jslinks.crawling.context import context_of
 from jslinks.crawling.pages import page_of
 from jslinks.crawling.session.redaction import hide_in_item
+from jslinks.crawling.session.secrets import Secrets
 from jslinks.crawling.visit import Hint, Visit
-from jslinks.frontier.contract import PROBE, PROBE_MARK, Task, address_in, blank_record
+from jslinks.frontier.contract import PROBE, PROBE_MARK, Task, address_in, answer_note, blank_record
 from jslinks.frontier.scheduler import worker_of
-from jslinks.frontier.visited import key_of
 from jslinks.frontier.worker import Worker
 from jslinks.model.merge import merge
 from jslinks.policy.families.ledger import UnansweredError
@@ -76,7 +76,7 @@ class Probes:
         if self._policy.is_denied(url):
             raise UnansweredError
         task = probe(url, purpose, like, hints)
-        if (name := _note_for(task)) not in self._waiting:
+        if (name := answer_note(task)) not in self._waiting:
             self._waiting[name] = asyncio.create_task(self._wait(task, name))
         try:
             return await asyncio.shield(self._waiting[name])
@@ -129,13 +129,14 @@ class Probes:
         engine = self._crawler.engine
         return not engine.downloader.active and engine.downloader.needs_backout()
 
-    async def finish(self, visit: Visit, found: list[Task]) -> None:
+    async def finish(self, visit: Visit, found: list[Task], secrets: Secrets) -> None:
         """Keep what a probe brought, and end its lease."""
         worker, task = self.worker, visit.task
         if worker.is_stopping:
             return  # the lease is given back, and the next run asks again
         if task.hints[PROBE] != SITE_FILE:
-            name, answer = _note_for(task), self._answer(visit)._asdict()
+            name, answer = answer_note(task), self._answer(visit)._asdict()
+            hide_in_item(answer, secrets, visit.extraction.tokens)
             hide_in_item(answer, context_of(self._crawler).session.secrets, visit.extraction.tokens)
             await worker.change_notes([], lambda _: {name: answer})
             if answered := self._answered.get(name):
@@ -173,7 +174,3 @@ class Probes:
 def is_wanted_again(task: Task) -> bool:
     """A file's probe is kept in memory for the file's own turn."""
     return task.hints.get(PROBE) in (FILE, SITE_FILE) and Hint.READ in task.hints
-
-
-def _note_for(task: Task) -> str:
-    return f"probe {key_of(task.url)}"

@@ -197,6 +197,11 @@ def address_in(task: Task) -> str:
     return task.url.rpartition(PROBE_MARK)[0] if PROBE in task.hints else task.url
 
 
+def answer_note(probe: Task) -> str:
+    """The name of the note in which a probe's answer is kept. One with no `status` says that it failed."""
+    return f"probe {probe.url}"
+
+
 def host_of(url: str) -> str:
     """The host and port of an absolute URL: the unit of politeness."""
     authority = url.partition("//")[2].partition("/")[0].partition("?")[0].partition("#")[0]

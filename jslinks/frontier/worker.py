@@ -26,6 +26,7 @@ from jslinks.frontier.contract import (
     Offer,
     Rules,
     Task,
+    answer_note,
     blank_record,
     host_of,
 )
@@ -239,6 +240,9 @@ class Worker:
         if url in self.held:
             task = self.held[url].task
             record, is_page = blank_record(task, reason), PROBE not in task.hints
+            if not is_page:
+                failed = {answer_note(task): {"status": None}}
+                self._send(self.frontier.change_notes, list(failed), lambda known: {} if known else failed)
             if await self.finish(dict(record), (), keep=is_page) and is_page:
                 await self._announce(record)
 

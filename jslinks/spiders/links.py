@@ -266,7 +266,8 @@ class LinksSpider(Spider):
         return reason
 
     async def _finish_probe(self, visit: Visit) -> None:
-        await self.probes.finish(visit, site_files.next_tasks(visit, self.probes))
+        found = site_files.next_tasks(visit, self.probes)
+        await self.probes.finish(visit, found, self.context.session.secrets)
 
     def _arrive(self, visit: Visit) -> None:
         """Take note of where a start URL led."""

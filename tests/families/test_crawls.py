@@ -88,3 +88,11 @@ def test_a_link_is_a_page_if_its_family_answers_as_one(serve):
     assert {result.skipped("/")[photo] for photo in photos} == {"asset"}
     assert len(set(site.targets) & set(photos)) <= 30
     assert {"/wiki/File:Map.png", "/out/data.csv"}.isdisjoint(site.targets)
+
+
+def test_a_job_keeps_no_credential_that_a_probe_was_shown(serve, tmp_path):
+    secret = "k3y-0f-the-crawl-4711"
+    site = serve({"/": anchors("/a"), "*": lambda hit: f"<title>404</title>{hit.headers['X-Api-Key']}"})
+    result = crawl(site.url(), headers={"X-Api-Key": secret}, settings={"JOBDIR": tmp_path})
+    assert result.pages["/a"]["not_found"]
+    assert not any(secret.encode() in file.read_bytes() for file in tmp_path.iterdir() if file.is_file())
