@@ -1,9 +1,10 @@
 """Decides which links a crawl follows, and which it only checks."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
+from typing import cast
 
 from cachetools import LRUCache
 
@@ -24,7 +25,8 @@ MAX_URL_LENGTH = 8_000
 
 _MOST_REMEMBERED = 100_000
 
-_judge_once = lru_cache(maxsize=8192)(judge)  # menus repeat on every page
+# Menus repeat on every page.
+_judge_once = cast(Callable[[Evidence], Verdict], lru_cache(maxsize=8192)(judge))
 
 
 _SENTENCES = {
