@@ -96,7 +96,7 @@ class Graph:
         """Whether the same gesture again may show more, as with a pager or a list that grows."""
         control, views = move.control, self._views[move.control.key]
         # A click that only restyles shows no links that were not there; a key may move towards one.
-        view = outcome.drawn if control.do == "click" and not outcome.controls else outcome.view
+        view = outcome.drawn if control.do == "click" and not _has_main_controls(outcome) else outcome.view
         is_new_view = bool(view) and view not in views
         views.add(view)
         if control.do == "scroll":
@@ -128,7 +128,7 @@ class Graph:
         if control.do == "press" and not outcome.view:
             return "named" in control.traits and not (move.is_minor or outcome.links)
         is_blind = is_same and bool(outcome.drawn) and self._is_alone(move)
-        is_blind &= outcome.replaced or not (outcome.links or outcome.controls)
+        is_blind &= outcome.replaced or not (outcome.links or _has_main_controls(outcome))
         return is_blind and not move.is_minor and move.dry_repeats < tuning.REPEATS.page
 
     def _is_alone(self, move: Move) -> bool:
@@ -201,3 +201,7 @@ def _alike(filters: dict[str, list[Move]]) -> Iterator[tuple[str, str]]:
             by_group[moves[0].control.group].append(bar)
     for bars in by_group.values():
         yield from combinations(bars, 2)
+
+
+def _has_main_controls(outcome: Outcome) -> bool:
+    return any(not shown.traits & _UNPROMISING for shown in outcome.controls)

@@ -175,6 +175,10 @@ class PageScore:
             if len(tally.labels) < tuning.BATCH:
                 tally.labels.add(_DIGITS.sub("", move.control.text))
 
+    def note_progress(self, move: Move) -> None:
+        """The move has shown new controls, so it was no fruitless guess."""
+        self._dry[kind_of(move)] = 0
+
     def credit(self, move: Move, links: Iterable[Sighting]) -> None:
         """Links that are new to the page pay for the move, and for the way to it."""
         pay = 0

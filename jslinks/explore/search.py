@@ -195,10 +195,9 @@ class Search:
 
     def _order(self, move: Move, *, afresh: bool) -> Order:
         way = move.way if afresh else move.way[-tuning.SHORT_WAY :]
-        # A side door is not worth the way to it.
-        is_side_door = move.is_minor and self._score.is_guess(move)
         return Order(
-            way=[self._target(step, afresh=afresh) for step in (*(() if is_side_door else way), move)],
+            way=[self._target(step, afresh=afresh) for step in (*way, move)],
+            direct=move.is_minor and self._score.is_guess(move) and not afresh,
             do=move.control.do,
             forced=move.forced,
             acts=bool(move.acts),
@@ -315,6 +314,8 @@ class Search:
         if was_guess and not self._score.is_guess(move) and group not in self._described:
             self._described.add(group)
             self._undescribed.append(group)
+        if move.role is Role.FIRST and self._graph.shows_news(outcome):
+            self._score.note_progress(move)
         if outcome.anchor:
             self._anchors.append(move)
         self._agenda.add(self._graph.following(move, outcome))

@@ -64,6 +64,8 @@ class Order(NamedTuple):
     way: Sequence[Target]
     """The last is to be worked. As many of the others are worked first as it takes to reach it."""
     do: str
+    direct: bool
+    """It is not worth the way, if it is out of reach."""
     forced: bool
     """Work it even though it is hidden."""
     acts: bool

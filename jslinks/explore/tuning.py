@@ -16,7 +16,7 @@ CHEAP_TRY_ON_SMALL_PAGE = 16
 
 WITNESSES = 3
 """On how many pages a class must have given the same before its results are reused."""
-MOST_WITNESSES = 8
+MOST_WITNESSES = 5
 """On up to this many pages, a move that recurs is made though it gives nothing, so that it can be learned."""
 
 PATIENCE = 600

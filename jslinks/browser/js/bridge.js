@@ -13,6 +13,7 @@
 /**
  * @typedef {object} Order
  * @property {Target[]} way its last control is the one to work
+ * @property {boolean} direct none of the others is worked again for it
  * @property {boolean} forced work it even though it is hidden
  * @property {boolean} acts the host lets no request out
  * @property {boolean} narrow

@@ -77,7 +77,7 @@ export function mindsLeaving(element) {
 }
 
 /** The first half of a move of the pointer. @param {Element} element where it is going */
-export function leaveFor(element) {
+function leaveFor(element) {
   const chain = chainOf(element);
   const previous = hovered[0]?.isConnected && hovered[0].ownerDocument === element.ownerDocument ? hovered[0] : null;
   if (previous) sendBoth(previous, "out", { relatedTarget: element });
@@ -85,6 +85,12 @@ export function leaveFor(element) {
     if (!chain.includes(left) && isHeard(left)) sendBoth(left, "leave", { relatedTarget: element });
   hovered = hovered.filter((stays) => chain.includes(stays));
   return previous;
+}
+
+/** Takes the pointer out of all that does not hold this element. @param {Element} element */
+export function withdrawFrom(element) {
+  const holder = chainOf(element).find((link) => hovered.includes(link));
+  leaveFor(holder ?? element.ownerDocument.documentElement);
 }
 
 /** Somewhere to put the pointer that is outside the element, and reacts to nothing. @param {Element} element */

@@ -106,8 +106,9 @@ function isPermalink(element) {
   return /^#./.test(href) && Boolean(fragmentTarget(href)?.contains(element));
 }
 
-/** @param {Element} element */
+/** @param {Element} element @returns {boolean} */
 function holdsControls(element) {
+  if (element.childElementCount === 1 && holdsControls(element.children[0])) return true;
   const first = element.querySelector(`a[href],${BUTTON_LIKE}`);
   return (
     first !== null &&

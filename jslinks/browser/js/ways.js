@@ -4,7 +4,7 @@ import { fits, parentOf, within } from "./base.js";
 import { changes } from "./capture.js";
 import { followUp, isChosen, undoChoices } from "./choices.js";
 import { board, isCurrent } from "./controls.js";
-import { leaveFor, mindsLeaving, press } from "./gestures.js";
+import { mindsLeaving, press, withdrawFrom } from "./gestures.js";
 import { beginMove, endMove, tidyUp, work } from "./moves.js";
 import { state } from "./state.js";
 import { Visibility } from "./styles.js";
@@ -24,6 +24,8 @@ let popups = new Map();
 /** For each element, the click that last changed its attributes. @type {WeakMap<Element, [Control, number]>} */
 const restyledBy = new WeakMap();
 let wasNarrow = false;
+/** The moves that led to where the pointer is. @type {number[]} */
+let lastWay = [];
 
 /** Notes what a move has opened or folded away. @param {Control | null} control @param {number} move */
 export function noteObstacles(control, move) {
@@ -100,6 +102,7 @@ export async function reach(order) {
   await undoChoices(moves.slice(0, last), board.byKey.get(way[last].key)?.element, detour.undone);
   await closePopups(moves);
   let index = firstStep(order);
+  if (order.direct && index < last) return undefined;
   if (index < 0 && !forced) {
     await unfold(board.byKey.get(way[0].key)?.element);
     index = firstStep(order);
@@ -109,8 +112,11 @@ export async function reach(order) {
     wasNarrow ||= step.key === RESIZE_KEY;
     const control = step.key === RESIZE_KEY ? null : findControl(step, index > first, forced);
     if (!control && step.key !== RESIZE_KEY) break;
-    // What the page does as the pointer leaves the last control is no result of the next.
-    if (control && mindsLeaving(control.element)) await tidyUp(() => leaveFor(control.element));
+    // What the page does as the pointer leaves the last control is no result of the next. Within a menu the
+    // pointer goes straight on, or the menu would close.
+    const staysWithin = moves.slice(0, index).some((move) => lastWay.includes(move));
+    if (control && !staysWithin && mindsLeaving(control.element)) await tidyUp(() => withdrawFrom(control.element));
+    lastWay = moves.slice(0, index + 1);
     if (index === last) return control;
     const folded = !isChosen(step.move) && (await redo(control, step.move));
     // A toggle that was still open has now closed.
