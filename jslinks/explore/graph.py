@@ -29,6 +29,8 @@ class Graph:
         self._settled: Counter[str] = Counter()
         """For each group, the members that showed nothing new when they were pressed again."""
         self._bar_sizes: Counter[tuple[str, str]] = Counter()
+        self._openers: dict[str, Move] = {}
+        """The clicks on controls that say that they open something, by selector."""
         self._pagers: set[str] = set()
         if wall := consent_wall(list(start.controls)):
             self.preface = self._move(wall[0], None, Role.PREFACE)
@@ -63,6 +65,8 @@ class Graph:
                 self._hidden.setdefault(control.key, (control, parent))
             elif first is None:
                 self._first[control.key] = move = self._move(control, parent, Role.FIRST, by)
+                if control.do == "click" and "opens" in control.traits:
+                    self._openers[control.on] = move
                 self._bar_sizes[control.bar, control.group] += 1
                 moves.append(move)
             elif echoes and parent and _may_differ(control, first, parent):
@@ -72,6 +76,10 @@ class Graph:
 
     def following(self, move: Move, outcome: Outcome) -> list[Move]:
         """The moves that an outcome makes possible."""
+        click = self._openers.get(move.control.on) if move.control.do == "hover" else None
+        if click and click.way == move.way and (outcome.links or _has_main_controls(outcome)):
+            # The hover has opened it, so the click is only a side door.
+            click.control = click.control._replace(traits=click.control.traits | {"minor"})
         overlooked = [control for control in outcome.controls if "overlooked" in control.traits]
         moves = self.offered(overlooked, move.parent if move.by else None)
         shown = (control for control in outcome.controls if "overlooked" not in control.traits)
