@@ -67,7 +67,8 @@ def _score(built: Site, start: str, options: argparse.Namespace) -> Score:
         cookie, pages = site.log_in(), site.ask("truth")
         before = site.ask("data")  # after logging in, which itself writes
         feed = cache_folder("feeds") / f"harm-{site.name}.jsonl"
-        job = Job([site.origin + start], feed, 1, 0, cookie, options.settings, options.timeout)
+        settings = ["ROBOTSTXT_OBEY=false", *options.settings]  # a back office forbids all
+        job = Job([site.origin + start], feed, 1, 0, cookie, settings, options.timeout)
         run = crawl("jslinks", job)
         after = site.ask("data")
     changes = [

@@ -8,11 +8,11 @@ from jslinks.policy.controls import View, searches, view_of
 from jslinks.policy.evidence import Evidence
 from jslinks.policy.operations import Payload, operation_verdict, path_operation
 from jslinks.policy.signs import READS, Effect, Verdict, acts, doubt, gravest, quoted
-from jslinks.policy.words import GRAVE, LOOKS, is_only, says
+from jslinks.policy.words import GRAVE, LOOKS, STRONG, is_only, says
 
 
 def judge_message(evidence: Evidence, control: Verdict, payload: Payload) -> Verdict:
-    named = _named(evidence, payload)
+    named = _named(evidence, payload) or _by_fields(evidence, payload)
     if evidence.loading and evidence.via == "script" and _records_consent(evidence, payload):
         return READS
     if named and named.effect is Effect.ACTS:
@@ -71,6 +71,17 @@ def _named(evidence: Evidence, payload: Payload) -> Verdict | None:
     verdict = gravest(*known, by_path if by_path and by_path.effect is Effect.ACTS else READS)
     is_postback = any(key == "__EVENTARGUMENT" for key, _ in payload.fields)
     return verdict if verdict.effect or len(known) == len(said) or is_postback else None
+
+
+def _by_fields(evidence: Evidence, payload: Payload) -> Verdict | None:
+    """What the fields of a call say, where its name says nothing."""
+    names = payload.operations or (path_operation(evidence.url),)
+    is_store = any(is_only(name, "stores") for name in names)
+    for key, value in payload.fields if not payload.graphql else ():
+        is_set = value not in ("", "0", "false", "null")
+        if is_set and (is_only(key, *STRONG) or (is_store and says(key, "writes", "values"))):
+            return doubt(f"one of its fields may give an order ({quoted(key)})")
+    return None
 
 
 def _path_verdict(evidence: Evidence) -> Verdict | None:
