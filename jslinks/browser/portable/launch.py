@@ -21,6 +21,8 @@ _FIREFOX_PREFERENCES = {
     "network.http.speculative-parallel-limit": 0,
     "services.settings.server": "data:,#remote-settings-dummy/v1",
     "dom.reporting.enabled": False,
+    # Or only the window in front gets focus events.
+    "focusmanager.testmode": True,
     # Frames of all sites in the tab's one process.
     "fission.autostart": False,
 }
