@@ -24,7 +24,7 @@ def page_of(visit: Visit) -> Page:
         links,
         files,
         pictures,
-        visit.record["title"] or "",
+        visit.record["title"] or visit.record["h1"] or "",
         visit.text,
         visit.skeleton,
         visit.task.referrer,

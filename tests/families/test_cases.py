@@ -253,3 +253,15 @@ def test_a_theme_that_pages_hand_on_does_not_copy_the_site():
     result = walk("/wa", {"*": slide})
     assert len(result.visited) == 40 + 2
     assert "-a whole='^https://site\\.test/.*theme='" in result.cut["/wb?theme=dark"]
+
+
+def test_a_calendar_ends_though_no_far_date_can_be_made_of_its_urls():
+    def address(n):
+        return f"/on/{n % 12 + 1:02}{n // 12}"
+
+    months = {
+        address(n): f"<h1>{calendar.month_name[n % 12 + 1]} {n // 12}</h1>"
+        + anchors(*map(address, (n - 1, n + 1)))
+        for n in range(1900 * 12, 2200 * 12)
+    }
+    assert walk("/on/012024", months).requests < 600

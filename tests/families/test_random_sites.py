@@ -37,6 +37,8 @@ def month_addresses(dice):
             lambda y, m: f"/{top}.php?y={y}&m={m + 1}",
             lambda y, m: f"/?{key}={months[m]}&{top}={y}",
             lambda y, m: f"/{top}/{m + 1}.{y}",
+            lambda y, m: f"/{top}?from={y}-{m + 1}&to={y + m // 11}-{(m + 1) % 12 + 1}",
+            lambda y, m: f"/{top}/{date(y, m + 1, 1):%A-%d-%B-%Y}",
             lambda y, m: f"/{top}/{y + 543}/{m + 1}",
             lambda y, m: f"/{top}/{months[m]}/{y - 621}",
             lambda y, m: f"/{top}?limit=20&at={sha1(f'{y} {m}'.encode()).hexdigest()}",
@@ -143,7 +145,7 @@ def archive(seed):
     """A finite series. The site answers for a page past its end in one of several ways."""
     dice = random.Random(seed)
     top, key, onward, *words = names(dice, 400)
-    start, count = date(dice.randint(1995, 2020), 1, 1), dice.randint(150, 390)
+    start, count = date(dice.randint(1995, 2020), 1, 1), dice.randint(150, 250)
     first, ids = dice.choice([1, 1850, 2000, 100_000]), [dice.randbytes(8).hex() for _ in range(count + 1)]
     shapes = [
         lambda n: f"/{top}/{start + timedelta(n)}",

@@ -54,7 +54,13 @@ class Walk:
         files = [s.url for s in found.sightings if s.url not in links and s.element != "img"]
         pictures = [s.url for s in found.sightings if s.element == "img"]
         return Page(
-            url, links, files, pictures, found.title or "", lambda: found.text, lambda: found.skeleton
+            url,
+            links,
+            files,
+            pictures,
+            found.title or found.h1 or "",
+            lambda: found.text,
+            lambda: found.skeleton,
         )
 
     async def run(self, start, seed, whole):

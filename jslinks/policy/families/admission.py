@@ -24,11 +24,12 @@ from jslinks.policy.families.series import (
     date_axis,
     multiplies,
     series_of,
+    shows_date,
     unsteady_parts,
 )
 
-PATIENCE = 36
-"""How many barren pages in a row are followed."""
+PATIENCE, LONG_PATIENCE = 36, 250
+"""How many barren pages in a row are followed; and how many among dates that seem to have an end."""
 ALLOWANCE, PATTERN_ALLOWANCE = 360, 120
 """How many links the barren pages of one family may add between them, in all and of one pattern."""
 REFILL = 2
@@ -41,6 +42,7 @@ _SIZE_FOR_MAZES, _DEPTH_FOR_MAZES = 300, 50
 _LARGEST_SIZE = 999
 _MOST_MOVES = 500
 
+_BARREN = "page after page of it gave nothing new"
 _BLANK_FIELDS = re.compile(r"\?[^=&]+=(?:&[^=&]+=)*")
 
 
@@ -135,8 +137,13 @@ class _Review:
 
     async def _cut_barren(self) -> None:
         page, trail, ledger = self._page, self._trail, self._ledger
-        suspects, series = await self._without_finite(self._open(Kind.STEP, Kind.REPEAT))
+        moves = self._open(Kind.STEP, Kind.REPEAT)
+        suspects, series = await self._without_finite(moves)
         if not suspects:
+            if moves and shows_date(page):
+                await self._cut_empty_dates(moves)
+            else:
+                self._barren = Trail().barren
             return
         made_up = series or await unsteady_parts(page, trail.account, ledger, self._look)
         if await pays(page, self._offered, made_up, ledger):
@@ -148,10 +155,16 @@ class _Review:
         accounts: dict[str, list[Move]] = {}
         for move in sorted(suspects, key=lambda move: move.link.url):
             accounts.setdefault(self._account(move), []).append(move)
-        for account, moves in accounts.items():
-            allowances = {self._lineage(moves[0]): ALLOWANCE, account: PATTERN_ALLOWANCE}
-            granted = await ledger.spend(allowances, len(moves)) if self._barren < PATIENCE else 0
-            self._refuse(moves[granted:], "page after page of it gave nothing new")
+        for account, group in accounts.items():
+            allowances = {self._lineage(group[0]): ALLOWANCE, account: PATTERN_ALLOWANCE}
+            granted = await ledger.spend(allowances, len(group)) if self._barren < PATIENCE else 0
+            self._refuse(group[granted:], _BARREN)
+
+    async def _cut_empty_dates(self, moves: Sequence[Move]) -> None:
+        """A calendar may refuse a far date only because the probe spelled it wrongly."""
+        has_paid = await pays(self._page, self._offered, Series(was_far=True), self._ledger)
+        self._barren = 0 if has_paid else self._barren + 1
+        self._refuse(moves if self._barren >= LONG_PATIENCE else (), _BARREN)
 
     async def _without_finite(self, suspects: Sequence[Move]) -> tuple[list[Move], Series | None]:
         """Leave out what belongs to a series with an end. Also return the page's endless series, if any."""

@@ -1,7 +1,8 @@
 """Numbers in a URL that may be dates. No word is needed: a year, 20240131 and a Unix time show themselves."""
 
+import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import date
 
 from jslinks.policy.families.addresses import Address
@@ -9,12 +10,15 @@ from jslinks.policy.families.addresses import Address
 _YEAR = re.compile(r"((?:19|20)\d\d)((?:0[1-9]|1[0-2])(?:[0-3]\d)?)?")
 _UNIX_TIME = re.compile(r"[12]\d{9}(000)?")
 _YEAR_SECONDS = 31_557_600
-_YEARS = range(1900, 2400)
+_YEARS = range(1700, 2400)
+_YEARS_AHEAD, _YEARS_BACK = 7, 40
+# Four years keep a 29 February, and a time at the start of its month. Twenty-eight keep the weekday too.
+_CYCLES = (4, 28)
 
 
 def date_in(address: Address) -> re.Match[str] | None:
     """The number that holds the year."""
-    return next((n for n in address.numbers if _YEAR.fullmatch(n[1]) or _UNIX_TIME.fullmatch(n[1])), None)
+    return next(_dates_in(address), None)
 
 
 def is_date(address: Address) -> bool:
@@ -25,13 +29,28 @@ def years_among(words: Iterable[str]) -> set[int]:
     return {int(word) for word in words if word.isdecimal() and int(word) in _YEARS}
 
 
-def far_dates(number: str) -> list[str]:
-    """The same date in years for which no archive has pages: two that are to come, and two long past."""
-    found = _YEAR.fullmatch(number)
-    year = int(found[1]) if found else 1970 + int(number[:10]) // _YEAR_SECONDS
-    # Steps of four years keep a 29 February, and keep a time at the start of its day and month.
-    ahead = (max(date.today().year - year, 0) + 11) // 4 * 4
-    steps = (ahead, ahead + 4, -40, -44)
-    if found:
-        return [f"{year + step}{found[2] or ''}" for step in steps]
-    return [f"{int(number[:10]) + step * _YEAR_SECONDS}{number[10:]}" for step in steps]
+def far_dates(address: Address) -> Iterator[tuple[str, str]]:
+    """Pairs of URLs for the same date, in years for which no archive has pages."""
+    numbers = list(_dates_in(address))
+    found = _YEAR.fullmatch(first := numbers[0][1])
+    year = int(found[1]) if found else 1970 + int(first[:10]) // _YEAR_SECONDS
+    future = date.today().year + _YEARS_AHEAD
+    for cycle in _CYCLES:
+        ahead = cycle * (max(future - year, _YEARS_AHEAD) // cycle + 1)
+        back = cycle * math.ceil(_YEARS_BACK / cycle)
+        yield _shifted(numbers, ahead), _shifted(numbers, ahead + cycle)
+        yield _shifted(numbers, -back), _shifted(numbers, -back - cycle)
+
+
+def _dates_in(address: Address) -> Iterator[re.Match[str]]:
+    return (n for n in address.numbers if _YEAR.fullmatch(n[1]) or _UNIX_TIME.fullmatch(n[1]))
+
+
+def _shifted(numbers: list[re.Match[str]], years: int) -> str:
+    """All dates of a URL move together, as the two ends of a range must."""
+    url = numbers[0].string
+    for number in reversed(numbers):
+        digits, step = (4, years) if _YEAR.fullmatch(number[1]) else (10, years * _YEAR_SECONDS)
+        start = number.start()
+        url = f"{url[:start]}{int(number[1][:digits]) + step}{url[start + digits :]}"
+    return url

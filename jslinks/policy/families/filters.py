@@ -10,7 +10,7 @@ from jslinks.policy.families.pages import Page, words_in
 _FEWEST_STACKED = 2
 # Where one number or opaque string holds all choices. Fewer may be First, Next and Random, or a family tree.
 _FEWEST_ENCODED = 6
-_WORDS_OF_A_ROW = 10
+_WORDS_OF_A_ROW = 40
 _WORDS_OF_A_LIST = 20
 
 
@@ -98,7 +98,8 @@ def _is_view(page: Page, target: Page) -> bool:
     """Whether the target shows the page's list again: it has no prose and no kind of link of its own."""
     folder = target.address.segments[:1]
     rows = [address_of(url) for url in target.links if url not in page.links]
-    rows = [link for link in rows if not target.address.tokens <= link.tokens]
+    views = (page.address.pattern, target.address.pattern)
+    rows = [link for link in rows if link.pattern not in views and not target.address.tokens <= link.tokens]
     prose = target.words - page.words - words_in(" ".join(target.links.values()))
     if len(prose) > _WORDS_OF_A_LIST + _WORDS_OF_A_ROW * len(rows):
         return False

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from jslinks.policy.families.addresses import Address, address_of
 from jslinks.policy.families.dates import date_in, far_dates, years_among
 from jslinks.policy.families.ledger import Ledger, Look
-from jslinks.policy.families.pages import Page
+from jslinks.policy.families.pages import Page, words_in
 
 _FAR = 10_000_000
 _LONGEST_STRIDE = 1000
@@ -58,6 +58,11 @@ def date_axis(page: Page) -> Axis | None:
     return None
 
 
+def shows_date(page: Page) -> bool:
+    """Its URL is a date, or its heading has a year that is not in its URL."""
+    return date_axis(page) is not None or bool(years_among(words_in(page.title)) & years_among(page.words))
+
+
 def count_axis(own: Address, link: Address) -> Axis | None:
     """The first number in which a link differs from its page, if it differs in nothing else."""
     if link.numberless != own.numberless:
@@ -74,8 +79,8 @@ def multiplies(own: Address) -> bool:
 
 async def series_of(page: Page, axis: Axis, ledger: Ledger, look: Look) -> Series:
     async def find() -> Series:
-        ask = _dated if axis.is_date else _counted
-        return await ask(page, axis, partial(look, explore=bool(page.by_gesture)))
+        ask = partial(look, explore=bool(page.by_gesture))
+        return await (_dated(page, ask) if axis.is_date else _counted(page, axis, ask))
 
     question = ("series", page.address.pattern, axis.place, axis.stride < 0)
     return Series(*await ledger.finding(question, find) or ())
@@ -91,10 +96,8 @@ async def unsteady_parts(page: Page, account: str, ledger: Ledger, look: Look) -
     return Series(*await ledger.finding(("copy", account), find) or ())
 
 
-async def _dated(page: Page, axis: Axis, look: Look) -> Series:
-    number = page.address.numbers[axis.place]
-    urls = [_with(number, far) for far in far_dates(number[1])]
-    for one, other in (urls[:2], urls[2:]):
+async def _dated(page: Page, look: Look) -> Series:
+    for one, other in far_dates(page.address):
         if (first := await look(one)) and (second := await look(other)):
             neighbours = (first.links.keys() ^ second.links.keys()) - {one, other}
             if any(address_of(url).pattern == page.address.pattern for url in neighbours):
