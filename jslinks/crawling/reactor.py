@@ -6,7 +6,8 @@ from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import CloseSpider, UsageError
 from scrapy.settings import BaseSettings, default_settings
-from scrapy.utils.reactor import is_asyncio_reactor_installed, is_reactor_installed
+from scrapy.utils.asyncio import is_asyncio_available
+from scrapy.utils.reactor import is_reactor_installed
 
 from jslinks.errors import InputError
 
@@ -23,7 +24,7 @@ def require_asyncio_reactor(settings: BaseSettings) -> None:
     if not settings.getbool("TWISTED_REACTOR_ENABLED"):
         raise ReactorError("TWISTED_REACTOR_ENABLED")
     is_chosen = settings["TWISTED_REACTOR"] == default_settings.TWISTED_REACTOR
-    if not (is_asyncio_reactor_installed() if is_reactor_installed() else is_chosen):
+    if not (is_asyncio_available() if is_reactor_installed() else is_chosen):
         raise ReactorError("TWISTED_REACTOR")
 
 
