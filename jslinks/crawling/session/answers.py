@@ -7,6 +7,8 @@ from functools import cache
 from importlib.resources import files
 from typing import NamedTuple
 
+_LONGEST_QUESTION = 3000
+_NEAR = 40
 _WORD = re.compile(r"[^\W\d_]+")
 _OF_AGE = re.compile(r"(?<!\d)(?:16|1[89]|2[01])(?!\d)")
 _UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
@@ -20,10 +22,11 @@ class Answer(NamedTuple):
 
 
 def asks_at_gate(text: str) -> bool:
-    text, words = text.casefold(), _words()
+    text, words = text[:_LONGEST_QUESTION].casefold(), _words()
     if any(word in text for word in words["topic"]):
         return True
-    return bool(_OF_AGE.search(text)) and not words["age"].isdisjoint(_split(text))
+    near_ages = (text[max(0, age.start() - _NEAR) : age.end() + _NEAR] for age in _OF_AGE.finditer(text))
+    return any(not words["age"].isdisjoint(_split(near)) for near in near_ages)
 
 
 def names_gate(request: str) -> bool:

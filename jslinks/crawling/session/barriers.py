@@ -95,11 +95,12 @@ class Shown:
     def asks(self) -> bool:
         """Whether it asks about cookies or the visitor's age."""
         asks_password = self.extraction.asks_password or self.rendering.asks_password
-        return not asks_password and asks_at_gate(self.text)
+        may_answer = self.rendering.rendered or self.extraction.scripted or self.has_form or self.answers()
+        return bool(may_answer) and not asks_password and asks_at_gate(self.text)
 
     @property
     def has_form(self) -> bool:
-        return b"<form" in self.response.body.lower()
+        return b"<form" in self.response.body or b"<FORM" in self.response.body
 
     def forget(self) -> None:
         """Call this when the page has been rendered since it was looked at."""

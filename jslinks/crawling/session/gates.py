@@ -133,12 +133,13 @@ class Gates:
 
     def _ways(self, barrier: Shown, *, is_suspect: bool) -> list[str]:
         """The names of the ways that are worth trying, cheapest first."""
-        is_dead_end = barrier.may_reload and not barrier.links
+        has_set_cookies = bool(page_cookies(barrier.request).changed)
+        is_dead_end = has_set_cookies and barrier.may_reload and not barrier.links
         comes_back = barrier.target is not None and address(barrier.target) == address(barrier.url)
         wants_reload = (
             barrier.is_refusal or is_dead_end or barrier.rendering.reloads or barrier.target == barrier.url
         )
-        ways = ["own"] if page_cookies(barrier.request).changed and wants_reload else []
+        ways = ["own"] if has_set_cookies and wants_reload else []
         if is_suspect or barrier.is_refusal or barrier.is_plain_redirect:
             ways += ["gained"] if self._session.gained_since(barrier.request) else []
             ways += self._session.set_aside_for(barrier.url)
