@@ -228,6 +228,14 @@ def test_a_pause_outlives_its_worker_and_a_shorter_one(new_crawl):
     assert urls(crawl.reopen().lease(9)) == ["http://b.test/"]
 
 
+def test_a_paused_host_still_has_waiting_tasks(new_crawl):
+    frontier = new_crawl(["http://a.test/", "http://b.test/"]).frontier
+    frontier.pause("a.test", HOUR)
+    assert (sorted(frontier.waiting_hosts(9)), len(frontier.waiting_hosts(1))) == (["a.test", "b.test"], 1)
+    frontier.lease(9)
+    assert frontier.waiting_hosts(9) == ["a.test"]
+
+
 def test_a_pause_ends(new_crawl):
     frontier = new_crawl(["http://a.test/"]).frontier
     frontier.pause("a.test", 0.05)

@@ -35,6 +35,16 @@ def hold_start_for(server, crawl, workers):
     wait_until(lambda: server.client.scard(key) == workers)
 
 
+def test_workers_leave_the_urls_of_a_host_that_stays_down(jslinks, redis_server):
+    crawl = shared(redis_server.url, "JSLINKS_OUTAGE_SECONDS=1")
+    with Site(star(30), lambda path: 502 if site.hits.total() > 5 else None) as site:
+        for worker in [jslinks.start(site.url, *crawl, "-O", f"{n}.json") for n in (1, 2)]:
+            assert lines_with("has not answered for 1 s", wait(worker, 1))
+        site.on_request = lambda path: None
+        jslinks.run(site.url, *crawl, "-O", "3.json")
+    assert [record["status"] for record in jslinks.export(*crawl)] == [200] * 30
+
+
 def test_workers_on_a_cluster_share_hosts_and_outlive_a_kill(jslinks, redis_cluster, tmp_path):
     crawl = shared(redis_cluster[0].url, "JSLINKS_LEASE_SECONDS=3")
     sites = [Site(tangle(15, seed)) for seed in range(24)]

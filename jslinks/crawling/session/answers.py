@@ -36,10 +36,9 @@ def names_gate(request: str) -> bool:
 def known_answers(offered: Iterable[tuple[str, str]]) -> list[Answer]:
     """Those that decline come first."""
     words, answers = _words(), []
-    known = words["declines"] | words["accepts"] | words["fillers"]
     for label, href in dict(offered).items():
         said = set(_split(label.casefold()))
-        if said <= known and not said <= words["fillers"]:
+        if said <= _answer_words() and not said <= words["fillers"]:
             answers.append(Answer(label, href, "not" in said or not said.isdisjoint(words["declines"])))
     return sorted(answers, key=lambda answer: not answer.declines)
 
@@ -51,6 +50,12 @@ def _split(text: str) -> list[str]:
 @cache
 def _unspaced_words() -> re.Pattern[str]:
     return re.compile("|".join(sorted(filter(_UNSPACED.match, set().union(*_words().values())))))
+
+
+@cache
+def _answer_words() -> set[str]:
+    words = _words()
+    return words["declines"] | words["accepts"] | words["fillers"]
 
 
 @cache

@@ -11,7 +11,6 @@ from jslinks.crawling.session.secrets import FORGERY_PLACEHOLDER, SHORTEST, Secr
 from jslinks.crawling.visit import Visit
 from jslinks.encoding import json_bytes
 from jslinks.model.task import Task
-from jslinks.policy.tokens import forgery_tokens
 
 
 def hide_in_visit(visit: Visit, secrets: Secrets) -> None:
@@ -29,12 +28,11 @@ def hide_in_visit(visit: Visit, secrets: Secrets) -> None:
 
 
 def hide_in_item(item: dict[str, Any], secrets: Secrets, page_tokens: Iterable[str]) -> None:
-    """Every text in it, also in fields that a subclass has added. Forgery tokens go too."""
+    """Every text in it, also in fields that a subclass has added. `page_tokens` are forgery tokens."""
     own_url = str(item.get("url"))
-    links = item.get("links") if "tasks" in item else None
-    in_links = (forgery_tokens(link["url"]) for link in links or () if _may_hold_token(link))
+    is_record = "tasks" in item
     # A token in the page's own URL is part of its name.
-    tokens = {token for token in set(page_tokens).union(*in_links) if len(token) >= SHORTEST}
+    tokens = {token for token in page_tokens if len(token) >= SHORTEST}
     tokens = {token for token in tokens if token not in own_url and token not in secrets}
     if not (tokens or secrets):
         return
@@ -43,13 +41,13 @@ def hide_in_item(item: dict[str, Any], secrets: Secrets, page_tokens: Iterable[s
     )
     pattern = re.compile("|".join(map(re.escape, spellings))) if tokens else None
     tasks: list[Task] = item.pop("tasks", [])
-    if secrets and (links is None or secrets.occur_in(json_bytes(item).decode())):
+    if secrets and (not is_record or secrets.occur_in(json_bytes(item).decode())):
         _rewrite(item, secrets.hide)
         for task in tasks:
             task.url = secrets.hide(task.url)
     if pattern:
         _rewrite(item, lambda text: pattern.sub(FORGERY_PLACEHOLDER, text))
-    if links is not None:
+    if is_record:
         item.update(url=own_url, tasks=tasks)  # its lease is known by its URL
 
 
@@ -65,10 +63,6 @@ class SecretsFilter(logging.Filter):
             if record.exc_info and record.exc_info[0]:
                 record.exc_text = self._secrets.hide(logging.Formatter().formatException(record.exc_info))
         return True
-
-
-def _may_hold_token(link: dict[str, Any]) -> bool:
-    return bool(link["skipped"]) and "?" in link["url"]
 
 
 def _spellings(token: str) -> set[str]:
