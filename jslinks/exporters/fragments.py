@@ -8,7 +8,8 @@ from jslinks.exporters.outcome import Answer, outcome_of
 from jslinks.extract.limits import TOO_DEEP, TOO_LARGE
 from jslinks.model.record import Record
 
-# With these limits, a visitor may see parts of the page that the crawl did not.
+# With these limits, a visitor may see parts of the page that the crawl did not. `held` is not among
+# them: any page with a comment form has it, and its fragments would all go unchecked.
 _PART_UNSEEN = frozenset(
     {
         "timeout",
@@ -19,7 +20,6 @@ _PART_UNSEEN = frozenset(
         "script_hung",
         "request_failed",
         "rate_limited",
-        "held",
     }
 )
 _TEXT_DIRECTIVE = ":~:"

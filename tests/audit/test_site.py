@@ -201,3 +201,10 @@ def test_a_family_that_was_cut_is_incomplete(serve):
     site = serve({"/": anchors("/calendar/1"), "*": month})
     output = jslinks("audit", site.url(), "--fail-on", "incomplete", code=1).stdout
     assert f"  {site.url('/calendar/*')}  " in output and "in families that were cut" in output
+
+
+@pytest.mark.parametrize(("limit", "code"), [("held", 1), ("timeout", 0)])
+def test_a_held_form_hides_no_dead_fragment_but_a_page_that_was_cut_short_has_none(tmp_path, limit, code):
+    post = record("/post", anchors=["comments"], limits=[limit], complete=False)
+    feed = write_feed(tmp_path / "a.json", [record("/", link("/post", fragments=["gone"])), post])
+    assert ("/post#gone" in jslinks("audit", feed, code=code).stdout) == bool(code)
