@@ -14,11 +14,12 @@ import orjson
 from jslinks.encoding import json_bytes
 from jslinks.exporters.base import CannotAppend, WholeCrawlExporter
 from jslinks.exporters.encodings import UTF8
-from jslinks.exporters.judgement import Ruling
+from jslinks.exporters.judgement import Result, Ruling
 from jslinks.exporters.pages import Pages
 from jslinks.exporters.scratch import Scratch
 from jslinks.exporters.steps import describe_steps
 from jslinks.exporters.store import links_of, plain_link
+from jslinks.frontier.stopped import STOPPED
 from jslinks.model.record import Link
 
 COLUMNS = (
@@ -123,7 +124,10 @@ class CsvExporter(_TableExporter):
     def _link_rows(self) -> Iterator[Sequence[object]]:
         for record in self.records:
             url = record["url"]
-            if ruling := self.crawl.start_ruling(record):
+            if STOPPED in record["limits"]:
+                notice = Ruling(Result.UNCHECKED, problem=self.crawl.stopped or "")
+                yield self._link_row(("", "", ""), plain_link(url, found_by=[]), notice)
+            elif ruling := self.crawl.start_ruling(record):
                 yield self._link_row(("", "", ""), plain_link(url, found_by=[]), ruling)
             source = (text_cell(url), text_cell(record["title"] or ""), record["depth"])
             for link in links_of(record):

@@ -12,7 +12,14 @@ from urllib.parse import quote, urlsplit
 from scrapy.crawler import Crawler
 from scrapy.exporters import XmlItemExporter
 
-from jslinks.exporters.base import CannotAppend, Exporter, WholeCrawlExporter, local_path, xml_text
+from jslinks.exporters.base import (
+    CannotAppend,
+    Exporter,
+    WholeCrawlExporter,
+    local_path,
+    xml_comment,
+    xml_text,
+)
 from jslinks.exporters.names import format_for
 from jslinks.exporters.outcome import PAGE_TYPES
 from jslinks.exporters.scratch import Scratch
@@ -56,6 +63,7 @@ class SitemapExporter(WholeCrawlExporter):
                 logger.warning("A sitemap lists one origin: the pages of %s are in %s", origin, path.name)
                 with path.open("wb") as file:
                     _write_origin(file, path, origin, locations)
+        self.file.write(xml_comment(self.crawl.stopped).encode())
 
     def _collect(self, pages: Scratch) -> list[str]:
         """Fill the table of pages, and return their origins, the start URL's first."""

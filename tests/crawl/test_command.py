@@ -120,7 +120,11 @@ def test_ctrl_c_does_not_wait_for_a_download(serve, tmp_path):
     assert process.returncode == 130
     assert "Stopped before the end (interrupted)" in stderr
     assert "Traceback" not in stderr
-    assert [record["url"] for record in json.loads((tmp_path / "x.json").read_text())] == [site.url()]
+    records = json.loads((tmp_path / "x.json").read_text())
+    assert [(record["url"], record["limits"]) for record in records] == [
+        (site.url(), []),
+        (site.url("/stuck"), ["stopped"]),
+    ]
 
 
 def test_help_lists_commands_and_arguments(tmp_path):

@@ -99,7 +99,7 @@ def test_another_sites_outage_fails_no_crawl_and_breaks_no_link(serve):
     }
 
 
-def test_a_limit_waits_neither_for_a_download_nor_for_a_page(serve):
+def test_a_limit_waits_neither_for_a_download_nor_for_a_page(serve, tmp_path):
     def never(hit):
         over.wait(120)
 
@@ -107,8 +107,10 @@ def test_a_limit_waits_neither_for_a_download_nor_for_a_page(serve):
     busy = "<script>fetch('/never')</script>"
     site = serve({"/": anchors("/never", "/busy"), "/never": never, "/busy": busy})
     settings = {"CLOSESPIDER_TIMEOUT": 3, "JSLINKS_PAGE_TIMEOUT": 1000}
-    result = crawl(site.url(), settings=settings)
+    feeds = ("-O", tmp_path / "a.csv", "-O", tmp_path / "a.graphml", "-O", f"{tmp_path}/a.xml:sitemap")
+    result = crawl(site.url(), *feeds, settings=settings)
     over.set()
+    assert ["stopped early" in path.read_text() for path in tmp_path.glob("a.*")] == [True] * 3
     assert result.records[-1]["limits"] == ["stopped"]
     assert result.records[-1]["error"].endswith("closespider_timeout")
     assert "Stopped before the end" in result.stderr

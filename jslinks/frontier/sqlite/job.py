@@ -4,10 +4,18 @@ import json
 import sqlite3
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import product
 from pathlib import Path
 from typing import Any, Self
 
-from jslinks.frontier.contract import UNLIMITED_DEPTH, FrontierError, Progress, WorkerStatus, check_version
+from jslinks.frontier.contract import (
+    PROBE_MARK,
+    UNLIMITED_DEPTH,
+    FrontierError,
+    Progress,
+    WorkerStatus,
+    check_version,
+)
 from jslinks.frontier.sqlite.schema import (
     CRAWL_NOTE,
     DONE,
@@ -94,9 +102,13 @@ class SqliteJob:
 
     def next_task(self) -> Task | None:
         max_depth = self.note("max_depth", UNLIMITED_DEPTH)
-        for state in (LEASED, WAITING):
-            query = f"SELECT task, depth FROM pages WHERE state = {state} AND depth <= ? LIMIT 1"
-            if rows := self._rows(query, max_depth):
+        # A probe is no page of the site, so it is taken only if nothing else is left.
+        for most_marks, state in product((0, 1), (LEASED, WAITING)):
+            query = (
+                f"SELECT task, depth FROM pages WHERE state = {state} AND depth <= ? "
+                "AND (instr(task, ?) > 0) <= ? LIMIT 1"
+            )
+            if rows := self._rows(query, max_depth, PROBE_MARK, most_marks):
                 return load_task(*rows[0])
         return None
 
