@@ -173,12 +173,14 @@ class PagesExporter(_TableExporter):
 
     def _page_rows(self) -> Iterator[Sequence[object]]:
         pages = _pages_of(self.crawl)
-        for record in filter(pages.is_page, self.records):
-            url = record["url"]
+        for record in self.records:
+            url, is_notice = record["url"], STOPPED in record["limits"]
+            if not is_notice and not pages.is_page(record):
+                continue
             fields = {
                 **record,
                 **pages.place(url)._asdict(),
-                "result": self.crawl.ruling_on(url).result,
+                "result": STOPPED if is_notice else self.crawl.ruling_on(url).result,
                 "redirects": len(self.crawl.hops(url)) - 1,
             }
             yield [_any_cell(fields[column]) for column in PAGE_COLUMNS]

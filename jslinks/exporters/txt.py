@@ -60,6 +60,8 @@ class TxtExporter(WholeCrawlExporter):
             for (url,) in self.waiting.db.execute("SELECT url FROM url"):
                 if self.crawl.follow(url)[1].answer is not Answer.MISSING:
                     self._write_once(url)
+        if self.crawl.stopped and self.path:  # a pipe's reader expects URLs, and its user sees the summary
+            self.text.write(f"# {self.crawl.stopped}\n")
 
     def _wait(self, url: str) -> None:
         self.waiting.db.execute("INSERT OR IGNORE INTO url VALUES (?)", (url,))

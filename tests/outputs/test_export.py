@@ -154,3 +154,11 @@ def test_the_feeds_of_several_workers_are_judged_together(tmp_path):
     jslinks("export", "first.json", "second.jsonl", "-O", "parts.csv", cwd=tmp_path)
     jslinks("export", "whole.json", "-O", "whole.csv", cwd=tmp_path)
     assert (tmp_path / "parts.csv").read_bytes() == (tmp_path / "whole.csv").read_bytes()
+
+
+def test_the_url_list_and_the_table_of_pages_say_that_a_crawl_stopped(tmp_path):
+    stop = record("/a", status=None, limits=["stopped"], error="refused: the crawl stopped early (Ctrl-C)")
+    feed = write_feed(tmp_path / "feed.jsonl", [record("/", link("/a")), stop])
+    jslinks("export", feed, "-O", "urls.txt", "-O", "pages.csv:pages", cwd=tmp_path)
+    assert (tmp_path / "urls.txt").read_text().endswith("/a\n# The crawl stopped early (Ctrl-C).\n")
+    assert (tmp_path / "pages.csv").read_text().splitlines()[-1].startswith(f"{SITE}/a,,stopped,")
