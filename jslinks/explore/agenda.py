@@ -24,11 +24,12 @@ class Agenda:
         """The last one comes first."""
         self._later: dict[_Turn, deque[Move]] = {turn: deque() for turn in _Turn}
         self._lost: deque[Move] = deque()
-        """Out of reach, or suspect, until the page is loaded again."""
+        self._suspect: deque[Move] = deque()
+        """These two wait until the page is loaded again."""
         self._acting: deque[Move] = deque()
 
     def __iter__(self) -> Iterator[Move]:
-        for moves in (self._next, *self._later.values(), self._lost, self._acting):
+        for moves in (self._next, *self._later.values(), self._lost, self._suspect, self._acting):
             yield from moves
 
     def add(self, moves: Iterable[Move]) -> None:
@@ -46,7 +47,8 @@ class Agenda:
         self._next += reversed(moves)
 
     def lose(self, move: Move) -> None:
-        self._lost.append(move)
+        """A suspect move comes first: its check may spare the others theirs."""
+        (self._suspect if move.suspect else self._lost).append(move)
 
     def pop(self, *, prompt_only: bool) -> Move | None:
         if self._next:
@@ -55,18 +57,20 @@ class Agenda:
         return waiting.popleft() if waiting else None
 
     def pop_lost(self) -> Move | None:
-        return self._lost.popleft() if self._lost else None
+        waiting = self._suspect or self._lost
+        return waiting.popleft() if waiting else None
 
     def revive_beside(self, move: Move) -> None:
         """The way to a lost control from a fresh load brings back its neighbours, and the first controls."""
-        waiting = {move, *self._lost}
-        back = [
-            lost
-            for lost in self._lost
-            if lost.by in (0, move.by) and not (lost.suspect and waiting.intersection(lost.suspect[1]))
-        ]
-        revived = set(back)
-        self._lost = deque(lost for lost in self._lost if lost not in revived)
+        waiting = {move, *self._lost, *self._suspect}
+        back: list[Move] = []
+        for moves in (self._suspect, self._lost):
+            for _ in range(len(moves)):
+                lost = moves.popleft()
+                is_spoiled = lost.suspect and (
+                    lost.doubts > tuning.AGREEMENTS or waiting.intersection(lost.suspect[1])
+                )
+                (back if lost.by in (0, move.by) and not is_spoiled else moves).append(lost)
         self.put_back(back)
 
     def release_acting(self) -> bool:

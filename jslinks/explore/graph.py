@@ -190,7 +190,8 @@ def _may_differ(control: Control, first: Move, parent: Move) -> bool:
     """Whether a known control that a move has drawn anew is worth working there too."""
     is_own = control.key == parent.control.key or first.by == parent.number
     is_plain = "minor" in control.traits or control.do in ("scroll", "type") or first.role is Role.PREFACE
-    return not (is_own or is_plain or parent.is_minor)
+    is_deep = sum(made.role is Role.ECHO for made in (*parent.way, parent)) >= tuning.DEEPEST_ECHO
+    return not (is_own or is_plain or is_deep or parent.is_minor)
 
 
 def _place(moves: list[Move]) -> int:

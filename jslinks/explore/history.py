@@ -85,7 +85,7 @@ class History:
                 del moves[earlier]
             moves[move] = None
 
-    def lingering(self, move: Move, outcome: Outcome) -> list[Move]:
+    def lingering(self, move: Move, outcome: Outcome, *, has_new_link: bool) -> list[Move]:
         """The earlier moves, not on its way, that may have had a part in this outcome."""
         sharing = {earlier for place in self._places(outcome) for earlier in self._by_place.get(place, ())}
         sharing -= {move, *move.way} if sharing else set()
@@ -97,7 +97,7 @@ class History:
             replaced = any(self._supersedes(made, earlier) for made in (*move.way, move))
             if not (trace.undone or replaced):
                 found.append(earlier)
-        if not (move.search or outcome.spoiled or "searches" in move.control.traits):
+        if has_new_link and not (move.search or outcome.spoiled or "searches" in move.control.traits):
             found += self._spoilers
         return [earlier for earlier in found if not self._influences.is_ruled_out(earlier, move)]
 

@@ -45,6 +45,8 @@ class Move:
     real: bool = False
     suspect: tuple[Outcome, list["Move"]] | None = None
     """What it gave while these earlier moves may have had a part in that. It is made again without them."""
+    doubts: int = 0
+    """How often it has been suspect."""
     acts: str = field(init=False)
     narrow: bool = field(init=False)
     search: "Move | None" = field(init=False)

@@ -218,7 +218,7 @@ class Search:
     def _take(self, move: Move, outcome: Outcome, *, afresh: bool) -> None:
         logger.debug("%s %s: %s", self._start.url, move, _Summary(outcome))
         self.counts.update(gestures=not outcome.missing, replays=len(outcome.replayed), work=outcome.work)
-        self._score.charge(move, outcome.work, is_try=not outcome.missing)
+        self._score.charge(move, outcome.work, is_try=not outcome.missing or self._score.is_guess(move))
         moves = self._graph.moves
         for number in outcome.undone:
             self._history.undo(moves[number - 1])
@@ -230,10 +230,12 @@ class Search:
         outcome = replace(
             outcome, links=[link for link in outcome.links if not _repeats_typing(move, link, outcome)]
         )
-        pages = (link for link in outcome.links if link.kind == "page" and link.found_by != "source")
-        shows_links = any(not self._score.reload_work or self._links.lacks(link) for link in pages)
-        shows_news = shows_links or self._graph.shows_news(outcome)
-        lingering = self._history.lingering(move, outcome)
+        pages = [link for link in outcome.links if link.kind == "page" and link.found_by != "source"]
+        has_new_link = any(map(self._links.lacks, pages))
+        shows_news = (
+            has_new_link or (pages and not self._score.reload_work) or self._graph.shows_news(outcome)
+        )
+        lingering = self._history.lingering(move, outcome, has_new_link=has_new_link)
         if lingering and not (shows_news or any(map(self._leaves_a_mark, lingering))):
             # Its links are not news, and its own steps may not give them.
             links = [link for link in outcome.links if link.kind != "page" or link.found_by == "source"]
@@ -265,6 +267,7 @@ class Search:
     def _doubt(self, move: Move, outcome: Outcome, lingering: list[Move]) -> None:
         """List its links with all the steps that may have had a part, and make it again without those."""
         move.outcome, move.suspect = outcome, (outcome, lingering)
+        move.doubts += 1
         if way := way_through(lingering, move):
             self._report(move, outcome, way)
         else:

@@ -57,6 +57,8 @@ LONG_REPEATS = Guesses(30, 150)
 
 AGREEMENTS = 2
 """How often a move must give the same with and without another before that one is known not to matter."""
+DEEPEST_ECHO = 3
+"""How many known controls a way may work again where they were drawn anew."""
 MOST_REPEATS = 500
 FAIR_REPEATS = 30
 """After this many presses a pager waits for the rest of the page, which an endless one would starve."""

@@ -47,9 +47,11 @@ export async function undoChoices(kept, next, undone) {
   }
 }
 
-/** Whether a move's choice still stands. @param {number} number */
+/** Whether a move has ticked a box that is still so, and that a second click would clear. @param {number} number */
 export function isChosen(number) {
-  return [...choicesMade].some(([field, { move }]) => move === number && isAttached(field));
+  return [...choicesMade].some(
+    ([field, { move }]) => move === number && isAttached(field) && fits(field, "[type=checkbox]"),
+  );
 }
 
 /** A choice often takes effect only through a button beside it. @param {Control} control @returns {Element | null} */

@@ -195,6 +195,7 @@ export const GESTURES = {
   },
   type(field, value) {
     giveFocus(field);
+    if (value && field.value === value) enter(field, "");
     press(field, value.slice(-1), () => enter(field, value));
     if (field.type === "range") emit(field, new Event("change", BUBBLING));
   },
