@@ -26,10 +26,18 @@ class Agenda:
         self._lost: deque[Move] = deque()
         self._suspect: deque[Move] = deque()
         """These two wait until the page is loaded again."""
+        self._side_doors: deque[Move] = deque()
         self._acting: deque[Move] = deque()
 
     def __iter__(self) -> Iterator[Move]:
-        for moves in (self._next, *self._later.values(), self._lost, self._suspect, self._acting):
+        for moves in (
+            self._next,
+            *self._later.values(),
+            self._lost,
+            self._suspect,
+            self._side_doors,
+            self._acting,
+        ):
             yield from moves
 
     def add(self, moves: Iterable[Move]) -> None:
@@ -37,6 +45,8 @@ class Agenda:
         for move in sorted(moves, key=_promise):
             if move.control.acts and not (move.parent and move.parent.acts):
                 self._acting.append(move)
+            elif _is_side_door(move) and "doubtful" not in move.control.traits:
+                self._side_doors.append(move)
             elif turn := _turn(move):
                 self._later[turn].append(move)
             else:
@@ -73,6 +83,12 @@ class Agenda:
                 (back if lost.by in (0, move.by) and not is_spoiled else moves).append(lost)
         self.put_back(back)
 
+    def release_side_doors(self) -> bool:
+        """They wait for the main controls, so that they get credit only for what those do not give."""
+        self.put_back(list(self._side_doors))
+        self._side_doors.clear()
+        return bool(self._next)
+
     def release_acting(self) -> bool:
         """Controls that act come last: the page may show their act as done, though it was held."""
         self.put_back(list(self._acting))
@@ -97,6 +113,10 @@ def _turn(move: Move) -> _Turn | None:
     return _Turn.CHOOSES if "chooses" in control.traits and not move.by else None
 
 
+def _is_side_door(move: Move) -> bool:
+    return move.is_minor and move.role is Role.FIRST and move.control.do not in ("hover", "dblclick")
+
+
 def _promise(move: Move) -> tuple[bool, ...]:
     """A search comes first, while nothing has changed what it finds, and a repeat after what the last showed.
 
@@ -107,7 +127,7 @@ def _promise(move: Move) -> tuple[bool, ...]:
         move.role is Role.REPEAT,
         "searches" not in control.traits,
         "chooses" in control.traits,
-        move.is_minor and control.do not in ("hover", "dblclick"),
+        _is_side_door(move),
         "opens" not in control.traits,
         control.do != "hover",
     )

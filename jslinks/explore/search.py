@@ -91,10 +91,11 @@ class Search:
                 self._agenda.add(self._graph.offered(await self._tab.describe_all(self._undescribed.pop())))
             if batch := self._next_batch():
                 await self._make(batch)
-            elif not (lost := self._agenda.pop_lost()):
+            elif lost := self._agenda.pop_lost():
+                if self._is_to_be_made(lost):
+                    await self._make_afresh(lost)
+            elif not self._agenda.release_side_doors():
                 return
-            elif self._is_to_be_made(lost):
-                await self._make_afresh(lost)
 
     def _next_batch(self) -> list[Move]:
         batch: list[Move] = []
@@ -124,6 +125,10 @@ class Search:
         score, is_guess = self._score, self._score.is_guess(move)
         if move.repeat > tuning.MOST_REPEATS:
             self._links.limit("endless")
+            return False
+        if move.suspect and all(self._site.influences.is_ruled_out(made, move) for made in move.suspect[1]):
+            self._results.observe(move, move.suspect[0])
+            self._accept(move, move.suspect[0])
             return False
         is_far = move.parent is not None and move.parent.learned
         if (is_far or score.is_worth_reusing(move)) and (outcome := self._results.recall(move)):
@@ -261,13 +266,14 @@ class Search:
     def _miss(self, move: Move, *, afresh: bool) -> None:
         if afresh:
             self._skip(move, "controls")
-        else:
+        elif move.role is not Role.ECHO or self._site.same_echoes[move.control.group] < tuning.AGREEMENTS:
             self._agenda.lose(move)
 
     def _doubt(self, move: Move, outcome: Outcome, lingering: list[Move]) -> None:
         """List its links with all the steps that may have had a part, and make it again without those."""
         move.outcome, move.suspect = outcome, (outcome, lingering)
         move.doubts += 1
+        logger.debug("%s %s: may depend on %s", self._start.url, move, lingering[-1])
         if way := way_through(lingering, move):
             self._report(move, outcome, way)
         else:
