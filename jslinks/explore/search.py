@@ -20,6 +20,7 @@ from jslinks.model.sighting import Sighting
 
 logger = logging.getLogger(__name__)
 
+_NEVER_THE_SAME = -1_000_000
 _POINTER_GESTURES = ("click", "dblclick", "contextmenu", "hover")
 
 
@@ -313,7 +314,11 @@ class Search:
         first = self._graph.first_move(move.control)
         if move.role is Role.ECHO and first and first.outcome and not first.suspect:
             is_same = result_of(first.outcome)[0] == result_of(outcome)[0]
-            self._site.same_echoes[move.control.group] += 1 if is_same else -tuning.MOST_REPEATS
+            echoes, group = self._site.same_echoes, move.control.group
+            if not is_same:
+                echoes[group] = _NEVER_THE_SAME
+            elif outcome.links or not outcome.controls:  # the same controls may yet lead elsewhere
+                echoes[group] += 1
 
     def _accept(self, move: Move, outcome: Outcome) -> None:
         move.outcome = outcome
