@@ -24,8 +24,8 @@ class Graph:
         """The first move of each key."""
         self._echoed: set[str] = set()
         self._hidden: dict[str, tuple[Control, Move | None]] = {}
-        self._views: defaultdict[str, set[str]] = defaultdict(set)
-        """What each key has shown."""
+        self._views: defaultdict[Move, set[str]] = defaultdict(set)
+        """What each run of presses has shown, by its first move."""
         self._settled: Counter[str] = Counter()
         """For each group, the members that showed nothing new when they were pressed again."""
         self._bar_sizes: Counter[tuple[str, str]] = Counter()
@@ -102,7 +102,7 @@ class Graph:
 
     def _goes_on(self, move: Move, outcome: Outcome) -> bool:
         """Whether the same gesture again may show more, as with a pager or a list that grows."""
-        control, views = move.control, self._views[move.control.key]
+        control, views = move.control, self._views[move.way[-move.repeat] if move.repeat else move]
         # A click that only restyles shows no links that were not there; a key may move towards one.
         view = outcome.drawn if control.do == "click" and not _has_main_controls(outcome) else outcome.view
         is_new_view = bool(view) and view not in views
