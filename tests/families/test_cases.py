@@ -4,6 +4,7 @@ import calendar
 import itertools
 import random
 import secrets
+import uuid
 from urllib.parse import urlencode
 
 import pytest
@@ -265,3 +266,28 @@ def test_a_calendar_ends_though_no_far_date_can_be_made_of_its_urls():
         for n in range(1900 * 12, 2200 * 12)
     }
     assert walk("/on/012024", months).requests < 600
+
+
+def test_filters_that_add_clauses_to_one_search_are_followed_once():
+    minutes, ids = (
+        itertools.count(),
+        [str(uuid.UUID(int=random.Random(n).getrandbits(128))) for n in range(6)],
+    )
+
+    def runs(hit):
+        clauses = [clause for clause in hit.query.get("query", "").split(" AND ") if clause]
+
+        def adding(clause):
+            kept = [each for each in clauses if each[:4] != clause[:4]]
+            return "/runs?" + urlencode({"query": " AND ".join([*kept, clause])})
+
+        now = next(minutes)
+        menu = [(adding(f'Status="{name}"'), name) for name in ("Running", "Failed", "Done")]
+        menu.append((adding(f'Start >= "2031-01-04T{now // 60 % 24:02}:{now % 60:02}:00Z"'), "Last hour"))
+        rows = [run for run in ids if "RunId" not in hit.target or run in hit.target]
+        cells = [(adding(f'{name}="{run}"'), "") for run in rows for name in ("RunId", "Parent")]
+        return labelled([*menu, *cells, *((f"/runs/{run}", "Open") for run in rows)])
+
+    result = walk("/runs", {"/runs": runs, "*": "A run"})
+    assert {f"/runs/{run}" for run in ids} <= result.visited
+    assert result.requests <= 45

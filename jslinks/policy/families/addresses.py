@@ -125,11 +125,11 @@ def _parts(url: str, place: int) -> Iterator[Part]:
 
 @lru_cache(maxsize=4096)
 def _tokens(key: str, value: str) -> frozenset[Token]:
-    if class_of(value) == OPAQUE:
-        return frozenset([(key, value)])
-    return frozenset(
-        [(key, piece.lstrip("0") or piece[:1]) for piece in _PIECE.findall(value.lower()) or [""]]
-    )
+    opaque = list(filter(_is_opaque, _RUN.findall(value))) if class_of(value) == OPAQUE else []
+    for run in opaque:
+        value = value.replace(run, " ")
+    pieces = [piece.lstrip("0") or "0" for piece in _PIECE.findall(value.lower())]
+    return frozenset([(key, piece) for piece in opaque + pieces or [""]])
 
 
 @lru_cache(maxsize=4096)

@@ -8,6 +8,7 @@ from datetime import date
 from jslinks.policy.families.addresses import Address
 
 _YEAR = re.compile(r"((?:19|20)\d\d)((?:0[1-9]|1[0-2])(?:[0-3]\d)?)?")
+_DAY = re.compile(r"20\d\d-\d\d-\d\d(?=(?:T|\+|%20)\d\d)")
 _UNIX_TIME = re.compile(r"[12]\d{9}(000)?")
 _YEAR_SECONDS = 31_557_600
 _YEARS = range(1700, 2400)
@@ -23,6 +24,14 @@ def date_in(address: Address) -> re.Match[str] | None:
 
 def is_date(address: Address) -> bool:
     return date_in(address) is not None
+
+
+def is_same_day(one: Address, other: Address) -> bool:
+    """Whether two URLs differ only after a date, in its time of day."""
+    day = _DAY.search(one.url)
+    return (
+        day is not None and one.numberless == other.numberless and other.url.startswith(one.url[: day.end()])
+    )
 
 
 def years_among(words: Iterable[str]) -> set[int]:

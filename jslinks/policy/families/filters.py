@@ -53,11 +53,21 @@ async def _made_elsewhere(own: Address, moves: Sequence[Move], crawl: Crawl) -> 
     }
     unknown = set(await crawl.unknown(list(alone.values()))) if alone else set()
     known = {url for url, bare in alone.items() if bare not in unknown}
+    known |= {move.link.url for move in moves if _adds_clause(move.link, own)}
     return [
         move
         for move in moves
         if move.added and (move.link.url in known or (move.kind is Kind.REPEAT and move.is_offered))
     ]
+
+
+def _adds_clause(link: Address, own: Address) -> bool:
+    """One parameter may hold a whole search, to which each filter adds a clause after a blank."""
+    values = ((part.value.replace("+", " "), link.slots.get(part.key, "")) for part in own.parameters)
+    return link.segments == own.segments and any(
+        old and (new := written.replace("+", " ")) != old and f" {old} " in f" {new} "
+        for old, written in values
+    )
 
 
 def _shape(own: Address) -> str:
@@ -82,8 +92,13 @@ def _stacks(page: Page, sample: Move, target: Page, repeats: Sequence[Move]) -> 
     """Whether the sample keeps its choice and offers the page's other moves on top of it."""
     own, offered = target.address, {key for move in repeats for key in move.keys}
     others = {url: label for url, label in target.links.items() if url not in page.links}
-    again = [move.link for move in moves_of(own, others, offered) if move.is_offered]
-    stacked = sum(sample.added <= link.tokens for link in again)
+    again = [
+        move.link
+        for move in moves_of(own, others, offered)
+        if move.is_offered or _adds_clause(move.link, own)
+    ]
+    choice = own.tokens - page.address.tokens
+    stacked = sum(choice <= link.tokens for link in again)
     changed = map(address_of, page.links.keys() ^ target.links.keys())
     has_rows = any(_path_pattern(link) != _path_pattern(own) for link in changed)
     if has_rows and sum(replaces_value(link, own) for link in again) >= _FEWEST_ENCODED:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from zlib import crc32
 
 from jslinks.policy.families.addresses import NUMBER, OPAQUE, Address, Part, Token, address_of, class_of
-from jslinks.policy.families.dates import is_date
+from jslinks.policy.families.dates import is_date, is_same_day
 
 # A pager has Next and Last. More labelled choices than that in one place are the values of a filter.
 _PAGER_LINKS = 2
@@ -99,7 +99,9 @@ def renewed_slots(link: Address, own: Address) -> list[str | int]:
 def _kind(link: Address, own: Address, added: frozenset[Token], is_offered: bool, is_choice: bool) -> Kind:
     has_dates = bool(own.numbers) and is_date(own) and is_date(link)
     if has_dates and link.pattern == own.pattern:
-        return Kind.STEP
+        # A filter keeps the date, and one such as "last hour" gives another time whenever it is pressed.
+        keeps_date = own.tokens <= link.tokens or is_same_day(own, link)
+        return Kind.REPEAT if keeps_date and is_offered and is_choice else Kind.STEP
     is_replaced = bool(own.numbers and link.numberless == own.numberless) or bool(renewed_slots(link, own))
     is_opaque = any(text.startswith(OPAQUE) for _, text in added)
     numbers = [int(text) for _, text in added if text.isdecimal()]
