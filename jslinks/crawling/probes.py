@@ -93,10 +93,15 @@ class Probes:
                 answer = await self.ask(answer.redirect, purpose, like, hints)
         return answer
 
-    async def look(self, asking: Page, like: Task, url: str, *, explore: bool = False) -> Page | None:
+    async def look(self, asking: Page, source: Visit, url: str, *, explore: bool = False) -> Page | None:
         """The page at one of a page's links, or at an address made from its own."""
-        if url not in asking.links and url != asking.url and url_acts(url):
+        like, is_made_up = source.task, url not in asking.links and url != asking.url
+        if is_made_up and url_acts(url):
             raise UnansweredError
+        # Most made-up addresses get an error page, which is not worth a wait for the browser.
+        needs_tab = source.record["rendered"] and source.record["status"] == 200 and "#" not in url
+        if is_made_up and needs_tab and (await self.ask(url, FILE, like, {Hint.CHECK: "1"})).status != 200:
+            return None
         ask = self.follow if url in asking.links else self.ask
         answer = await ask(url, EXPLORE if explore else LOAD, like)
         if answer.is_error or answer.redirect:

@@ -123,7 +123,7 @@ class FollowPipeline:
         if not visit.extraction.is_html or visit.task.depth == self._context.max_depth:
             return Admission()
         page = page_of(visit)
-        admission = await self._families.admit(page, partial(self._probes.look, page, visit.task))
+        admission = await self._families.admit(page, partial(self._probes.look, page, visit))
         for merged in visit.merged if admission.cut else ():
             if not merged.link["skipped"] and (reason := admission.cut.get(merged.link["url"])):
                 merged.link.update({"skipped": SKIPPED, "reason": reason})

@@ -21,15 +21,21 @@ async def made_up_names(
 ) -> list[Move]:
     """Of the links to new names, those that the site would make up for any page in this one's place."""
     own, before = page.address, address_of(page.referrer or page.url)
-    kin = [move for move in names if own.segments[:-1][:1] in ((), move.link.segments[:1])]
+    kin = [
+        move
+        for move in names
+        if own.segments[:-1][:1] in ((), move.link.segments[:1]) and move.link.url not in page.by_gesture
+    ]
     if not kin or _renamed(own, before, _NO_SUCH_NAMES[0]) == own.url:
         return []
 
     async def find() -> tuple[list[str], list[str]] | None:
         answers = []
         for name in _NO_SUCH_NAMES:
-            answer = await look(_renamed(own, before, name), explore=bool(page.by_gesture))
+            answer = await look(_renamed(own, before, name))
             if answer is None or says_not_found(answer.text()):
+                return None
+            if not await crawl.unknown(list(answer.links)):
                 return None
             answers.append(answer)
         first, second = answers

@@ -64,6 +64,11 @@ class Page:
         return address_of(self.url)
 
     @property
+    def pages_by_gesture(self) -> bool:
+        """Whether it takes a gesture to reach the next page of its series."""
+        return any(address_of(url).pattern == self.address.pattern for url in self.by_gesture)
+
+    @property
     def urls(self) -> set[str]:
         return {*self.links, *self.files, *self.pictures}
 

@@ -11,6 +11,8 @@ from jslinks.policy.families.moves import leads_back, renewed_slots
 from jslinks.policy.families.pages import Page, words_in
 
 _SAMPLES = 2
+_MOST_VALUES = 12
+"""A parameter with more values than this names something, and is sampled no more."""
 _ANY_VALUE = ""
 
 
@@ -28,10 +30,14 @@ async def copies(
         if value == _ANY_VALUE:
             # The site may never link to the page without it. Then the first link stands for the rest.
             new = await ledger.first_seen(key, new, page.url, most=len(new))
+        elif not await crawl.unknown([page.address.without(key)]):
+            new = set()  # the page is crawled without it too, and will then link to these without it
         twins = sorted(url for url in bare if bare[url] not in new and url not in found)
         samples = [(url, bare[url]) for url in twins[:: max(len(twins) - 1, 1)][:_SAMPLES]]
 
-        async def find(samples: list[tuple[str, str]] = samples) -> bool:
+        async def find(samples: list[tuple[str, str]] = samples, key: str = key) -> bool:
+            if not await ledger.spend({f"{page.address.origin} {key}=": _MOST_VALUES}, 1):
+                return False
             for one, other in samples:
                 if not _adds_nothing(await look(one), await look(other), page.address):
                     return False

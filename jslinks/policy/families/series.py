@@ -79,7 +79,7 @@ def multiplies(own: Address) -> bool:
 
 async def series_of(page: Page, axis: Axis, ledger: Ledger, look: Look) -> Series:
     async def find() -> Series:
-        ask = partial(look, explore=bool(page.by_gesture))
+        ask = partial(look, explore=page.pages_by_gesture)
         return await (_dated(page, ask) if axis.is_date else _counted(page, axis, ask))
 
     question = ("series", page.address.pattern, axis.place, axis.stride < 0)
@@ -90,7 +90,7 @@ async def unsteady_parts(page: Page, account: str, ledger: Ledger, look: Look) -
     """Where there is no number to move, what differs in a second copy of the page is made up."""
 
     async def find() -> Series:
-        again = await look(page.url, explore=bool(page.by_gesture))
+        again = await look(page.url, explore=page.pages_by_gesture)
         return _made_up(page, page, again)._replace(was_far=False) if again else Series()
 
     return Series(*await ledger.finding(("copy", account), find) or ())
