@@ -84,6 +84,11 @@ def is_command_key(key: str) -> bool:
     return 0 < len(terms) <= 2 and terms[-1].is_a("commands")
 
 
+def is_route(key: str, value: str) -> bool:
+    """Whether a parameter stands in for the path, as a front controller's `route=/posts/7/delete` does."""
+    return "/" in value and "//" not in value and not says(key, "subjects", "searches")
+
+
 def path_names(path: str) -> list[str]:
     """A path's segments, without the suffix of a program."""
     segments = (unquote(segment).partition(";")[0] for segment in path.split("/"))
@@ -152,8 +157,8 @@ def _parameter_orders(parameters: Parameters, names: list[str]) -> Iterator[_Fou
                 yield (acts if is_sure else doubt)(reason), order, not order.is_grave
         elif in_basket and says(key, "writes"):
             yield acts(f"its URL puts something in a basket ({key[:40]})"), None, False
-        elif "/" in value and not says(key, "subjects", "searches") and "//" not in value:
-            routed = _read(value.partition("?")[0], "")  # a front controller's `route=/posts/7/delete`
+        elif is_route(key, value):
+            routed = _read(value.partition("?")[0], "")
             yield routed.verdict, routed.order, routed.may_be_title
         elif not says(key, "subjects", "searches") and (order := order_in(value)) and order.is_certain:
             reason = f"a parameter of its URL gives an order ({key[:40]}={value})"

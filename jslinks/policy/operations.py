@@ -8,7 +8,7 @@ from itertools import islice
 from typing import Any, NamedTuple
 from urllib.parse import parse_qsl, urlsplit
 
-from jslinks.policy.commands import is_command_key, is_identifier, path_names
+from jslinks.policy.commands import is_command_key, is_identifier, is_route, path_names
 from jslinks.policy.graphql import graphql_operations
 from jslinks.policy.signs import READS, Verdict, acts, doubt, quoted
 from jslinks.policy.words import STRONG, VERBS, Term, says, terms_of
@@ -61,7 +61,10 @@ def payload_of(url: str, body: str) -> Payload:
 
 def path_operation(url: str) -> str:
     """The last name in a path, which is the operation of a call whose body names none."""
-    return next((name for name in reversed(path_names(urlsplit(url).path)) if not is_identifier(name)), "")
+    parts = urlsplit(url)
+    routes = [value for key, value in parse_qsl(parts.query) if is_route(key, value)]
+    names = path_names("/".join([parts.path, *routes[:1]]))
+    return next((name for name in reversed(names) if not is_identifier(name)), "")
 
 
 def operation_verdict(name: str, *, over_socket: bool = False) -> Verdict | None:

@@ -234,6 +234,7 @@ def test_a_post_at_load_is_sent_unless_it_names_an_act_or_carries_a_draft():
     assert of_post("/api", "<methodName>post.delete</methodName>", loading=True) is Effect.ACTS
     assert of_post("/api.php", "action=options&change=a", loading=True, signed_in=True) is Effect.DOUBT
     assert of_post("/api.php", "action=options", loading=True, signed_in=True) is Effect.READS
+    assert of_post("/index.php?route=/config/set", "a=1", loading=True, signed_in=True) is Effect.DOUBT
     assert of_post("/api/7", "Dear Ada", loading=True, carries_draft=True) is Effect.ACTS
 
 
