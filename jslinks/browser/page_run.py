@@ -168,7 +168,7 @@ class PageRun:
         try:
             await search.run()
         finally:
-            self._rendering.counts.update(search.counts)
+            self._rendering.counts.update(search.stats)
             self._rendering.controls = add_controls(self._rendering.controls, search.controls())
 
     def note_work(self, work: int) -> None:

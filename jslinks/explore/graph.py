@@ -112,7 +112,9 @@ class Graph:
         before = move.way[-1].outcome if move.repeat else outcome
         is_same = before is not None and before.drawn == outcome.drawn
         if outcome.view and (outcome.folded or not (is_new_view or is_same)) and not move.paid:
-            self._toggles[control.group] += 0 < move.repeat == move.dry_repeats <= 2 and not outcome.links
+            # It has folded, or is back at the view of its first press.
+            if move.repeat in (1, 2) and move.dry_repeats == move.repeat and not outcome.links:
+                self._toggles[control.group] += 1
             return False
         if not outcome.remains or outcome.left:
             return False

@@ -5,8 +5,10 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from itertools import groupby
 
+from jslinks.explore import tuning
 from jslinks.explore.tab import RESIZE, Control, Outcome
 from jslinks.model.record import Step
+from jslinks.model.sighting import Sighting
 
 _LONGEST_RUN = 20
 
@@ -111,3 +113,17 @@ def steps_of(moves: Iterable[Move]) -> list[Step]:
         run = list(same)
         steps += run if len(run) <= _LONGEST_RUN else [{**run[-1], "times": len(run)}]
     return steps
+
+
+def repeats_typing(move: Move, link: Sighting, outcome: Outcome) -> bool:
+    """Whether a link only holds what was typed: as a record's name, or as the page's own changed address."""
+    typed = [made.control for made in (*move.way[-tuning.SHORT_WAY :], move) if made.control.do == "type"]
+    path, _, query = link.url.partition("?")
+    is_own_address = link.kind == "page" and not outcome.left and link.element is None
+    if move.control.do == "type" and is_own_address and f"={move.control.value}&" in f"{query}&":
+        return True
+    return any(
+        field.value in path.split("/")
+        for field in typed
+        if field.value.isalpha() and "searches" not in field.traits
+    )

@@ -4,13 +4,13 @@ import logging
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
-from enum import IntEnum, auto
 
 from jslinks.explore import tuning
 from jslinks.explore.agenda import Agenda
+from jslinks.explore.count import Count
 from jslinks.explore.graph import Graph
 from jslinks.explore.history import History, way_through
-from jslinks.explore.moves import Move, Role, steps_of
+from jslinks.explore.moves import Move, Role, repeats_typing, steps_of
 from jslinks.explore.reuse import PageResults, SiteResults, result_of
 from jslinks.explore.score import Kind, PageScore, kind_of
 from jslinks.explore.site import Site
@@ -21,26 +21,19 @@ from jslinks.model.sighting import Sighting
 logger = logging.getLogger(__name__)
 
 _NEVER_THE_SAME = -1_000_000
-_POINTER_GESTURES = ("click", "dblclick", "contextmenu", "hover")
-
-
-class _Status(IntEnum):
-    SKIPPED = auto()
-    LEARNED = auto()
-    TRIED = auto()
 
 
 class Search:
     def __init__(self, tab: Tab, start: Start, site: Site, links: Links, *, saves: bool = True) -> None:
         """Unless it `saves`, every control is pressed, whatever it costs."""
-        self.counts: Counter[str] = Counter()
+        self.stats: Counter[str] = Counter()
         """The gestures, replays, reloads and work that the page took."""
         self._tab, self._start, self._site, self._links, self._saves = tab, start, site, links, saves
         self._graph, self._agenda = Graph(start, site.toggles), Agenda()
         self._score = PageScore(site.score, start)
         self._results = PageResults(site.results.setdefault(start.section, SiteResults()), start.inputs)
         self._history = History(start.url, site.influences)
-        self._statuses: dict[str, _Status] = {}
+        self._count = Count()
         self._described = set(site.score.proven_groups())
         self._undescribed: list[str] = []
         self._anchors: list[Move] = []
@@ -68,12 +61,7 @@ class Search:
     def controls(self) -> Controls:
         """The count so far. What is still waiting was skipped."""
         waiting = (move for move in (*self._agenda, *self._in_hand) if not self._score.is_guess(move))
-        statuses = dict.fromkeys((move.control.key for move in waiting), _Status.SKIPPED) | self._statuses
-        counts = Counter(
-            status for key, status in statuses.items() if key != RESIZE or status is _Status.SKIPPED
-        )
-        tried, learned, skipped = counts[_Status.TRIED], counts[_Status.LEARNED], counts[_Status.SKIPPED]
-        return Controls(found=counts.total(), tried=tried, learned=learned, skipped=skipped)
+        return self._count.total(waiting)
 
     def _narrowing(self) -> list[Move]:
         """Until a narrow window has given the site a link, it is tried only for what it was not tried for."""
@@ -102,7 +90,7 @@ class Search:
         batch: list[Move] = []
         taken: Counter[Kind] = Counter()
         while len(batch) < self._batch_size and (move := self._agenda.pop(prompt_only=bool(batch))):
-            move.real |= self._site.needs_real.get(move.control.group, False) and not move.forced
+            move.real |= self._site.real_input.is_needed(move)
             alone = move.real or move.acts or move.control.do == RESIZE or move.search
             kind = kind_of(move)
             if batch and (alone or move.narrow != batch[0].narrow or taken[kind] >= self._share(move)):
@@ -135,7 +123,7 @@ class Search:
         if (is_far or score.is_worth_reusing(move)) and (outcome := self._results.recall(move)):
             move.learned = True
             self._links.add_anchors(outcome.ids)
-            self._settle(move, _Status.LEARNED)
+            self._count.note_made(move)
             self._accept(move, outcome)
             return False
         if is_guess:
@@ -152,11 +140,8 @@ class Search:
         logger.debug("%s %s: skipped", self._start.url, move)
         if not self._score.is_guess(move):
             self._results.leave_out(move)
-            self._statuses[move.control.key] = _Status.SKIPPED
+            self._count.note_skipped(move)
             self._links.limit(limit)
-
-    def _settle(self, move: Move, status: _Status) -> None:
-        self._statuses[move.control.key] = max(status, self._statuses.get(move.control.key, status))
 
     async def _make(self, batch: list[Move], *, afresh: bool = False) -> None:
         if not batch:
@@ -189,11 +174,11 @@ class Search:
 
     @property
     def _can_reload(self) -> bool:
-        return self._tab.can_reload and self.counts["reloads"] < tuning.MOST_RELOADS
+        return self._tab.can_reload and self.stats["reloads"] < tuning.MOST_RELOADS
 
     async def _reload(self) -> None:
         logger.debug("%s: loading it again", self._start.url)
-        self.counts.update(reloads=1, work=self._start.work)
+        self.stats.update(reloads=1, work=self._start.work)
         await self._tab.reload()
         self._history.clear()
         if preface := self._graph.preface:
@@ -222,8 +207,8 @@ class Search:
         )
 
     def _take(self, move: Move, outcome: Outcome, *, afresh: bool) -> None:
-        logger.debug("%s %s: %s", self._start.url, move, _Summary(outcome))
-        self.counts.update(gestures=not outcome.missing, replays=len(outcome.replayed), work=outcome.work)
+        logger.debug("%s %s: %s", self._start.url, move, outcome)
+        self.stats.update(gestures=not outcome.missing, replays=len(outcome.replayed), work=outcome.work)
         self._score.charge(move, outcome.work, is_try=not outcome.missing or self._score.is_guess(move))
         moves = self._graph.moves
         for number in outcome.undone:
@@ -234,7 +219,7 @@ class Search:
             self._miss(move, afresh=afresh)
             return
         outcome = replace(
-            outcome, links=[link for link in outcome.links if not _repeats_typing(move, link, outcome)]
+            outcome, links=[link for link in outcome.links if not repeats_typing(move, link, outcome)]
         )
         pages = [link for link in outcome.links if link.kind == "page" and link.found_by != "source"]
         has_new_link = any(map(self._links.lacks, pages))
@@ -247,14 +232,16 @@ class Search:
             links = [link for link in outcome.links if link.kind != "page" or link.found_by == "source"]
             outcome, lingering = replace(outcome, links=links, reliable=links == outcome.links), []
         self._history.add(move, outcome)
-        if self._wants_real_input(move, outcome):
+        if move.real and (outcome.links or self._graph.shows_news(outcome)):
+            self._site.real_input.note_answer(move)
+        if self._tab.can_reload and self._site.real_input.is_worth_a_try(move, outcome):
             move.real = True
             self._agenda.put_back([move])
         elif lingering and not (afresh or move.acts):
             self._doubt(move, outcome, lingering)
         else:
             self._learn_from(move, outcome)
-            self._settle(move, _Status.TRIED)
+            self._count.note_made(move)
             self._accept(move, outcome)
 
     def _leaves_a_mark(self, move: Move) -> bool:
@@ -279,29 +266,8 @@ class Search:
             self._report(move, outcome, way)
         else:
             self._score.credit(move, filter(self._links.lacks, outcome.links))
-        self._settle(move, _Status.TRIED)
+        self._count.note_made(move)
         self._agenda.lose(move)
-
-    def _wants_real_input(self, move: Move, outcome: Outcome) -> bool:
-        """Whether a move that did nothing is made again with real input, which costs much more."""
-        control, known = move.control, self._site.needs_real
-        if move.real:
-            known[control.group] |= bool(outcome.links) or self._graph.shows_news(outcome)
-            return False
-        is_possible = control.do in _POINTER_GESTURES or (control.do, control.value) == ("press", "Enter")
-        is_plain = move.role is Role.FIRST and not (move.forced or move.is_minor)
-        if (
-            outcome.view
-            or outcome.links
-            or outcome.left
-            or not (is_possible and is_plain and self._tab.can_reload)
-        ):
-            return False
-        is_sample = control.do == "click" and control.group not in known and len(known) < tuning.REAL_TRIES
-        if is_sample or "trusted" in control.traits:
-            known.setdefault(control.group, False)
-            return True
-        return False
 
     def _learn_from(self, move: Move, outcome: Outcome) -> None:
         self._results.observe(move, outcome)
@@ -351,39 +317,9 @@ class Search:
         for move in self._anchors:
             assert move.outcome
             group, url = move.control.group, move.outcome.anchor
-            if not known.get(group) and known.get(url) is None and group not in known and self._can_reload:
-                self.counts.update(reloads=1, work=self._start.work)
+            if group not in known and self._can_reload:
+                self.stats.update(reloads=1, work=self._start.work)
                 known[group] = await self._tab.shows_other_view(url)
             if known.get(group):
                 route = Sighting(url, "script", text=move.control.text, element="a")
                 self._links.add([route], "gesture", steps_of([*move.way, move]))
-
-
-def _repeats_typing(move: Move, link: Sighting, outcome: Outcome) -> bool:
-    """Whether a link only holds what was typed: as a record's name, or as the page's own changed address."""
-    typed = [made.control for made in (*move.way[-tuning.SHORT_WAY :], move) if made.control.do == "type"]
-    path, _, query = link.url.partition("?")
-    is_own_address = link.kind == "page" and not outcome.left and link.element is None
-    if move.control.do == "type" and is_own_address and f"={move.control.value}&" in f"{query}&":
-        return True
-    return any(
-        field.value in path.split("/")
-        for field in typed
-        if field.value.isalpha() and "searches" not in field.traits
-    )
-
-
-class _Summary:
-    """An outcome in the log, written only if that is read."""
-
-    def __init__(self, outcome: Outcome) -> None:
-        self._outcome = outcome
-
-    def __str__(self) -> str:
-        outcome = self._outcome
-        gave = (
-            "out of reach"
-            if outcome.missing
-            else f"{len(outcome.links)} links, {len(outcome.controls)} controls"
-        )
-        return f"{gave}, work {outcome.work}, {len(outcome.replayed)} replayed"

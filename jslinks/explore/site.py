@@ -7,6 +7,7 @@ from cachetools import LRUCache
 
 from jslinks.explore import tuning
 from jslinks.explore.history import Influences
+from jslinks.explore.real_input import RealInput
 from jslinks.explore.reuse import SiteResults
 from jslinks.explore.score import SiteScore
 
@@ -23,7 +24,6 @@ class Site:
     """For each group of hidden controls, how often the window was narrowed to show it."""
     same_echoes: Counter[str] = field(default_factory=Counter)
     """For each group, how often a member gave the same after it was drawn anew."""
-    needs_real: dict[str, bool] = field(default_factory=dict)
-    """Whether a group that ignored synthetic events answered real input."""
+    real_input: RealInput = field(default_factory=RealInput)
     anchors_are_routes: dict[str, bool] = field(default_factory=dict)
     """Whether the page shows another view when it is loaded at the anchor of a group's member."""

@@ -122,6 +122,10 @@ class Outcome:
     reliable: bool = True
     """False if a request failed, was held or may have written. Nothing is learned from it."""
 
+    def __str__(self) -> str:
+        gave = "out of reach" if self.missing else f"{len(self.links)} links, {len(self.controls)} controls"
+        return f"{gave}, work {self.work}, {len(self.replayed)} replayed"
+
 
 class Tab(Protocol):
     can_reload: bool
