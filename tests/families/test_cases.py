@@ -291,3 +291,24 @@ def test_filters_that_add_clauses_to_one_search_are_followed_once():
     result = walk("/runs", {"/runs": runs, "*": "A run"})
     assert {f"/runs/{run}" for run in ids} <= result.visited
     assert result.requests <= 45
+
+
+def test_a_filter_that_rows_hand_on_loses_none_of_them():
+    def listing(hit):
+        shelf = hit.query.get("shelf")
+        rows = [f"/book/{shelf}{word(n)}?shelf={shelf}" for n in range(20)] if shelf else []
+        return anchors("?shelf=art", "?shelf=law", *rows)
+
+    visited = walk("/list", {"/list": listing, "*": lambda hit: hit.path}).visited
+    assert sum(url.startswith("/book/") for url in visited) == 40
+
+
+def test_a_theme_is_cut_though_its_copy_of_a_chain_is_ahead():
+    def slide(hit):
+        number, theme = int(hit.path[1:]), "?theme=dark" * bool(hit.query)
+        start = ["/20?theme=dark", "/20", *(f"/{word(n)}" for n in range(30))] * (number == 0)
+        return anchors(*start, *[f"/{number + 1}{theme}"] * (number < 40))
+
+    visited = walk("/0", {f"/{n}": slide for n in range(41)}).visited
+    assert [url for url in visited if "theme" in url] == ["/20?theme=dark"]
+    assert "/40" in visited

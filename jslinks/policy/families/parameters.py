@@ -24,28 +24,30 @@ async def copies(
     for link in links:
         for key, value in _handed_on(link, page.address):
             groups.setdefault((key, value), {})[link.url] = link.without(key)
-    found: dict[str, str] = {}
-    for (key, value), bare in groups.items():
-        new = set(await crawl.unknown(list(bare.values())))
-        if value == _ANY_VALUE:
-            # The site may never link to the page without it. Then the first link stands for the rest.
-            new = await ledger.first_seen(key, new, page.url, most=len(new))
-        elif not await crawl.unknown([page.address.without(key)]):
-            new = set()  # the page is crawled without it too, and will then link to these without it
-        twins = sorted(url for url in bare if bare[url] not in new and url not in found)
-        samples = [(url, bare[url]) for url in twins[:: max(len(twins) - 1, 1)][:_SAMPLES]]
+    own, found = page.address, dict[str, str]()
 
-        async def find(samples: list[tuple[str, str]] = samples, key: str = key) -> bool:
-            if not await ledger.spend({f"{page.address.origin} {key}=": _MOST_VALUES}, 1):
+    async def is_idle(purpose: str, key: str, value: str, pairs: Sequence[tuple[str, str]]) -> bool:
+        async def find() -> bool:
+            if not await ledger.spend({f"{own.origin} {purpose} {key}": _MOST_VALUES}, 1):
                 return False
-            for one, other in samples:
-                if not _adds_nothing(await look(one), await look(other), page.address):
+            for one, other in pairs:
+                if not _adds_nothing(await look(one), await look(other), own):
                     return False
             return True
 
-        question = ("parameter", page.address.origin, page.address.segments[:-1][:1], key, value)
-        is_idle = await ledger.finding(question, find) if twins else False
-        if is_idle:
+        return bool(await ledger.finding((purpose, own.origin, own.segments[:-1][:1], key, value), find))
+
+    for (key, value), bare in groups.items():
+        new, plain = set(await crawl.unknown(list(bare.values()))), own.without(key)
+        if value == _ANY_VALUE:
+            # The site may never link to the page without it. Then the first link stands for the rest.
+            new = await ledger.first_seen(key, new, page.url, most=len(new))
+        elif new and not await crawl.unknown([plain]):
+            # If this page is itself a copy, the original will link to these pages without the parameter.
+            new = set() if await is_idle("page", key, value, [(own.url, plain), (plain, own.url)]) else new
+        twins = sorted(url for url in bare if bare[url] not in new and url not in found)
+        samples = [(url, bare[url]) for url in twins[:: max(len(twins) - 1, 1)][:_SAMPLES]]
+        if twins and await is_idle("links", key, value, samples):
             found |= {url: _as_written(address_of(url), key) for url in twins}
     return found
 
