@@ -312,3 +312,24 @@ def test_a_theme_is_cut_though_its_copy_of_a_chain_is_ahead():
     visited = walk("/0", {f"/{n}": slide for n in range(41)}).visited
     assert [url for url in visited if "theme" in url] == ["/20?theme=dark"]
     assert "/40" in visited
+
+
+def test_a_table_that_sorts_by_several_columns_is_sorted_by_each_once():
+    def table(hit):
+        order, number = hit.query.get("o", "1").split("."), int(hit.query.get("p", 1))
+        orders = []
+        for column in "12345":
+            rest = [each for each in order if each.lstrip("-") != column]
+            flipped = f"-{column}" if column in order else column
+            orders += [
+                [flipped, *rest],
+                rest,
+                [flipped if each.lstrip("-") == column else each for each in order],
+            ]
+        rows = sorted(range(20), key=lambda n: random.Random(f"{order}{n}").random())[number * 10 - 10 :][:10]
+        views = [*({"o": ".".join(each)} for each in orders), {**hit.query, "p": 3 - number}]
+        return anchors(*(f"?{urlencode(view)}" for view in views), *(f"/user/{n}" for n in rows))
+
+    result = walk("/users", {"/users": table, "*": "A user"})
+    assert {f"/user/{n}" for n in range(20)} <= result.visited
+    assert result.requests <= 90

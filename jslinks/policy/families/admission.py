@@ -10,7 +10,7 @@ from operator import eq
 from jslinks.policy.families.addresses import WORD, Address, address_of, class_of
 from jslinks.policy.families.cuts import reason_for
 from jslinks.policy.families.dates import is_date
-from jslinks.policy.families.filters import combinations
+from jslinks.policy.families.filters import combinations, sort_orders
 from jslinks.policy.families.ledger import Crawl, Ledger, Look
 from jslinks.policy.families.mazes import made_up_names
 from jslinks.policy.families.moves import Kind, Move, moves_of, renewed_slots, repeats_folders
@@ -127,6 +127,9 @@ class _Review:
             self._cut[url] = reason_for(f"{self._own.origin}/", why, written)
 
     async def _cut_combinations(self) -> None:
+        self._refuse(
+            sort_orders(self._page, self._open()), "it combines sort orders, each of which is followed once"
+        )
         found = await combinations(self._page, self._open(), self._crawl, self._ledger, self._look)
         self._refuse(found, "it combines filters, each of which is followed once")
 

@@ -1,12 +1,15 @@
 """Finds the links that combine filters: each value is followed once, and the combinations are only listed."""
 
+import re
 from collections.abc import Sequence
 
 from jslinks.policy.families.addresses import OPAQUE, Address, address_of
+from jslinks.policy.families.dates import is_date
 from jslinks.policy.families.ledger import Crawl, Ledger, Look
 from jslinks.policy.families.moves import Kind, Move, leads_back, moves_of, replaces_value
 from jslinks.policy.families.pages import Page, words_in
 
+_COLUMNS = re.compile(r"-?\d\d?(?:\W-?\d\d?)*")
 _FEWEST_STACKED = 2
 # Where one number or opaque string holds all choices. Fewer may be First, Next and Random, or a family tree.
 _FEWEST_ENCODED = 6
@@ -40,6 +43,36 @@ async def combinations(
         if len(repeats) > _FEWEST_STACKED and await ledger.finding(question, find):
             found += group
     return found
+
+
+def sort_orders(page: Page, moves: Sequence[Move]) -> list[Move]:
+    """The moves that sort a sorted list by several columns, as from `?o=2.1` to `?o=3.2.1`.
+
+    Such a page also links to its own numbers in another order or direction, which no series does.
+    """
+    own = page.address
+    if is_date(own) or not (lists := [part for part in own.parameters if _COLUMNS.fullmatch(part.value)]):
+        return []
+    views = [link for link in map(address_of, page.links) if link.segments == own.segments]
+    keys = {
+        key
+        for key, value, _, _ in lists
+        for other in (link.slots.get(key, "") for link in views)
+        if other != value and _columns(other) == _columns(value)
+    }
+    return [
+        move
+        for move in moves
+        if move.link.segments == own.segments
+        and any(
+            len(_columns(value := move.link.slots.get(key, ""))) > 1 and value != own.slots[key]
+            for key in keys
+        )
+    ]
+
+
+def _columns(value: str) -> list[str]:
+    return sorted(re.findall(r"\d+", value))
 
 
 async def _made_elsewhere(own: Address, moves: Sequence[Move], crawl: Crawl) -> list[Move]:
