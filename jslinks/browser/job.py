@@ -68,6 +68,7 @@ class Job:
     """The forgery tokens in the document's forms and meta tags."""
     route: str | None = None
     """A URL that the server does not know, for the document's router to show."""
+    is_probe: bool = False
     is_start: bool = False
     is_only_start: bool = False
     on_preview: Callable[[Rendering], None] | None = None

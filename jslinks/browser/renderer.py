@@ -29,8 +29,8 @@ class Renderer:
         self._has_worked = False
 
     async def render(self, job: Job) -> Rendering:
-        # A caller of the service has had its wait, and its time is running.
-        async with nullcontext() if job.profile.isolated else self._admission.turn():
+        # A caller of the service has had its wait, and its time is running. Pages wait for a probe.
+        async with nullcontext() if job.profile.isolated or job.is_probe else self._admission.turn():
             return await self._attempt(job)
 
     async def _attempt(self, job: Job) -> Rendering:

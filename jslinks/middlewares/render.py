@@ -35,6 +35,7 @@ from jslinks.crawling.requests import (
 from jslinks.crawling.reruns import Reruns, keep_earlier_links, note_limits, passing_failures
 from jslinks.crawling.responses import carries_credentials, extraction_of, media_type
 from jslinks.extract import Extraction
+from jslinks.frontier.contract import PROBE, TASK
 from jslinks.model.urls import origin
 from jslinks.policy.access import Access
 from jslinks.policy.addresses import is_private
@@ -236,6 +237,7 @@ class RenderMiddleware:
             },
             tokens=extraction.tokens,
             route=route,
+            is_probe=TASK in meta and PROBE in meta[TASK].hints,
             is_start=is_start,
             is_only_start=is_start and len(starts) <= 1,
             wants_html=meta.get("jslinks_html", context is None),
