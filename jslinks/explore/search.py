@@ -252,7 +252,9 @@ class Search:
         )
 
     def _miss(self, move: Move, *, afresh: bool) -> None:
-        if afresh:
+        if move.real and not ("trusted" in move.control.traits or self._site.real_input.is_needed(move)):
+            self._count.note_made(move)  # it has had its synthetic try, and this was only a sample
+        elif afresh:
             self._skip(move, "controls")
         elif move.role is not Role.ECHO or self._site.same_echoes[move.control.group] < tuning.AGREEMENTS:
             self._agenda.lose(move)
