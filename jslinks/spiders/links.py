@@ -211,7 +211,7 @@ class LinksSpider(Spider):
             headers["Referer"] = without_fragment(task.referrer)
         return Request(
             reveal(address_in(task)),
-            self.parse,
+            self._parse_probe if PROBE in hints else self.parse,
             headers=headers,
             meta=meta,
             dont_filter=True,
@@ -221,9 +221,6 @@ class LinksSpider(Spider):
     async def parse(self, response: Response) -> AsyncIterator[Any]:
         visit = Visit.of(response)
         hide_in_visit(visit, self.context.session.secrets)
-        if PROBE in visit.task.hints:
-            await self._finish_probe(visit)
-            return
         if Hint.START in visit.task.hints:
             self._arrive(visit)
             if self._reads_sitemaps(visit):
@@ -265,6 +262,12 @@ class LinksSpider(Spider):
             return "login"  # some end the session as they load
         return reason
 
+    async def _parse_probe(self, response: Response) -> None:
+        """A probe is no page of the crawl, so a subclass's `parse` does not see it."""
+        visit = Visit.of(response)
+        hide_in_visit(visit, self.context.session.secrets)
+        await self._finish_probe(visit)
+
     async def _finish_probe(self, visit: Visit) -> None:
         found = site_files.next_tasks(visit, self.probes)
         await self.probes.finish(visit, found, self.context.session.secrets)
@@ -302,7 +305,7 @@ class LinksSpider(Spider):
         self._failed_starts += 1
         if self._failed_starts == len(self.starts):
             url = (task.hints.get(Hint.VIA) or task.url).split()[0]
-            others = " (nor any other start URL)" * (len(self.starts) > 1)
+            others = " (nor any other start URL)" if len(self.starts) > 1 else ""
             advice = ". For a site of your own, add -s ROBOTSTXT_OBEY=False" if "robots.txt" in cause else ""
             self._failure = CloseSpider(f"cannot fetch {url}{others}: {cause}{advice}", error=True)
             self.crawler.signals.connect(self.close_as_failed, signals.spider_idle)

@@ -76,7 +76,8 @@ def test_a_start_url_that_cannot_be_fetched_fails_the_crawl(serve, tmp_path):
         causes = {
             f"http://127.0.0.1:{closed.getsockname()[1]}/": "connection refused",
             site.url("/gone"): "HTTP 404",
-            site.url("/closed"): "refused: robots.txt forbids it",
+            site.url("/closed"): "refused: robots.txt forbids it. "
+            "For a site of your own, add -s ROBOTSTXT_OBEY=False",
             site.url("/out"): f"its redirect to {site.url('/logout')} is not followed (unsafe)",
         }
         for url, cause in causes.items():

@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+from collections import Counter
 from contextlib import closing
 
 import pytest
@@ -52,7 +53,8 @@ def test_two_workers_share_the_cut_and_its_probes(jslinks, site, redis_server):
         wait(worker)
     assert {record["url"] for record in jslinks.export(*crawl)} == site.expected
     assert jslinks.status(*crawl)["done"] == len(site.expected)
-    assert len(site.hits) <= len(site.expected) + 20
+    assert {target for target, times in Counter(site.targets).items() if times > 1} <= {"/robots.txt"}
+    assert len(site.hits) <= 1.1 * len(site.expected)
 
 
 def test_a_job_of_format_1_resumes_and_ends(jslinks, site, tmp_path):
