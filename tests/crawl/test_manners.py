@@ -76,8 +76,8 @@ def test_known_rules_stand_while_robots_txt_fails(serve):
 
 
 def test_no_gesture_requests_a_denied_url(serve):
-    page = """<button onclick="fetch('/jobs/run')">A</button><button onclick="fetch('/more')">B</button>"""
+    page = """<button onclick="fetch('/jobs/list')">A</button><button onclick="fetch('/more')">B</button>"""
     site = serve({"/": page, "*": "{}"})
-    assert crawl(site.url(), deny="/jobs/").skipped("/")["/jobs/run"] == "deny"
+    assert crawl(site.url(), deny="/jobs/").skipped("/")["/jobs/list"] == "deny"
     assert "/more" in site.targets
-    assert "/jobs/run" not in site.targets
+    assert "/jobs/list" not in site.targets
