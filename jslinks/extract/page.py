@@ -28,8 +28,12 @@ def describe(tree: LexborHTMLParser, resolve: Resolver, result: Extraction) -> N
                 heading = node.clone() if node.css_first("script, style") else node
                 heading.strip_tags(["script", "style"])
                 result.h1 = _tidy(heading.text()) or None
+            case "meta" if (node.attrs.get("http-equiv") or "").lower() == "refresh":
+                # One in <noscript> moves no visitor whose browser runs scripts.
+                if result.refresh is None and not node.css_matches("noscript meta"):
+                    result.refresh = parse_refresh(node.attrs.get("content") or "", resolve)
             case "meta":
-                _read_meta(node.attributes, resolve, result)
+                _read_meta(node.attributes, result)
             case "input":
                 _read_input(node.attributes, result)
             # Search engines heed it only in the head.
@@ -47,7 +51,7 @@ def _read_input(attributes: dict[str, str | None], result: Extraction) -> None:
         result.tokens.add(token)
 
 
-def _read_meta(attributes: dict[str, str | None], resolve: Resolver, result: Extraction) -> None:
+def _read_meta(attributes: dict[str, str | None], result: Extraction) -> None:
     name, content = (attributes.get("name") or "").strip().lower(), attributes.get("content") or ""
     if name in META_NAMES:
         result.obey(robots_directives(content))
@@ -55,8 +59,6 @@ def _read_meta(attributes: dict[str, str | None], resolve: Resolver, result: Ext
         result.tokens.add(token)
     elif name == "description":
         result.description = result.description or _tidy(content) or None
-    elif (attributes.get("http-equiv") or "").lower() == "refresh" and result.refresh is None:
-        result.refresh = parse_refresh(content, resolve)
 
 
 def _tidy(text: str) -> str:

@@ -60,9 +60,11 @@ async def sign_in(start: Start, account: Account | None, settings: BaseSettings,
 
 
 async def _robots_txt(context: BrowserContext, url: str) -> bytes:
+    """Through a page, since Playwright's own client asks a proxy for a tunnel, which many refuse."""
     with suppress(PlaywrightError):
-        response = await context.request.get(f"{origin(url)}/robots.txt", timeout=_ROBOTS_MILLISECONDS)
-        return await response.body() if response.ok else b""
+        page = await context.new_page()
+        response = await page.goto(f"{origin(url)}/robots.txt", timeout=_ROBOTS_MILLISECONDS)
+        return await response.body() if response and response.ok else b""
     return b""
 
 
