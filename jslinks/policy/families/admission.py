@@ -30,6 +30,8 @@ from jslinks.policy.families.series import (
 
 PATIENCE, LONG_PATIENCE = 36, 250
 """How many barren pages in a row are followed; and how many among dates that seem to have an end."""
+LOOP_PATIENCE = 8
+"""The same for links that only repeat their own folders. Unlike a series, those have no gaps to cross."""
 ALLOWANCE, PATTERN_ALLOWANCE = 360, 120
 """How many links the barren pages of one family may add between them, in all and of one pattern."""
 REFILL = 2
@@ -160,7 +162,8 @@ class _Review:
             accounts.setdefault(self._account(move), []).append(move)
         for account, group in accounts.items():
             allowances = {self._lineage(group[0]): ALLOWANCE, account: PATTERN_ALLOWANCE}
-            granted = await ledger.spend(allowances, len(group)) if self._barren < PATIENCE else 0
+            patience = LOOP_PATIENCE if all(repeats_folders(move.link) for move in group) else PATIENCE
+            granted = await ledger.spend(allowances, len(group)) if self._barren < patience else 0
             self._refuse(group[granted:], _BARREN)
 
     async def _cut_empty_dates(self, moves: Sequence[Move]) -> None:
