@@ -15,7 +15,8 @@ from jslinks.explore.search import Search
 from jslinks.explore.site import Site
 from jslinks.extract.limits import MAX_DOCUMENT_BYTES
 from jslinks.model.record import add_controls
-from jslinks.model.urls import normalise, origin
+from jslinks.model.urls import normalise, origin, without_fragment
+from jslinks.policy.families.absence import NO_SUCH_PAGE
 
 # The share of a page's time that one request or script may take: with gestures to come, and with none.
 _PATIENCE = 0.33
@@ -39,7 +40,6 @@ class PageRun:
         self._agent = Agent(tab.top, self._patience, self._take_answer)
         self._site = memory.explored if job.reuse else Site()
         self._outcomes: list[Message] = []
-        self._text = ""
         self._work, self._preview_at = 0, _WORK_BEFORE_PREVIEW
         self._replaying = False
         self._words = [*_SEARCH_WORDS]
@@ -122,7 +122,6 @@ class PageRun:
         if not loaded["parsed"]:
             rendering.html = None
             self._findings.limit("timeout")
-        self._text = loaded["text"]
         self._findings.describe(*loaded["head"])
         if job.is_only_start and (word := _WORD.search(f"{loaded['title']} {loaded['text'][:500]}")):
             self._words.insert(0, word[0].lower())
@@ -188,11 +187,16 @@ class PageRun:
         await self._arm(self._agent)
 
     async def shows_other_view(self, url: str) -> bool:
+        """It is compared with a made-up fragment, since some pages change for any."""
+        return await self._text_at(url) != await self._text_at(f"{without_fragment(url)}#{NO_SUCH_PAGE}")
+
+    async def _text_at(self, url: str) -> str:
         self._replaying = True
         await self._tab.load(replace(self._job, document=self._job.document._replace(url=url)), replay=True)
-        text: str = (await self._load(self._agent, None))["text"]
+        await self._load(self._agent, None)
+        text: str = (await self._agent.call("shownText"))["text"]
         await self._tab.end_loading()
-        return text != self._text
+        return text
 
     def _take_answer(self, answer: Message) -> None:
         self._outcomes += answer["outcomes"]

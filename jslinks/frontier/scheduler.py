@@ -85,6 +85,8 @@ class LeasingScheduler(BaseScheduler):
             return deferred_from_coro(self._crawler.engine.close_spider_async(reason=STOP_REASON, error=True))
         self.worker = self._dispatcher.worker
         self._crawler.signals.connect(self._on_download_end, signals.request_left_downloader)
+        # A response that was kept or cached has no download, and its page may wait for a probe.
+        self._crawler.signals.connect(self._on_download_end, signals.response_received)
         return None
 
     def close(self, reason: str) -> Deferred[None] | None:

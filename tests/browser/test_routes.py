@@ -59,6 +59,14 @@ def result():
     pages = {"/app/": HISTORY_APP, "/museum": FRAGMENT_APP, "/shop": HASH_APP}
     pages["/wiki"] = page(TOPICS, KEEPS_CLICKS + "draw(location.hash.slice(1))")
     pages["/tabs"] = page(f"<nav>{TOPICS}</nav>", KEEPS_CLICKS + "draw('')")
+    pages["/notes"] = page(f"<ul>{TOPICS}</ul>", KEEPS_CLICKS + "if (location.hash) draw('anything')")
+    pages["/manual"] = page(f"<ol>{TOPICS}</ol>", "onhashchange = () => $('view').className = location.hash")
+    pages["/panels"] = page(
+        f"<dl>{TOPICS}</dl><p hidden title=#Tides>High water<p hidden title=#Winds>Gales",
+        """(onhashchange = () => {
+            for (const panel of document.querySelectorAll('p')) panel.hidden = panel.title !== location.hash;
+        })()""",
+    )
     pages |= {f"/articles/{number}": article(number) for number in ARTICLES}
     with Site(pages) as site:
         return crawl_pages(site, pages, settings={"JSLINKS_TABS": 2})
@@ -81,8 +89,10 @@ def test_a_plain_fragment_is_a_page_only_where_the_script_treats_it_as_one(resul
 
 
 def test_an_anchor_that_is_kept_from_the_url_is_a_page_only_if_it_loads_its_view(result):
-    routes = {url for url in result.pages if url.startswith(("/wiki#", "/tabs#"))}
-    assert routes == {"/wiki#Tides", "/wiki#Winds"}
+    routes = {
+        url for url in result.pages if url.startswith(("/wiki#", "/tabs#", "/notes#", "/manual#", "/panels#"))
+    }
+    assert routes == {"/wiki#Tides", "/wiki#Winds", "/panels#Tides", "/panels#Winds"}
 
 
 def test_what_a_route_shows_is_in_its_own_record_alone(result):

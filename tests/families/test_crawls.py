@@ -96,3 +96,11 @@ def test_a_job_keeps_no_credential_that_a_probe_was_shown(serve, tmp_path):
     result = crawl(site.url(), headers={"X-Api-Key": secret}, settings={"JOBDIR": tmp_path})
     assert result.pages["/a"]["not_found"]
     assert not any(secret.encode() in file.read_bytes() for file in tmp_path.iterdir() if file.is_file())
+
+
+def test_routes_that_wait_for_a_probe_leave_their_hosts_slot_to_it(serve):
+    routes = [f"/app/#/lost-{number}" for number in range(3)]
+    app = "<script>document.title = location.hash ? 'Not found' : 'Home'</script>" + anchors(*routes)
+    site = serve({"/app/": app})
+    result = crawl(site.url("/app/"), settings={"CONCURRENT_REQUESTS_PER_DOMAIN": 1})
+    assert [result.pages[route]["not_found"] for route in routes] == [True] * 3

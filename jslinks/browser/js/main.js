@@ -175,6 +175,9 @@ const calls = {
     });
   },
 
+  /** A digest of the words that a visitor sees. */
+  shownText: async () => answer({ text: digest(document.body?.innerText ?? "") }),
+
   /** @param {string} label */
   async answerGate(label) {
     waiting.call++;

@@ -106,11 +106,19 @@ async function runStandingLoops() {
   }
 }
 
-/** A fragment that names no element, and for which the page's router changes the view, is a route. */
+/**
+ * A fragment that names no element, and for which the page's router draws something, is a route.
+ * A page that only restyles, as one that marks its current heading does, is checked by loading it there.
+ */
 function noteFragmentRoute() {
   const { hash } = new URL(routing.fragment || current.url);
   if (!routing.fragment || !routing.router || changes.count === current.mutations || !hash || fragmentTarget(hash))
     return;
+  if (!changes.growth && !changes.removals) {
+    current.anchor = routing.fragment;
+    routing.fragment = "";
+    return;
+  }
   sight(routing.fragment, "fragment");
   // A view that is swapped, and not only added to, shows that the page's other fragments are routes too.
   if (changes.removals) Object.assign(routing, { byFragment: true, taken: "entered" });
@@ -145,9 +153,9 @@ async function controlsShown(silent) {
 
 /** Runs what the gesture has left to do, and describes all that it did. */
 export async function endMove({ silent = false } = {}) {
-  const { control, move, mutations, anchor } = current;
   await runStandingLoops();
   noteFragmentRoute();
+  const { control, move, mutations, anchor } = current;
   if (routing.left) restoreFields();
   const isRoute = routing.taken === "refused" || routing.taken === "entered";
   if (changes.count > mutations) noteObstacles(control, move);
