@@ -23,7 +23,9 @@ for file in sorted(pathlib.Path("cases").glob("*.py")):
 def names():
     if not FOLDER.is_dir():
         return []
-    return subprocess.check_output([sys.executable, "-B", "-c", LIST], cwd=FOLDER, text=True).split()
+    listed = subprocess.check_output([sys.executable, "-B", "-c", LIST], cwd=FOLDER, text=True).split()
+    # These have a time limit that they meet only with the cores to themselves: run them with run.py.
+    return [name for name in listed if not name.startswith("truth/seed_")]
 
 
 @pytest.mark.parametrize("name", names())

@@ -2,7 +2,7 @@
 
 import asyncio
 import inspect
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -106,7 +106,7 @@ def _browser_session(browser: Browser, channel: CDPSession, remains: Remains) ->
         with suppress(TimeoutError):
             while True:
                 await asyncio.sleep(_PING_SECONDS)
-                await asyncio.wait_for(session.send("Browser.getVersion"), _SILENCE_SECONDS)
+                await _within(_SILENCE_SECONDS, session.send("Browser.getVersion"))
         remains.remove(driver_too=True)  # which also ends the commands that wait for it
         lose()
 
@@ -132,9 +132,21 @@ async def _disconnect(
     await _quietly(provider.close())
 
 
-async def _quietly(closing: Any) -> bool:
+async def _quietly(closing: Awaitable[object]) -> bool:
     """Whether it closed: it may be dead already, or frozen."""
     with suppress(Exception):
-        await asyncio.wait_for(closing, _CLOSE_SECONDS)
+        await _within(_CLOSE_SECONDS, closing)
         return True
     return False
+
+
+async def _within(seconds: float, call: Awaitable[object]) -> None:
+    """Unlike `wait_for`, it does not wait for the cancellation, which a frozen driver never confirms."""
+    task = asyncio.ensure_future(call)
+    task.add_done_callback(lambda _: task.cancelled() or task.exception())
+    try:
+        if not (await asyncio.wait([task], timeout=seconds))[0]:
+            raise TimeoutError
+        task.result()
+    finally:
+        task.cancel()
