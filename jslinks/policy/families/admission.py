@@ -30,7 +30,7 @@ from jslinks.policy.families.series import (
 
 PATIENCE, LONG_PATIENCE = 36, 250
 """How many barren pages in a row are followed; and how many among dates that seem to have an end."""
-LOOP_PATIENCE = 8
+LOOP_PATIENCE = 20
 """The same for links that only repeat their own folders. Unlike a series, those have no gaps to cross."""
 ALLOWANCE, PATTERN_ALLOWANCE = 360, 120
 """How many links the barren pages of one family may add between them, in all and of one pattern."""
