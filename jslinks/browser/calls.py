@@ -11,6 +11,7 @@ from jslinks.browser.job import Job
 from jslinks.browser.rendering import Rendering
 from jslinks.model.sighting import Sighting
 from jslinks.model.urls import normalise, origin, without_fragment
+from jslinks.policy.access import DENIED
 from jslinks.policy.controls import Cues
 from jslinks.policy.operations import Payload, payload_of
 from jslinks.policy.signs import READS, acts, gravest
@@ -150,7 +151,7 @@ class Calls:
         if holding:
             verdict = gravest(verdict if verdict.effect is Effect.ACTS else READS, _UNDER_AN_ORDER)
         if not evidence.loading and self._job.access.withheld(evidence.url):
-            verdict = acts("it matches deny")
+            verdict = acts(DENIED)
         is_form_that_acts = evidence.via == "form" and verdict.effect is Effect.ACTS
         if not is_form_that_acts and any(pattern.search(evidence.url) for pattern in self._allow_writes):
             verdict = READS

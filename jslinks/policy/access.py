@@ -3,6 +3,9 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
+DENIED = "it matches deny"
+"""The reason of a request that is `withheld`."""
+
 
 @dataclass(slots=True)
 class Access:

@@ -11,7 +11,7 @@ from cachetools import LRUCache
 from jslinks.model.merge import Merged
 from jslinks.model.record import Link
 from jslinks.model.urls import origin
-from jslinks.policy.access import Access
+from jslinks.policy.access import DENIED, Access
 from jslinks.policy.addresses import is_private
 from jslinks.policy.commands import kind_of_command
 from jslinks.policy.libraries import is_library
@@ -33,7 +33,7 @@ _SENTENCES = {
     "scheme": "its scheme is not http or https",
     "length": f"its URL is longer than {MAX_URL_LENGTH:,} characters",
     "unsafe": "requesting it may change something",
-    "deny": "it matches deny",
+    "deny": DENIED,
     "allow": "it does not match allow",
     "private": "its address is private, and the crawl began on a public one",
     "scope": "it is outside the crawl's scope",
@@ -89,6 +89,8 @@ class FollowPolicy:
             return "unsafe" if link["reason"] and link["kind"] == "api" else "scheme"
         if len(url) > MAX_URL_LENGTH:
             return "length"
+        if merged.acts == DENIED and link["method"] == "GET":
+            return "deny"
         verdict = self.verdict(merged, source)
         if verdict.effect is Effect.ACTS or (self._needs_asking(merged, verdict) and not merged.public):
             asked = ", and the crawl has a session" if verdict.effect is Effect.DOUBT else ""

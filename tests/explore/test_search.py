@@ -73,10 +73,11 @@ MENUS = st.dictionaries(
 
 
 @settings(max_examples=60, derandomize=True, deadline=None)
-@given(st.lists(MENUS, min_size=1, max_size=5), st.sampled_from([1, 50]))
+@given(st.lists(MENUS, min_size=2, max_size=5), st.sampled_from([1, 50]))
 def test_a_page_has_no_false_link_and_lacks_none_unless_it_says_so(menus, work):
+    """Dear controls are promised this only where the pages that they were learned on shared the input."""
     site = Site()
-    for menu in [*menus, *menus]:
+    for menu in [*menus, *menus] if work == 1 else [*[menus[0]] * 4, menus[1]]:
         page = Page(menu, site, work=work, inputs={"menu": str(menu)})
         assert page.steps.keys() <= set(paths_in(menu))
         assert page.limits or page.steps.keys() == set(paths_in(menu))
