@@ -95,6 +95,10 @@ class Calls:
         evidence, link = told.popleft() if told else (Evidence(url), normalise(url) or url)
         self._note(method, link, _payload(evidence).operation, Call(acts(reason)))
 
+    def hold(self, url: str, method: str, reason: str) -> None:
+        """Note a request that may only read, and that this browser cannot send safely."""
+        self._note(method, normalise(url) or url, None, Call(Verdict(Effect.DOUBT, reason)))
+
     def annotate(self, rendering: Rendering) -> None:
         """Give each sighting of a request its outcome, and the page its limit."""
         named = {(each.method, each.url, each.operation) for each in rendering.sightings}

@@ -16,7 +16,7 @@ class SocketServer(ThreadingTCPServer):
 
     def __init__(self, address="127.0.0.1"):
         super().__init__((address, 0), _Echo)
-        self.messages = []
+        self.messages, self.handshakes = [], []
         self.url = f"ws://{address}:{self.server_address[1]}/"
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
 
@@ -34,6 +34,7 @@ class _Echo(StreamRequestHandler):
 
     def _accept(self):
         headers = message_from_bytes(b"".join(iter(self.rfile.readline, b"\r\n")))
+        self.server.handshakes.append(headers)
         proof = b64encode(sha1((headers["Sec-WebSocket-Key"] + _HANDSHAKE_SALT).encode()).digest())
         self.wfile.write(
             b"HTTP/1.1 101 OK\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"

@@ -65,6 +65,26 @@ def test_a_public_page_reaches_no_private_address(serve, tmp_path, browser):
     check_public_crawl(serve, tmp_path, settings={**ENGINES[browser], "RETRY_ENABLED": False})
 
 
+@pytest.mark.parametrize("browser", ["tuned", *BROWSERS])
+@in_namespace
+def test_a_given_cookie_reaches_no_stream_on_another_port(browser):
+    with Site() as site, Site({"*": ""}) as port, SocketServer() as near, SocketServer("127.0.0.2") as far:
+        opening = f"""new WebSocket('{near.url}'); new WebSocket('{far.url}'); new WebSocket('/own');
+            new EventSource('{port.url("/events")}', {{withCredentials: true}});"""
+        site.pages = {"/": page("", f"{opening} new Worker('/worker.js'); show('after')"), "/own": ""}
+        site.pages["/worker.js"] = opening
+        result = crawl(site.url(), deny=FOUND, headers={"Cookie": "given=secret"}, settings=ENGINES[browser])
+    assert [hit.target for hit in port.hits if "secret" in str(hit.headers)] == []
+    assert [headers for headers in near.handshakes if "secret" in str(headers)] == []
+    assert far.handshakes
+    assert {hit.headers["Cookie"] for hit in site.hits if hit.path == "/own"} == {"given=secret"}
+    assert "after" in revealed(result)
+    links = {link["url"] for link in result.pages["/"]["links"]}
+    assert near.url in links
+    assert not any("localhost" in url for url in links)
+    assert result.pages["/"]["limits"] == ([] if browser == "tuned" else ["held"])
+
+
 def test_it_takes_over_when_the_tuned_browser_cannot_start(serve, tmp_path):
     picky = tmp_path / "chromium"
     picky.write_text(f'#!/bin/sh\ncase "$*" in *--js-flags*) exit 1;; esac\nexec {find_chromium()} "$@"')

@@ -15,7 +15,7 @@ from playwright.async_api import APIResponse, BrowserContext, Error, Frame, Requ
 
 from jslinks.browser.guard import admit, fed_headers, with_credentials
 from jslinks.browser.job import Job
-from jslinks.browser.portable.preludes import ANNOUNCEMENTS, WORKER_PRELUDE
+from jslinks.browser.portable.preludes import ANNOUNCEMENTS, STREAM_QUESTIONS, WORKER_PRELUDE
 from jslinks.browser.public_cache import Fields, File, PublicCache, for_decoded_body, joined, lifetime
 from jslinks.browser.session import BrowserCookie
 from jslinks.browser.watch import PageRequest, Watch
@@ -32,6 +32,7 @@ _CORS = "access-control-allow-origin"
 _POLICY_HEADERS = {"content-security-policy", "content-security-policy-report-only"}
 _REPORTING_HEADERS = ("report-to", "reporting-endpoints", "nel", "speculation-rules")
 _REPORT_DIRECTIVE = re.compile(r"\breport-(?:uri|to)\s[^;,]*", re.IGNORECASE)
+_WOULD_LEAK = "this browser would send it a cookie that was given for another port"
 _TRANSPORT_HEADERS = ("host", "connection", "content-length", "accept-encoding", "cookie")
 
 
@@ -53,6 +54,16 @@ class Router:
                 logger.debug("Fetching for the page failed: %s", error.message.partition("\n")[0])
                 await route.abort()
 
+    async def may_connect(self, url: str, method: str = "GET") -> bool:
+        """Whether the browser may make a request by itself. It would send all of the host's cookies."""
+        address = re.sub("^ws", "http", url)
+        barred = self._barred_cookies(address)
+        if not (barred and any(each["name"] in barred for each in await self._context.cookies(address))):
+            return True
+        if self._watch.calls:
+            self._watch.calls.hold(url, method, _WOULD_LEAK)
+        return False
+
     async def _answer(self, route: Route) -> None:
         watch, job = self._watch, self._watch.job
         request, is_popup = self._read(route.request)
@@ -62,6 +73,9 @@ class Router:
             announcement = unquote(request.url.removeprefix(ANNOUNCEMENTS))
             watch.requests.append((json.loads(announcement)["url"], "api", "GET"))
             await _fulfil(route, 200, [(_CORS, "*")], watch.hear(announcement).encode())
+        elif request.url.startswith(STREAM_QUESTIONS):
+            may_open = await self.may_connect(unquote(request.url.removeprefix(STREAM_QUESTIONS)))
+            await _fulfil(route, 200, [(_CORS, "*")], json.dumps(may_open).encode())
         elif is_popup:
             watch.note(request)
             await route.abort()
@@ -69,12 +83,16 @@ class Router:
             await _fulfil(route, document.status, fed_headers(document), document.body)
         elif request.kind == "Image" and not job.wants_images:
             await route.fulfill(body=_PIXEL, content_type="image/gif")
+        elif _needs_browser(request) and not await self.may_connect(request.url, request.method):
+            watch.note(request)
+            job.failures.note_held(request.url)
+            await route.abort()
         elif not (call := await admit(watch, job, request)):
             # A frame keeps its page on a 204, but one that is loading waits for an end.
             stays = request.kind == "Document" and (request.is_top or not watch.loading)
             await (route.fulfill(status=204) if stays else route.abort())
-        elif request.body is None or request.kind in ("EventSource", "WebSocket"):
-            await route.continue_()  # a stream, or a body that only the browser has and the user lets through
+        elif _needs_browser(request):
+            await route.continue_()
         elif file := self._cached(request):
             await self._give(route, 200, file.headers, file.body)
         else:
@@ -183,6 +201,11 @@ class Router:
         # The fetch has stored the cookies. Playwright lets any origin read a response that names none.
         kept = [field for field in for_decoded_body(headers) if field[0].lower() != "set-cookie"]
         await _fulfil(route, status, kept if _CORS in joined(kept) else [*kept, (_CORS, "none")], body)
+
+
+def _needs_browser(request: PageRequest) -> bool:
+    """It is a stream, or has a body that the browser does not show, so it cannot be fetched here."""
+    return request.body is None or request.kind in ("EventSource", "WebSocket")
 
 
 def _is_file(request: PageRequest) -> bool:

@@ -9,7 +9,7 @@ from playwright.async_api import BrowserContext, Dialog, Error, Frame, Page
 
 from jslinks.browser.agent import agent_source, is_announcement, storage_source
 from jslinks.browser.job import Job, Profile
-from jslinks.browser.portable.preludes import PAGE_PRELUDE, WORKER_QUESTION
+from jslinks.browser.portable.preludes import PAGE_PRELUDE, STREAM_QUESTION, WORKER_QUESTION
 from jslinks.browser.portable.routing import Router
 from jslinks.browser.public_cache import PublicCache
 from jslinks.browser.rendering import NoBrowserError
@@ -170,6 +170,8 @@ class PortableTab:
             self._router.worker_scripts.add(without_fragment(dialog.default_value))
             self.databases.add(origin(self._page.url))  # the agent does not see what a worker stores
         with suppress(Error):
+            if dialog.message == STREAM_QUESTION and await self._router.may_connect(dialog.default_value):
+                text = "yes"
             await (dialog.accept(text) if text else dialog.dismiss())
 
     async def _close_popup(self, page: Page) -> None:
