@@ -57,6 +57,7 @@ class Calls:
             control=Cues.of(told["control"]) if told.get("control") else None,
             entered=[Cues.of(field) for field in told.get("entered", ())],
             carries_draft=told.get("draft", False),
+            editors=told.get("editors", ()),
         )
         link = normalise(told.get("link") or url) or url
         send = False

@@ -7,6 +7,7 @@ It has no record. Its answer is a note, for which the page that asked waits.
 import asyncio
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
+from hashlib import sha256
 from time import monotonic
 from typing import NamedTuple
 
@@ -28,6 +29,8 @@ from jslinks.policy.verdict import url_acts
 
 LOAD, EXPLORE, FILE, SITE_FILE = "load", "explore", "file", "site"
 """What a probe is for: a page as it loads or with its gestures, a file's type, or a site's own lists."""
+ANONYMOUS = "anonymous"
+"""A probe for what a visitor gets who has none of the crawl's credentials."""
 
 _MOST_REDIRECTS = 5
 _MOST_LINKS = 2000
@@ -49,6 +52,14 @@ class Answer(NamedTuple):
     links: Sequence[tuple[str, str]] = ()
     files: Collection[str] = ()
     pictures: Collection[str] = ()
+    h1: str = ""
+    digest: str = ""
+    is_open_page: bool = False
+    """It is a page that asks for no password, and sends its visitor nowhere else."""
+
+
+def digest_of(visit: Visit) -> str:
+    return sha256(visit.response.body).hexdigest() if visit.response else ""
 
 
 def probe(url: str, purpose: str, like: Task, hints: Mapping[str, str] = {}) -> Task:
@@ -161,6 +172,10 @@ class Probes:
         )
         if not visit.extraction.is_html or visit.task.hints[PROBE] == FILE:
             return answer
+        if visit.task.hints[PROBE] == ANONYMOUS:
+            is_open = record["status"] == 200 and not (visit.asks_password or visit.extraction.refresh)
+            title, h1 = record["title"] or "", record["h1"] or ""
+            return answer._replace(title=title, h1=h1, digest=digest_of(visit), is_open_page=is_open)
         visit.merge(self._policy.scope.is_internal)
         del visit.merged[_MOST_LINKS:]
         for merged in visit.merged:

@@ -10,9 +10,7 @@ from scrapy.http import Response
 from jslinks.config import Config
 from jslinks.crawling import signals
 from jslinks.crawling.context import context_of
-from jslinks.crawling.requests import (
-    state_of,
-)
+from jslinks.crawling.requests import options_of, state_of
 from jslinks.crawling.session.barriers import Shown
 from jslinks.crawling.session.cookies import PAGE_COOKIES, PageCookies, Source, is_switch, page_cookies
 from jslinks.crawling.session.gates import GATE, Gates
@@ -47,7 +45,7 @@ class GateMiddleware:
 
     async def process_request(self, request: Request) -> Request | None:
         worker = worker_of(self._crawler)
-        if not (worker and is_leased(request)):
+        if not (worker and is_leased(request)) or options_of(request).is_anonymous:
             return None
         task: Task = request.meta[TASK]
         is_link = task.referrer and Hint.START not in task.hints and not state_of(request).gates_passed

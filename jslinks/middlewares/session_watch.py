@@ -16,6 +16,7 @@ from scrapy.http import Response
 
 from jslinks.browser.rendering import META_KEY
 from jslinks.crawling.context import CrawlContext, context_of
+from jslinks.crawling.requests import options_of
 from jslinks.crawling.responses import extraction_of
 from jslinks.frontier.contract import TASK
 from jslinks.frontier.dispatcher import is_leased
@@ -53,7 +54,8 @@ class SessionWatchMiddleware:
         return cls(crawler, context, context.session.login)
 
     async def process_response(self, request: Request, response: Response) -> Response:
-        if TASK in request.meta and origin(request.url) in self._context.access.origins:
+        has_session = TASK in request.meta and not options_of(request).is_anonymous
+        if has_session and origin(request.url) in self._context.access.origins:
             if not self._closing:
                 await self._examine(request, response)
             if self._closing:

@@ -1,42 +1,25 @@
-"""Settles the guard's doubt about a link, in a crawl with a session, by asking for it without credentials."""
+"""Settles the guard's doubt about a link, in a crawl with a session, by a probe without credentials."""
 
 import asyncio
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
-from cachetools import LRUCache
 from scrapy.crawler import Crawler
 
-from jslinks.crawling.context import context_of
-from jslinks.crawling.requests import (
-    RequestOptions,
-    side_request,
-    try_download,
-)
-from jslinks.crawling.responses import extraction_of
+from jslinks.crawling.context import CrawlContext, context_of
+from jslinks.crawling.probes import ANONYMOUS, Answer, digest_of
 from jslinks.crawling.visit import VISIT, Visit
 from jslinks.model.urls import without_fragment
-
-_MOST_REMEMBERED = 10_000
-
-
-class _Answer(NamedTuple):
-    """What anyone gets at a URL."""
-
-    is_page: bool = False
-    heading: tuple[str | None, str | None] = (None, None)
-    body: int = 0
-    """A hash of it."""
+from jslinks.policy.families.ledger import UnansweredError
 
 
 class GuardPipeline:
-    def __init__(self, crawler: Crawler) -> None:
-        self._crawler = crawler
-        self._policy = context_of(crawler).policy
-        self._answers: LRUCache[str, asyncio.Task[_Answer]] = LRUCache(_MOST_REMEMBERED)
+    def __init__(self, context: CrawlContext) -> None:
+        self._policy = context.policy
+        self._probes = context.probes
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
+        return cls(context_of(crawler))
 
     async def process_item(self, item: Any) -> Any:
         visit = item.get(VISIT) if isinstance(item, dict) else None
@@ -51,24 +34,21 @@ class GuardPipeline:
         return item
 
     async def _is_public(self, url: str, visit: Visit) -> bool:
-        """A site that ignores a stranger's command shows the page that offers it, or one refusal for both."""
-        answer = await self._ask(without_fragment(url))
-        if not answer.is_page:
+        """Whether a visitor with no session gets a page of its own at a link of this visit."""
+        try:
+            answer = await self._ask(url, visit)
+            if not answer.is_open_page:
+                return False
+            is_app_shell = "#" in url or answer.digest == digest_of(visit)
+            # A site that ignores a stranger's command shows the page that offers it, or one refusal for both.
+            source = None if is_app_shell else await self._ask(visit.task.url, visit)
+        except UnansweredError:
             return False
-        is_app_shell = "#" in url or (visit.response is not None and answer.body == hash(visit.response.body))
-        return is_app_shell or answer.heading != (await self._ask(without_fragment(visit.task.url))).heading
+        return source is None or (answer.title, answer.h1) != (source.title, source.h1)
 
-    def _ask(self, url: str) -> asyncio.Task[_Answer]:
-        if url not in self._answers:
-            self._answers[url] = asyncio.create_task(self._fetch(url))
-        return self._answers[url]
-
-    async def _fetch(self, url: str) -> _Answer:
-        request = side_request(url, RequestOptions("document", is_anonymous=True), dont_merge_cookies=True)
-        if not (response := await try_download(self._crawler, request)):
-            return _Answer()
-        found = extraction_of(response, request)
-        if found.redirect == f"{url}/" and not url.endswith("/"):
-            return await self._fetch(found.redirect)
-        is_page = response.status == 200 and found.is_html and not (found.asks_password or found.refresh)
-        return _Answer(is_page, (found.title, found.h1), hash(response.body))
+    async def _ask(self, url: str, visit: Visit) -> Answer:
+        url = without_fragment(url)
+        answer = await self._probes.ask(url, ANONYMOUS, visit.task)
+        if answer.redirect == f"{url}/":
+            return await self._probes.ask(answer.redirect, ANONYMOUS, visit.task)
+        return answer

@@ -101,14 +101,25 @@ def searches(cues: Cues) -> bool:
 def view_of(cues: Cues) -> View:
     if cues.role == "tab" or _TAB.search(cues.names) or is_only(cues.label, "more"):
         return View.PLAIN
-    turns = _ARROW_OR_NUMBER.fullmatch(cues.label) or is_only(f"{cues.label} {cues.hints}", "paging")
-    if _pages(cues) and (turns or not cues.label):
+    if _pages(cues) and (_turns_page(cues) or not cues.label):
         return View.PLAIN
     terms = terms_of(cues.label or cues.hints)
     looks = bool(terms) and (terms[0].is_a(*LOOKS) or terms[-1].is_a("reads", "more", "paging"))
     looks = looks and not terms[0].is_a("writes")
-    is_view = cues.do in _PASSIVE or cues.role in ("disclosure", "sort") or searches(cues)
-    return View.LIKELY if is_view or turns or looks else View.NO
+    return View.LIKELY if looks or _is_view_control(cues) else View.NO
+
+
+def is_built_to_view(cues: Cues) -> bool:
+    """Whether it is a pager, a tab, a search or the like. A label such as "Post comment" is not enough."""
+    return view_of(cues) is View.PLAIN or _is_view_control(cues)
+
+
+def _is_view_control(cues: Cues) -> bool:
+    return cues.do in _PASSIVE or cues.role in ("disclosure", "sort") or searches(cues) or _turns_page(cues)
+
+
+def _turns_page(cues: Cues) -> bool:
+    return bool(_ARROW_OR_NUMBER.fullmatch(cues.label)) or is_only(f"{cues.label} {cues.hints}", "paging")
 
 
 def _pages(cues: Cues) -> bool:

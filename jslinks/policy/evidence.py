@@ -44,6 +44,8 @@ class Evidence(NamedTuple):
     """The fields that the crawler has changed on this page."""
     carries_draft: bool = False
     """Its body holds the text of one of the page's editors."""
+    editors: Collection[str] = ()
+    """The names of the page's text areas."""
     earlier: Collection[Payload] = ()
     """What the page sent to the same address as it loaded."""
 

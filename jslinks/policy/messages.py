@@ -4,7 +4,7 @@ from itertools import starmap
 from urllib.parse import urlsplit
 
 from jslinks.policy.commands import Address, address_of, path_names
-from jslinks.policy.controls import View, searches, view_of
+from jslinks.policy.controls import View, is_built_to_view, searches, view_of
 from jslinks.policy.evidence import Evidence
 from jslinks.policy.operations import Payload, operation_verdict, path_operation
 from jslinks.policy.signs import READS, Effect, Verdict, acts, doubt, gravest, quoted
@@ -27,6 +27,8 @@ def judge_message(evidence: Evidence, control: Verdict, payload: Payload) -> Ver
     view = view_of(cues) if cues else View.NO if evidence.via == "form" else View.LIKELY
     if evidence.via == "form" and (view is View.NO or evidence.loading):
         return acts("it submits a form by POST")
+    if (evidence.via == "form" or named != READS) and (editor := _editor_in(evidence, payload)):
+        return acts(f"it submits a field for writing text ({quoted(editor)})")
     against = gravest(control, evidence.entered_in(payload.fields), named or READS)
     if against.effect:
         return acts(against.reason) if control.effect or view is View.NO else against
@@ -44,6 +46,13 @@ def judge_message(evidence: Evidence, control: Verdict, payload: Payload) -> Ver
     if is_opaque and view is View.PLAIN and not evidence.signed_in:
         return READS
     return doubt("nothing in it says that it only reads")
+
+
+def _editor_in(evidence: Evidence, payload: Payload) -> str:
+    """The name of a text area that it submits, filled or blank. A pager may post all its page's fields."""
+    if evidence.control is None or is_built_to_view(evidence.control):
+        return ""
+    return next((key for key, _ in payload.fields if key and key in evidence.editors), "")
 
 
 def _records_consent(evidence: Evidence, payload: Payload) -> bool:

@@ -19,7 +19,7 @@ from jslinks.crawling.context import CrawlContext
 from jslinks.crawling.credentials import basic_authorization, names_credential, parse_cookies, parse_headers
 from jslinks.crawling.feeds import prepare_feeds
 from jslinks.crawling.outages import Outages
-from jslinks.crawling.probes import LOAD, Probes, is_wanted_again
+from jslinks.crawling.probes import ANONYMOUS, LOAD, Probes, is_wanted_again
 from jslinks.crawling.referers import referer
 from jslinks.crawling.requests import (
     OPTIONS,
@@ -183,12 +183,14 @@ class LinksSpider(Spider):
 
     def request_for(self, task: Task) -> Request:
         hints, reveal = task.hints, self.context.session.secrets.reveal
+        is_anonymous = hints.get(PROBE) == ANONYMOUS
         options = RequestOptions(
             body="none" if Hint.CHECK in hints and Hint.EMBEDDED not in hints else "document",
             expected=cast("Readable | None", hints.get(Hint.READ)),
             loaded_by=hints.get(Hint.PAGE),
             shell=reveal(hints[Hint.SHELL]) if Hint.SHELL in hints else None,
             is_wanted_again=is_wanted_again(task),
+            is_anonymous=is_anonymous,
         )
         meta: dict[str, Any] = {
             TASK: task,
@@ -204,13 +206,15 @@ class LinksSpider(Spider):
             meta["jslinks_render"] = False
         if hints.get(PROBE) == LOAD:
             meta["jslinks_explore"] = False
+        if is_anonymous:
+            meta.update(jslinks_render=False, dont_merge_cookies=True, dont_cache=True)
         headers = {"Accept": "*/*"} if Hint.READ in hints or Hint.EMBEDDED in hints else {}
         if Hint.PAGE in hints and (sent := referer(hints[Hint.PAGE], task.url)):
             headers["Referer"] = sent
         elif task.referrer and origin(task.referrer) == origin(task.url):
             headers["Referer"] = without_fragment(task.referrer)
         return Request(
-            reveal(address_in(task)),
+            address_in(task) if is_anonymous else reveal(address_in(task)),
             self._parse_probe if PROBE in hints else self.parse,
             headers=headers,
             meta=meta,

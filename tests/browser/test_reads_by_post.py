@@ -43,6 +43,10 @@ def run():
                 const say = (op) => socket.send(`{{"op":"${{op}}"}}`);
                 socket.onopen = () => say('delete_all'); socket.onmessage = () => show('job');""",
             ),
+            "/case/comment": page(
+                """<form method=post action=/topic/view onsubmit="this.id = 'sent'">
+                <textarea name=words></textarea><button>Post comment</button></form>"""
+            ),
             "/case/field": page("""<input name=device oninput="fetch('/device?name=' + value)">"""),
         }
         result = crawl_pages(site, [path for path in site.pages if path.startswith("/case/")])
@@ -64,6 +68,13 @@ def test_a_call_has_its_operation_and_either_a_status_or_a_reason(run):
 def test_a_call_held_in_doubt_is_a_limit(run):
     record = run.result.pages["/case/doubt"]
     assert (record["complete"], record["limit_urls"]) == (False, {"held": [run.site.url("/rpc")]})
+
+
+def test_a_form_for_writing_acts_and_is_no_limit(run):
+    record = run.result.pages["/case/comment"]
+    (form,) = [link for link in record["links"] if link["method"] == "POST"]
+    assert (form["reason"], record["complete"]) == ('it submits a field for writing text ("words")', True)
+    assert "/topic/view" not in run.site.targets
 
 
 def test_a_postback_turns_pages_and_does_nothing_else(run):

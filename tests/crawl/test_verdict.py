@@ -221,6 +221,14 @@ def test_a_post_after_a_gesture(path, body, control, effect):
     assert of_post(path, body, control, signed_in=True) is effect
 
 
+@pytest.mark.parametrize("via", ["form", "script"])
+def test_a_text_area_makes_a_post_an_act_unless_a_pager_sends_it(via):
+    page = {"via": via, "editors": ["text"]}
+    assert of_post("/topic", "text=&id=4", Cues(label="Post comment"), **page) is Effect.ACTS
+    assert of_post("/topic", "text=&page=2", PAGER, **page) is Effect.READS
+    assert of_post("/topic", "id=4", Cues(label="Post comment"), **page) is Effect.DOUBT
+
+
 def test_an_opaque_call_needs_a_plain_pager_and_no_session():
     call = {"earlier": [payload_of(SITE, '{"inputs": 1}')]}
     assert of_post("/callback", {"inputs": 2}, MORE, **call) is Effect.READS

@@ -136,7 +136,9 @@ function carriesDraft(body) {
 export function announce(request) {
   const entered = [...enteredFields.values()].slice(-MOST_ENTERED);
   const draft = Boolean(request.body) && carriesDraft(request.body ?? "");
-  return parseAnswer(askHost(settings.key, encode({ ...request, control: gesture.cues, entered, draft })) || "null");
+  const editors = request.body ? [...document.querySelectorAll("textarea")].map(({ name }) => name) : [];
+  const evidence = { ...request, control: gesture.cues, entered, draft, editors };
+  return parseAnswer(askHost(settings.key, encode(evidence)) || "null");
 }
 
 installers.document.push((_, win) => listen(win, "input change", noteEntry, true));
