@@ -13,7 +13,6 @@ from typing import NamedTuple
 
 from scrapy.crawler import Crawler
 
-from jslinks.crawling.context import context_of
 from jslinks.crawling.pages import page_of
 from jslinks.crawling.session.redaction import hide_in_item
 from jslinks.crawling.session.secrets import Secrets
@@ -153,7 +152,6 @@ class Probes:
         if task.hints[PROBE] != SITE_FILE:
             name, answer = answer_note(task), self._answer(visit)._asdict()
             hide_in_item(answer, secrets, visit.extraction.tokens)
-            hide_in_item(answer, context_of(self._crawler).session.secrets, visit.extraction.tokens)
             await worker.change_notes([], lambda _: {name: answer})
             if answered := self._answered.get(name):
                 answered.set()

@@ -6,13 +6,14 @@ from typing import Any, Self
 from scrapy.crawler import Crawler
 
 from jslinks.crawling.context import context_of
-from jslinks.crawling.session.redaction import SecretsFilter, hide_in_item
+from jslinks.crawling.session.redaction import SecretsFilter, hide_in_item, tokens_in_links
 from jslinks.crawling.visit import PAGE_TOKENS
 
 
 class RedactionPipeline:
     def __init__(self, crawler: Crawler) -> None:
         self._secrets = context_of(crawler).session.secrets
+        self._has_login = context_of(crawler).session.login is not None
         self._filter = SecretsFilter(self._secrets)
 
     @classmethod
@@ -25,5 +26,8 @@ class RedactionPipeline:
 
     def process_item(self, item: Any) -> Any:
         if isinstance(item, dict):
-            hide_in_item(item, self._secrets, item.pop(PAGE_TOKENS, ()))
+            tokens = set(item.pop(PAGE_TOKENS, ()))
+            if self._has_login and {"links", "tasks"} <= item.keys():
+                tokens |= tokens_in_links(item)
+            hide_in_item(item, self._secrets, tokens)
         return item

@@ -72,6 +72,10 @@ def is_identifier(text: str) -> bool:
     return _IDENTIFIER.fullmatch(text) is not None
 
 
+def is_id_key(key: str) -> bool:
+    return _ID_KEY.search(key) is not None
+
+
 def kind_of_command(url: str) -> str:
     """What the URLs that do the same to different records share. Empty if it names no record."""
     kind, count = _RECORD.subn("*", url.partition("#")[0])
@@ -102,7 +106,7 @@ def _read(path: str, query: str) -> Address:
         return Address(is_prose=True, names_view=True)
     names = path_names(_DATE.sub("/blog", path))
     last = names[-1] if names else ""
-    has_id_key = any(_ID_KEY.search(key) or key == "token" for key, _ in parameters)
+    has_id_key = any(is_id_key(key) or key == "token" for key, _ in parameters)
     has_id = has_id_key or any(map(is_identifier, names))
     is_file = bool(_DOCUMENT.search(last)) and not parameters
     in_prose = any(is_only(name, "prose") for name in names[:-1])
@@ -172,14 +176,14 @@ def _command(key: str, value: str, parameters: Parameters, in_basket: bool) -> _
     if not terms or terms[0].is_a("reads"):
         return READS, None, False
     has_id = any(
-        _ID_KEY.search(key) or (text.isdecimal() and not _YEAR.fullmatch(text)) for key, text in parameters
+        is_id_key(key) or (text.isdecimal() and not _YEAR.fullmatch(text)) for key, text in parameters
     )
     may_be_noun = terms[-1].is_a("views", "reads", "writes") or (terms[-1].is_a("places") and not has_id)
     if order and not order.is_strong and not order.has_object and may_be_noun:
         return doubt(f"its URL may give a command ({named})"), order, False
     if order or says(value, *STRONG) or (in_basket and says(value, "writes")):
         return acts(f"its URL gives a command ({named})"), order, False
-    adds_one = says(value, "adds") and any(_ID_KEY.search(key) for key, _ in parameters)
+    adds_one = says(value, "adds") and any(is_id_key(key) for key, _ in parameters)
     is_known = says(value, *LOOKS, "writes", "things") or terms[-1].text.endswith("s")
     if is_known and not adds_one and not says(value, *VERBS):
         return READS, None, False
@@ -206,8 +210,8 @@ def _path_orders(names: list[str], address: Address, *, is_program: bool, is_fil
             verdict = _in_prose(order, name, names, is_file and not address.is_article)
         else:
             is_code = is_program or not _SLUG.fullmatch(name)
-            on_record = address.has_id and (not after or not is_identifier(owner))
-            on_record &= order.is_strong or not _YEAR.fullmatch(owner)
+            is_under_year = not order.is_strong and _YEAR.fullmatch(owner) is not None
+            on_record = address.has_id and not (after and is_identifier(owner)) and not is_under_year
             on_thing = on_record or in_office or is_only(owner, "things", "baskets")
             context = _Place(is_code, on_record, on_thing, in_office, address.has_object, len(before), after)
             effect = _weigh(order, context)
@@ -222,11 +226,15 @@ class _Place(NamedTuple):
     is_code: bool
     """It is not hyphenated, as the title of a page would be."""
     on_record: bool
+    """The URL has an identifier for it to work on."""
     on_thing: bool
+    """It has a record, an office or a noun to work on: `/comments/approve`."""
     in_office: bool
+    """It lies in a folder such as `/admin/`."""
     has_object: bool
     depth: int
     after: list[str]
+    """The names that follow it."""
 
 
 def _weigh(order: Order, place: _Place) -> Effect:
@@ -236,22 +244,23 @@ def _weigh(order: Order, place: _Place) -> Effect:
     elif order.is_strong and order.plain:
         has_target = order.has_object or place.on_thing or place.has_object
         is_sure = (has_target or place.depth + len(place.after) > 1) if order.is_grave else has_target
-        is_sure &= order.is_grave or not (is_folder or (bool(place.after) and not place.on_record))
+        is_last = not is_folder and (place.on_record or not place.after)
+        is_sure = is_sure and (order.is_grave or is_last)
     elif order.is_strong:
         is_command = place.in_office or (place.has_object and (place.is_code or order.is_grave))
         is_sure = not is_folder and (is_command or (place.is_code and order.is_grave))
     elif is_folder:
         return Effect.READS
     elif order.plain:
-        is_sure = place.on_record and (order.has_object or not place.after)
-        is_sure |= order.has_object and place.in_office
+        is_on_record = place.on_record and (order.has_object or not place.after)
+        is_sure = is_on_record or (order.has_object and place.in_office)
     else:
         is_sure = place.on_record and (place.is_code or place.in_office)
     return Effect.ACTS if is_sure else Effect.DOUBT
 
 
 def _in_prose(order: Order, name: str, names: list[str], is_lone_file: bool) -> Verdict:
-    """A static page can end a session. Any other file can be what a command works on."""
+    """Among documents, only `/logout.html` and `/delete/notes.txt` are sure to act."""
     if not order.is_grave or not (order.plain or any(map(is_identifier, names))):
         return READS
     is_file_name = name not in names

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from urllib.parse import unquote
 
-from jslinks.policy.commands import Address, address_of, is_document
+from jslinks.policy.commands import Address, address_of, is_command_key, is_document, is_id_key
 from jslinks.policy.controls import View, view_of
 from jslinks.policy.evidence import Evidence
 from jslinks.policy.operations import Payload
@@ -40,6 +40,9 @@ def judge_link(evidence: Evidence, control: Verdict) -> Verdict:
     names_act = named.effect and order and (order.is_strong or order.has_object) and not address.is_prose
     if evidence.unreachable and names_act and verdict.effect is Effect.DOUBT:
         return acts(f"no visitor could trigger it, and {named.reason}")
+    # With no session a doubtful link is followed, as search engines do. They press no buttons.
+    if control.effect and not evidence.signed_in and _works_on_record(address):
+        return gravest(verdict, acts(f"{control.reason}, and its URL names a record"))
     return verdict
 
 
@@ -80,7 +83,8 @@ def _is_unremarkable(evidence: Evidence) -> bool:
 
 def _label_verdict(label: str, address: Address) -> Verdict:
     """A label may give an order, or be the title of a page about one. The URL tells which it can be."""
-    if not (order := order_in(label)):
+    order = order_in(label)
+    if order is None or (not (order.is_strong or order.is_certain) and _is_record_name(label, address)):
         return READS
     certain = acts(f"its label gives an order ({quoted(label)})")
     maybe = doubt(f"its label may give an order ({quoted(label)})")
@@ -97,6 +101,20 @@ def _label_verdict(label: str, address: Address) -> Verdict:
     if ends_session or (address.has_object and not address.is_prose):
         return certain
     return READS if address.is_prose and not order.is_grave else maybe
+
+
+def _works_on_record(address: Address) -> bool:
+    shows_it = address.is_resource or address.names_view or address.shows_form or address.is_prose
+    is_list = address.last_word.endswith("s")  # `/products?category_id=3`, after "Apply"
+    return address.has_id and not (shows_it or is_list)
+
+
+def _is_record_name(label: str, address: Address) -> bool:
+    """Whether the label only repeats the name by which the URL asks for something: `?id=start`."""
+    return any(
+        value == label and (is_id_key(key) or "_" in label) and not is_command_key(key)
+        for key, value in address.parameters
+    )
 
 
 def _is_noun_here(order: Order, address: Address, labels: Sequence[str]) -> bool:

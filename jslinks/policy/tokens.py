@@ -15,6 +15,7 @@ _LOOSE_NAME = re.compile(r"token$|post_?key|outhash|^(?:auth|security|crumb)$", 
 _OTHER_TOKEN = re.compile(r"pag|next|contin|cursor|sync|access|api|session|user|amz|^id_", re.IGNORECASE)
 _RANDOM = re.compile(r"(?=.*\d)[\w+/=.,:\\-]{8,}", re.ASCII)
 _ANY_SIGN = re.compile(r"nonce|srf|forgery|sectok|token|key|hash|auth|security|crumb|_method|\w{32}")
+_WORD = re.compile(r"[a-z]*")
 _DIGEST = re.compile(r"[0-9a-f]{32}")
 _LONGEST_LINK_HASH = 12
 
@@ -27,10 +28,14 @@ def token_in_field(name: str, value: str) -> str | None:
     return value if is_named and _RANDOM.fullmatch(value) else None
 
 
-def forgery_tokens(url: str) -> list[str]:
-    """The values in a URL's query whose names say that they are forgery tokens."""
-    parameters = parse_qsl(url.partition("#")[0].partition("?")[2])
-    return [value for name, value in parameters if _NAME.search(name)]
+def forgery_tokens(url: str, *, is_held: bool) -> list[str]:
+    """The tokens in a URL's query. A loose name such as `token` counts only in a link that the guard held."""
+    parameters = parse_qsl(url.partition("#")[0].partition("?")[2]) if may_hold_token(url) else []
+    return [
+        value
+        for name, value in parameters
+        if (_NAME.search(name) and not _WORD.fullmatch(value)) or (is_held and _may_be_token(name, value))
+    ]
 
 
 def may_hold_token(url: str) -> bool:
@@ -50,11 +55,15 @@ def token_verdict(
             return acts(f"its URL carries a forgery token ({name[:40]})")
         if name in page_tokens:
             return acts("its URL carries the forgery token of the page's forms")
-        # These names also serve signed downloads and commits, and a visitor has no session to forge.
-        is_short_hash = name == "hash" and len(value) <= _LONGEST_LINK_HASH
-        is_suspect = is_short_hash or (_LOOSE_NAME.search(name) and not _OTHER_TOKEN.search(name))
-        if signed_in and is_suspect and _RANDOM.fullmatch(value):
+        if signed_in and _may_be_token(name, value):  # without a session there is nothing to forge
             verdict = doubt(f"its URL may carry a forgery token ({name[:40]})")
         elif signed_in and _DIGEST.fullmatch(name):
             verdict = doubt("its URL may carry a forgery token, as the name of a parameter")
     return verdict
+
+
+def _may_be_token(name: str, value: str) -> bool:
+    """Names such as `token` and `hash` also serve signed downloads and commits."""
+    is_short_hash = name == "hash" and len(value) <= _LONGEST_LINK_HASH
+    is_suspect = is_short_hash or (_LOOSE_NAME.search(name) and not _OTHER_TOKEN.search(name))
+    return bool(is_suspect and _RANDOM.fullmatch(value))

@@ -15,7 +15,7 @@ from tests.support.crawling import run
 
 HOME = "http://a.test"
 SESSION, RENEWED, TOKEN = "8F3A61C07D2E94B5A1C6", "0B1C2D3E4F5A6B7C8D9E", "tk7Hq/2Zx9Lw+4Rb8Nc3V="
-KEY, FORGERY = "k9d8c7b6a5f4e3d2c1b0", "c5e1a7d3b9f20486"
+KEY, FORGERY, NONCE = "k9d8c7b6a5f4e3d2c1b0", "c5e1a7d3b9f20486", "51c07be2a4"
 
 
 def secrets_of(storage=(), cookies=()):
@@ -32,7 +32,7 @@ def test_no_output_holds_a_secret_and_those_pages_are_crawled(serve, tmp_path):
     other = serve({"*": "Other"}, "127.0.0.2")
     home = f"""<form method=post><input type=hidden name=csrf value={FORGERY}></form>
         <a href="/account;jsessionid={SESSION}">Account</a> <a href="/old?s={SESSION}">Old</a>
-        <a href="/flag?t={FORGERY}">Flag</a>
+        <a href="/flag?t={FORGERY}">Flag</a> <a href="/pin?post=3&_wpnonce={NONCE}">Pin</a>
         <a href="{other.url(f"/share?s={SESSION}")}">Share</a>
         <a href="/leak?s=~redacted.JSESSIONID~">Leak</a>
         <button onclick="location = '/report?jwt=' + encodeURIComponent(token)">Report</button><script>
@@ -74,7 +74,7 @@ def test_no_output_holds_a_secret_and_those_pages_are_crawled(serve, tmp_path):
 
     written = {path.name: path.read_bytes().decode("latin-1") for path in out.rglob("*.*")}
     written |= {"stderr": done.stderr, "export": run("export", "job", cwd=out).stdout}
-    for secret in (SESSION[:12], RENEWED[:12], TOKEN[:5], KEY, FORGERY):
+    for secret in (SESSION[:12], RENEWED[:12], TOKEN[:5], KEY, FORGERY, NONCE):
         assert [name for name, text in written.items() if secret in text] == [], secret
     assert {"/inner/acc", "/inner/rep", "/inner/new"} <= set(site.targets)
     statuses = {record["url"]: record["status"] for record in json.loads(written["a.json"])}

@@ -47,6 +47,8 @@ PAGES = cases("""
 /issues/12 | Remove the old importer
 /viewtopic.php?t=5 | Restart loop
 /docs/delete.html | DELETE statement
+/doku.php?id=start&rev=17 | start
+/?db=mysql&table=CMP_RESET | CMP_RESET
 /forum/55/vote-results | Results
 /ru/news/2 | Выходные в Москве
 /ja/faq/3 | 削除されたファイルの復元方法
@@ -142,6 +144,12 @@ def test_a_sitemap_vouches_for_a_page_but_not_for_a_token_or_signing_out():
 def test_what_no_visitor_can_trigger_needs_less_evidence():
     assert of_link("/migrate").effect is Effect.DOUBT
     assert of_link("/migrate", unreachable=True).effect is Effect.ACTS
+
+
+def test_a_doubtful_button_is_no_plain_link():
+    assert of_link("/x.php?id=7", "Archive").effect is Effect.DOUBT
+    assert of_link("/x.php?id=7", control=Cues(label="Archive")).effect is Effect.ACTS
+    assert of_link("/lessons/7", control=Cues(label="Start")).effect is Effect.DOUBT
 
 
 def test_a_word_that_each_row_repeats_is_suspect_in_any_language():

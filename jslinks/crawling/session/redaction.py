@@ -5,12 +5,13 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 from jslinks.crawling.session.secrets import FORGERY_PLACEHOLDER, SHORTEST, Secrets
 from jslinks.crawling.visit import Visit
 from jslinks.encoding import json_bytes
 from jslinks.model.task import Task
+from jslinks.policy.tokens import forgery_tokens
 
 
 def hide_in_visit(visit: Visit, secrets: Secrets) -> None:
@@ -25,6 +26,18 @@ def hide_in_visit(visit: Visit, secrets: Secrets) -> None:
     rendering.moved_to = rendering.moved_to and hide(rendering.moved_to)
     rendering.replaced = set(map(hide, rendering.replaced))
     rendering.fragment_links = set(map(hide, rendering.fragment_links))
+
+
+def tokens_in_links(record: dict[str, Any]) -> set[str]:
+    """The forgery tokens in a record's own links, less any that a URL in its `tasks` needs."""
+    queued = unquote("\n".join(task.url for task in record["tasks"]))
+    return {
+        token
+        for link in record["links"]
+        if link["skipped"] and link["internal"]
+        for token in forgery_tokens(link["url"], is_held=link["skipped"] == "unsafe")
+        if token not in queued
+    }
 
 
 def hide_in_item(item: dict[str, Any], secrets: Secrets, page_tokens: Iterable[str]) -> None:
