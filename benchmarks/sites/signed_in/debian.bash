@@ -1,4 +1,4 @@
-# Runs a Debian package's web application without installing it: its files are laid over /usr, /etc and /var in a
+# Runs a web application from Debian or PyPI without installing it: its files are laid over /usr, /etc and /var in a
 # mount namespace. `build` fills $D/built. `serve` works on a fresh copy of that, which the other verbs read.
 # Needs root, and Debian's mariadb-server php-cli php-mysql php-sqlite3 php-gd php-xml php-mbstring php-intl php-curl.
 set -euo pipefail
@@ -10,11 +10,15 @@ PHP=(php -d "mysqli.default_socket=$SOCK" -d "pdo_mysql.default_socket=$SOCK" -d
 # Downloads these packages, and what they need that this machine lacks.
 unpack() {
   mkdir -p "$D/debs/partial" "$D/root"/{usr,etc,var}
+  [ $# -gt 0 ] || return 0
   apt-get install -qq --download-only --reinstall --no-install-recommends -o Debug::NoLocking=1 \
     -o "Dir::Cache::archives=$D/debs" "$@" php-cgi
   for deb in "$D"/debs/*.deb; do dpkg-deb -x "$deb" "$D/root"; done
   [ ! -d "$D/root/lib" ] || cp -a "$D/root/lib" "$D/root/usr/"
 }
+
+# For an application from PyPI, which names no `packages`.
+pip_install() { python3 -m venv /var/venv; /var/venv/bin/pip -q install --no-cache-dir "$@"; }
 
 lay_over() {
   for top in usr etc var; do
@@ -36,6 +40,11 @@ start_database() {
 dump() {
   mariadb-dump --no-defaults -S "$SOCK" --skip-extended-insert --compact --no-create-info "$1" |
     grep -a '^INSERT' | grep -avE "^INSERT INTO \`(${2:-})\`"
+}
+
+dump_sqlite() {
+  python3 -c 'import sqlite3, sys; print(*sqlite3.connect(sys.argv[1]).iterdump(), sep="\n")' "$1" |
+    grep -avE "^INSERT INTO \"(${2:-})\""
 }
 
 serve_php() {
