@@ -33,7 +33,7 @@ class Call:
 
 
 class Calls:
-    """It lasts through the page's reloads."""
+    """All the requests of one page, through its reloads."""
 
     def __init__(self, job: Job, allow_writes: Sequence[re.Pattern[str]]) -> None:
         self._job, self._allow_writes = job, allow_writes

@@ -14,7 +14,7 @@ from jslinks.extract.limits import MAX_LINKS, TOO_MANY_LINKS
 from jslinks.model.record import FoundBy, Kind, Step
 from jslinks.model.sighting import Readable, Sighting
 from jslinks.model.urls import kind_of, normalise
-from jslinks.policy.commands import address_of
+from jslinks.policy.commands import facts_of
 from jslinks.policy.words import VERBS, says
 
 Identity = tuple[str, str, str | None]
@@ -126,7 +126,7 @@ class Findings:
 def _is_plain_link(sighting: Sighting) -> bool:
     """The dialog of a control that acts has ordinary links too, such as "Terms", which name no record."""
     is_labelled = sighting.element == "a" and sighting.text and not says(sighting.text, "assents", *VERBS)
-    return bool(is_labelled) and not address_of(sighting.url).has_object
+    return bool(is_labelled) and not facts_of(sighting.url).has_object
 
 
 def _url_sighting(raw_url: str, role: str, method: str, operation: str = "") -> Sighting | None:

@@ -11,7 +11,7 @@ from jslinks.config import Config
 from jslinks.crawling import signals
 from jslinks.crawling.context import context_of
 from jslinks.crawling.requests import options_of, state_of
-from jslinks.crawling.session.barriers import Shown
+from jslinks.crawling.session.barriers import Arrival
 from jslinks.crawling.session.cookies import PAGE_COOKIES, PageCookies, Source, is_switch, page_cookies
 from jslinks.crawling.session.gates import GATE, Gates
 from jslinks.crawling.session.sources import CookieSources
@@ -73,7 +73,7 @@ class GateMiddleware:
         is_own = Hint.START in task.hints or scope.is_internal(task.url)
         if not (is_page and is_own) or state_of(request).gates_passed >= _MOST_GATES:
             return response
-        shown = Shown(
+        shown = Arrival(
             request, response, lambda url: scope.is_internal(url) or origin(url) == origin(task.url)
         )
         # A gate may stand inside the site's own menus, but so does every notice about cookies.
@@ -84,7 +84,7 @@ class GateMiddleware:
             self._gates.note_open_page(task.url)
         return again or response
 
-    async def _pass(self, barrier: Shown, task: Task) -> Request | None:
+    async def _pass(self, barrier: Arrival, task: Task) -> Request | None:
         if barrier.extraction.redirect and (again := await self._go_back(barrier, task)):
             return again
         if page_cookies(barrier.request).is_apart and barrier.target and not barrier.sends_along_own_address:
@@ -100,7 +100,7 @@ class GateMiddleware:
             state_of(barrier.request).is_gated = barrier.links <= {answer.href for answer in answers}
         return None
 
-    def _is_suspect(self, barrier: Shown, task: Task) -> bool:
+    def _is_suspect(self, barrier: Arrival, task: Task) -> bool:
         if Hint.START in task.hints:
             return len(self._starts) <= _FEW_STARTS or barrier.sends_along_own_address
         if not barrier.target:
@@ -110,7 +110,7 @@ class GateMiddleware:
         leads_home = barrier.target in self._starts or barrier.target == f"{origin(task.url)}/"
         return leads_home or barrier.sends_along_own_address or Hint.COOKIE in task.hints
 
-    async def _go_back(self, barrier: Shown, task: Task) -> Request | None:
+    async def _go_back(self, barrier: Arrival, task: Task) -> Request | None:
         """A link may set a cookie and lead back to a page that is done, and was a gate then.
 
         The frontier would not fetch that page again, so it is fetched in the link's place.

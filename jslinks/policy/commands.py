@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-from jslinks.policy.phrases import Order, order_in
+from jslinks.policy.phrases import Imperative, order_in
 from jslinks.policy.signs import READS, Effect, Verdict, acts, doubt, quoted
 from jslinks.policy.words import LOOKS, STRONG, VERBS, is_only, says, terms_of
 
@@ -25,11 +25,11 @@ _TRACKING = re.compile(r"utm_\w+|gclid|fbclid|ref|lang|locale|hl|v|ver|_")
 _LONGEST_NAME = 80
 
 
-class Address(NamedTuple):
+class UrlFacts(NamedTuple):
     """What a URL says, before its label is known."""
 
     verdict: Verdict = READS
-    order: Order | None = None
+    order: Imperative | None = None
     """The order behind the verdict."""
     may_be_title: bool = False
     """The order's words may as well be the title of a page."""
@@ -52,15 +52,15 @@ class Address(NamedTuple):
 
 
 @lru_cache(maxsize=32_768)
-def address_of(url: str) -> Address:
+def facts_of(url: str) -> UrlFacts:
     parts = urlsplit(url)
-    address = _read(parts.path, parts.query)
+    facts = _read(parts.path, parts.query)
     if parts.fragment.startswith(("/", "!")):
         path, _, query = parts.fragment.partition("?")
         route = _read(path, query)
-        if route.verdict.effect >= address.verdict.effect:
-            return route._replace(parameters=(*address.parameters, *route.parameters))
-    return address
+        if route.verdict.effect >= facts.verdict.effect:
+            return route._replace(parameters=(*facts.parameters, *route.parameters))
+    return facts
 
 
 def is_document(target: str) -> bool:
@@ -99,11 +99,11 @@ def path_names(path: str) -> list[str]:
     return [_PROGRAM.sub("", segment)[:_LONGEST_NAME] for segment in segments if segment]
 
 
-def _read(path: str, query: str) -> Address:
+def _read(path: str, query: str) -> UrlFacts:
     given = tuple(parse_qsl(query, keep_blank_values=True)) if query else ()
     parameters = [(key, value) for key, value in given if not _TRACKING.fullmatch(key)]
     if _STATIC.search(path) and not any(is_command_key(key) for key, _ in parameters):
-        return Address(is_prose=True, names_view=True)
+        return UrlFacts(is_prose=True, names_view=True)
     names = path_names(_DATE.sub("/blog", path))
     last = names[-1] if names else ""
     has_id_key = any(is_id_key(key) or key == "token" for key, _ in parameters)
@@ -116,7 +116,7 @@ def _read(path: str, query: str) -> Address:
     )
     is_static = is_file or (path.endswith(".json") and not parameters)
     name = _operation_name(names, parameters)
-    address = Address(
+    facts = UrlFacts(
         is_prose=is_file or (in_prose and (is_title or not on_record)),
         has_object=has_id or bool(parameters),
         is_article=in_prose,
@@ -131,10 +131,10 @@ def _read(path: str, query: str) -> Address:
     is_program = bool(_PROGRAM.search(path))
     found = [
         *_parameter_orders(parameters, names),
-        *_path_orders(names, address, is_program=is_program, is_file=is_file),
+        *_path_orders(names, facts, is_program=is_program, is_file=is_file),
     ]
     verdict, order, may_be_title = max(found, key=lambda each: each[0].effect, default=(READS, None, False))
-    return address._replace(verdict=verdict, order=order, may_be_title=may_be_title)
+    return facts._replace(verdict=verdict, order=order, may_be_title=may_be_title)
 
 
 def _operation_name(names: list[str], parameters: Parameters) -> str:
@@ -142,7 +142,8 @@ def _operation_name(names: list[str], parameters: Parameters) -> str:
     return next(iter(commands or [name for name in reversed(names) if not is_identifier(name)]), "")
 
 
-_Found = tuple[Verdict, Order | None, bool]
+_Found = tuple[Verdict, Imperative | None, bool]
+"""A `verdict`, its `order`, and whether that `may_be_title`."""
 
 
 def _parameter_orders(parameters: Parameters, names: list[str]) -> Iterator[_Found]:
@@ -190,7 +191,7 @@ def _command(key: str, value: str, parameters: Parameters, in_basket: bool) -> _
     return doubt(f"its URL gives a command that is no known way of reading ({named})"), None, False
 
 
-def _path_orders(names: list[str], address: Address, *, is_program: bool, is_file: bool) -> Iterator[_Found]:
+def _path_orders(names: list[str], facts: UrlFacts, *, is_program: bool, is_file: bool) -> Iterator[_Found]:
     in_office = any(says(name, "offices") for name in names[:-1])
     for place in range(max(0, len(names) - 3), len(names)):
         name, before, after = names[place], names[:place], names[place + 1 :]
@@ -204,20 +205,20 @@ def _path_orders(names: list[str], address: Address, *, is_program: bool, is_fil
         order = order_in(f"{name} {owner}" if is_only(f"{name} {owner}", "ends") else name)  # `/cart/clear`
         if not order or (not order.is_grave and any(says(later, *LOOKS, "writes") for later in after)):
             continue
-        if is_only(name, "places") and len(names) <= 2 and not address.has_object:
+        if is_only(name, "places") and len(names) <= 2 and not facts.has_object:
             continue
-        if address.is_prose:
-            verdict = _in_prose(order, name, names, is_file and not address.is_article)
+        if facts.is_prose:
+            verdict = _in_prose(order, name, names, is_file and not facts.is_article)
         else:
             is_code = is_program or not _SLUG.fullmatch(name)
             is_under_year = not order.is_strong and _YEAR.fullmatch(owner) is not None
-            on_record = address.has_id and not (after and is_identifier(owner)) and not is_under_year
+            on_record = facts.has_id and not (after and is_identifier(owner)) and not is_under_year
             on_thing = on_record or in_office or is_only(owner, "things", "baskets")
-            context = _Place(is_code, on_record, on_thing, in_office, address.has_object, len(before), after)
+            context = _Place(is_code, on_record, on_thing, in_office, facts.has_object, len(before), after)
             effect = _weigh(order, context)
             words = "gives" if effect is Effect.ACTS else "may give"
             verdict = Verdict(effect, f"its URL {words} an order ({quoted(name)})") if effect else READS
-        yield verdict, order, not (order.plain and order.is_strong and address.has_object)
+        yield verdict, order, not (order.plain and order.is_strong and facts.has_object)
 
 
 class _Place(NamedTuple):
@@ -237,7 +238,7 @@ class _Place(NamedTuple):
     """The names that follow it."""
 
 
-def _weigh(order: Order, place: _Place) -> Effect:
+def _weigh(order: Imperative, place: _Place) -> Effect:
     is_folder = any(not is_identifier(name) for name in place.after)
     if order.verb.is_a("ends"):
         is_sure = order.plain or place.is_code or place.in_office
@@ -259,7 +260,7 @@ def _weigh(order: Order, place: _Place) -> Effect:
     return Effect.ACTS if is_sure else Effect.DOUBT
 
 
-def _in_prose(order: Order, name: str, names: list[str], is_lone_file: bool) -> Verdict:
+def _in_prose(order: Imperative, name: str, names: list[str], is_lone_file: bool) -> Verdict:
     """Among documents, only `/logout.html` and `/delete/notes.txt` are sure to act."""
     if not order.is_grave or not (order.plain or any(map(is_identifier, names))):
         return READS

@@ -50,7 +50,7 @@ class View(IntEnum):
 
     NO = 0
     LIKELY = 1
-    """Its label is a number, "Next" or "Show", as are those of ratings and checkouts."""
+    """Its label is a number, "Next" or "Show". Ratings and checkouts use those too."""
     PLAIN = 2
     """It is a tab, a "load more", or in a pager."""
 

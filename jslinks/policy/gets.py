@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from urllib.parse import unquote
 
-from jslinks.policy.commands import Address, address_of, is_command_key, is_document, is_id_key
+from jslinks.policy.commands import UrlFacts, facts_of, is_command_key, is_document, is_id_key
 from jslinks.policy.controls import View, view_of
 from jslinks.policy.evidence import Evidence
 from jslinks.policy.operations import Payload
-from jslinks.policy.phrases import Order, is_headline, order_in
+from jslinks.policy.phrases import Imperative, is_headline, order_in
 from jslinks.policy.signs import READS, Effect, Verdict, acts, doubt, gravest, quoted
 from jslinks.policy.tokens import may_hold_token
 from jslinks.policy.words import GRAVE, VERBS, is_only, may_say, says, terms_of
@@ -19,59 +19,59 @@ _ORDER_SIGNS = frozenset("↑↓⬆⬇▲×✕✖✗❌✓✔♥♡❤★☆🗑
 def judge_link(evidence: Evidence, control: Verdict) -> Verdict:
     if _is_unremarkable(evidence):
         return READS
-    address = address_of(evidence.url)
-    token = evidence.token_in(address.parameters)
+    facts = facts_of(evidence.url)
+    token = evidence.token_in(facts.parameters)
     if token.effect is Effect.ACTS:
         return token
-    named, order = address.verdict, address.order
-    if named.effect is Effect.ACTS and address.may_be_title and any(map(is_headline, evidence.labels[:1])):
+    named, order = facts.verdict, facts.order
+    if named.effect is Effect.ACTS and facts.may_be_title and any(map(is_headline, evidence.labels[:1])):
         named = doubt(named.reason)
-    elif named.effect is Effect.DOUBT and order and _is_noun_here(order, address, evidence.labels):
+    elif named.effect is Effect.DOUBT and order and _is_noun_here(order, facts, evidence.labels):
         named = READS
-    labelled = gravest(*(_label_verdict(label, address) for label in evidence.labels), control)
+    labelled = gravest(*(_label_verdict(label, facts) for label in evidence.labels), control)
     suspected = doubt(evidence.suspected) if evidence.suspected else READS
     is_plain = control.effect or any(each and each.plain for each in map(order_in, evidence.labels))
-    both = _together(named, labelled, address) if is_plain else READS
+    both = _together(named, labelled, facts) if is_plain else READS
     verdict = gravest(named, labelled, both, token, suspected)
     if not verdict.effect:
-        return _weak_signs(evidence, address)
-    if evidence.listed and not (order and order.verb.is_a("ends") and not address.is_prose):
+        return _weak_signs(evidence, facts)
+    if evidence.listed and not (order and order.verb.is_a("ends") and not facts.is_prose):
         return doubt(verdict.reason) if evidence.signed_in else READS
-    names_act = named.effect and order and (order.is_strong or order.has_object) and not address.is_prose
+    names_act = named.effect and order and (order.is_strong or order.has_object) and not facts.is_prose
     if evidence.unreachable and names_act and verdict.effect is Effect.DOUBT:
         return acts(f"no visitor could trigger it, and {named.reason}")
     # With no session a doubtful link is followed, as search engines do. They press no buttons.
-    if control.effect and not evidence.signed_in and _works_on_record(address):
+    if control.effect and not evidence.signed_in and _works_on_record(facts):
         return gravest(verdict, acts(f"{control.reason}, and its URL names a record"))
     return verdict
 
 
 def judge_script_get(evidence: Evidence, control: Verdict, payload: Payload) -> Verdict:
     """Scripts read by GET all the time, so doubt counts only after a gesture."""
-    address, cues = address_of(evidence.url), evidence.control
-    named, order = address.verdict, address.order
+    facts, cues = facts_of(evidence.url), evidence.control
+    named, order = facts.verdict, facts.order
     if named.effect is Effect.ACTS:
         # As a page loads, `/posts/7/like` asks whether it is liked.
         may_ask = evidence.loading and order and not (order.is_strong or order.has_object)
         return READS if may_ask else named
-    if cues is None or payload.graphql or (address.names_view and not named.effect):
+    if cues is None or payload.graphql or (facts.names_view and not named.effect):
         return READS
     if named.effect and (control.effect or cues.forced):
         return acts(f"{control.reason or 'no visitor could trigger it'}, and {named.reason}")
     # A choice in one list often fetches the options of the next.
-    fills_list = cues.field == "select" and address.is_collection
+    fills_list = cues.field == "select" and facts.is_collection
     entered = READS if fills_list else evidence.entered_in(payload.fields)
-    is_order = order is not None and not address.is_prose and (order.plain or order.is_strong)
+    is_order = order is not None and not facts.is_prose and (order.plain or order.is_strong)
     if view_of(cues) is not View.NO:
         may_save = order and is_order and (cues.field or (order.is_strong and evidence.signed_in))
         return gravest(entered, control if order else READS, named if may_save else READS)
-    token = evidence.token_in(address.parameters)
-    with_token = doubt(token.reason) if token.effect and not address.is_collection else READS
+    token = evidence.token_in(facts.parameters)
+    with_token = doubt(token.reason) if token.effect and not facts.is_collection else READS
     return gravest(entered, control, with_token, named if is_order or evidence.signed_in else READS)
 
 
 def _is_unremarkable(evidence: Evidence) -> bool:
-    """Most links have no sign at all, and a crawl meets millions."""
+    """A quick test that a link has no sign of acting. It spares most links the full judgement."""
     if evidence.control or evidence.suspected or evidence.on_each_row or evidence.page_tokens:
         return False
     target = evidence.url.split("/", 3)[-1]
@@ -81,76 +81,76 @@ def _is_unremarkable(evidence: Evidence) -> bool:
     return not any(label in _ORDER_SIGNS or may_say(label, classes) for label in evidence.labels)
 
 
-def _label_verdict(label: str, address: Address) -> Verdict:
+def _label_verdict(label: str, facts: UrlFacts) -> Verdict:
     """A label may give an order, or be the title of a page about one. The URL tells which it can be."""
     order = order_in(label)
-    if order is None or (not (order.is_strong or order.is_certain) and _is_record_name(label, address)):
+    if order is None or (not (order.is_strong or order.is_certain) and _is_record_name(label, facts)):
         return READS
     certain = acts(f"its label gives an order ({quoted(label)})")
     maybe = doubt(f"its label may give an order ({quoted(label)})")
-    values = {address.last_word, *(value.casefold() for _, value in address.parameters)}
-    if is_only(label, "switches") and label.casefold() in values and not address.is_prose:
+    values = {facts.last_word, *(value.casefold() for _, value in facts.parameters)}
+    if is_only(label, "switches") and label.casefold() in values and not facts.is_prose:
         return certain
-    if _is_subject(order, address):
+    if _is_subject(order, facts):
         return maybe if order.is_certain else READS
     if not order.is_certain:
-        is_record = address.is_resource or address.is_collection or address.shows_form
-        is_title = address.is_prose or address.names_view or (is_record and not order.plain)
-        return READS if is_title or not (order.is_strong or address.has_object) else maybe
-    ends_session = order.verb.is_a("ends") and not (address.order or address.is_article)
-    if ends_session or (address.has_object and not address.is_prose):
+        is_record = facts.is_resource or facts.is_collection or facts.shows_form
+        is_title = facts.is_prose or facts.names_view or (is_record and not order.plain)
+        return READS if is_title or not (order.is_strong or facts.has_object) else maybe
+    ends_session = order.verb.is_a("ends") and not (facts.order or facts.is_article)
+    if ends_session or (facts.has_object and not facts.is_prose):
         return certain
-    return READS if address.is_prose and not order.is_grave else maybe
+    return READS if facts.is_prose and not order.is_grave else maybe
 
 
-def _works_on_record(address: Address) -> bool:
-    shows_it = address.is_resource or address.names_view or address.shows_form or address.is_prose
-    is_list = address.last_word.endswith("s")  # `/products?category_id=3`, after "Apply"
-    return address.has_id and not (shows_it or is_list)
+def _works_on_record(facts: UrlFacts) -> bool:
+    shows_it = facts.is_resource or facts.names_view or facts.shows_form or facts.is_prose
+    is_list = facts.last_word.endswith("s")  # `/products?category_id=3`, after "Apply"
+    return facts.has_id and not (shows_it or is_list)
 
 
-def _is_record_name(label: str, address: Address) -> bool:
+def _is_record_name(label: str, facts: UrlFacts) -> bool:
     """Whether the label only repeats the name by which the URL asks for something: `?id=start`."""
     return any(
         value == label and (is_id_key(key) or "_" in label) and not is_command_key(key)
-        for key, value in address.parameters
+        for key, value in facts.parameters
     )
 
 
-def _is_noun_here(order: Order, address: Address, labels: Sequence[str]) -> bool:
+def _is_noun_here(order: Imperative, facts: UrlFacts, labels: Sequence[str]) -> bool:
     """Whether a label uses the URL's everyday verb as a noun, as "Add trigger" does."""
-    if order.is_strong or address.has_id:
+    if order.is_strong or facts.has_id:
         return False
     return any(order.verb in terms_of(label)[1:] and order_in(label) is None for label in labels[:1])
 
 
-def _is_subject(order: Order, address: Address) -> bool:
+def _is_subject(order: Imperative, facts: UrlFacts) -> bool:
     """Whether the verb is what a page is about, or what a list is filtered by: `?status=trash`."""
-    return not address.has_id and any(
+    return not facts.has_id and any(
         order.verb in terms_of(value[:200]) and says(key, "subjects", "searches")
-        for key, value in address.parameters
+        for key, value in facts.parameters
     )
 
 
-def _together(named: Verdict, labelled: Verdict, address: Address) -> Verdict:
-    """Two doubts settle it, unless the label may only repeat the page's title."""
-    order = address.order
-    if not (order and order.plain and named.effect is labelled.effect is Effect.DOUBT) or address.is_prose:
+def _together(named: Verdict, labelled: Verdict, facts: UrlFacts) -> Verdict:
+    """Doubt from both URL and label makes an act, unless the label may only repeat a page's title."""
+    order = facts.order
+    if not (order and order.plain and named.effect is labelled.effect is Effect.DOUBT) or facts.is_prose:
         return READS
     # `/api/delete` names nothing to delete, and is a page of a manual. `/stop` needs no object.
-    if address.has_object or order.has_object or order.verb.is_a("immediate"):
+    if facts.has_object or order.has_object or order.verb.is_a("immediate"):
         return acts(f"both its label and its URL give an order ({quoted(order.verb.text)})")
     return READS
 
 
-def _weak_signs(evidence: Evidence, address: Address) -> Verdict:
-    if evidence.on_each_row and _is_unknown_verb(address.last_word, evidence.labels):
-        return doubt(f"each row has this label, and its URL ends in it ({quoted(address.last_word)})")
-    if address.has_id and (signs := _ORDER_SIGNS.intersection(evidence.labels)):
+def _weak_signs(evidence: Evidence, facts: UrlFacts) -> Verdict:
+    if evidence.on_each_row and _is_unknown_verb(facts.last_word, evidence.labels):
+        return doubt(f"each row has this label, and its URL ends in it ({quoted(facts.last_word)})")
+    if facts.has_id and (signs := _ORDER_SIGNS.intersection(evidence.labels)):
         return doubt(f"its label may give an order ({quoted(min(signs))})")
-    is_list = address.names_view or address.is_collection
-    if evidence.control and evidence.signed_in and address.parameters and not is_list:
-        entered = evidence.entered_in(address.parameters)
+    is_list = facts.names_view or facts.is_collection
+    if evidence.control and evidence.signed_in and facts.parameters and not is_list:
+        entered = evidence.entered_in(facts.parameters)
         return doubt(entered.reason) if entered.effect else READS
     return READS
 

@@ -4,22 +4,23 @@ import json
 import re
 from urllib.parse import parse_qsl, urlsplit
 
-_upload = re.compile(r'; name="operations"\r\n(?:[^\r]+\r\n){0,3}\r\n(.*?)\r\n--', re.DOTALL)
-_noise = re.compile(r'"""[\s\S]*?(?<!\\)"""|"(?:\\.|[^"\\\n])*"|#[^\n\r]*')
-_selection = re.compile(r"\{\s*(?:[A-Za-z_]|\.\.\.)")
-_token = re.compile(r"[{}()]|\w+")
+_UPLOAD = re.compile(r'; name="operations"\r\n(?:[^\r]+\r\n){0,3}\r\n(.*?)\r\n--', re.DOTALL)
+_NOISE = re.compile(r'"""[\s\S]*?(?<!\\)"""|"(?:\\.|[^"\\\n])*"|#[^\n\r]*')
+_SELECTION = re.compile(r"\{\s*(?:[A-Za-z_]|\.\.\.)")
+_TOKEN = re.compile(r"[{}()]|\w+")
 
 
 def graphql_operations(url: str, body: str) -> set[str]:
     """The kinds of GraphQL operation in a request; empty if it is not GraphQL or does not show them."""
-    if upload := _upload.search(body):
+    if upload := _UPLOAD.search(body):
         body = upload[1]
     documents = [value for key, value in parse_qsl(urlsplit(url).query) if key == "query"]
     try:
         payload = json.loads(body)
     except (ValueError, RecursionError):
         in_form = [value for key, value in parse_qsl(body) if key == "query"]
-        documents += in_form or [body] * body.lstrip().startswith(("query", "mutation", "fragment"))
+        is_document = body.lstrip().startswith(("query", "mutation", "fragment"))
+        documents += in_form or ([body] if is_document else [])
     else:
         for entry in payload if isinstance(payload, list) else [payload]:
             query = entry.get("query") if isinstance(entry, dict) else None
@@ -32,10 +33,10 @@ def graphql_operations(url: str, body: str) -> set[str]:
 def _operations(document: str) -> set[str]:
     kinds: set[str] = set()
     depth, keyword = 0, ""
-    code = _noise.sub(" ", document)
-    if not _selection.search(code):
+    code = _NOISE.sub(" ", document)
+    if not _SELECTION.search(code):
         return kinds
-    for token in _token.findall(code):
+    for token in _TOKEN.findall(code):
         if token in "{(":
             if depth == 0 and token == "{":
                 kinds.add(keyword or "query")

@@ -3,7 +3,7 @@
 from itertools import starmap
 from urllib.parse import urlsplit
 
-from jslinks.policy.commands import Address, address_of, path_names
+from jslinks.policy.commands import UrlFacts, facts_of, path_names
 from jslinks.policy.controls import View, is_built_to_view, searches, view_of
 from jslinks.policy.evidence import Evidence
 from jslinks.policy.operations import Payload, operation_verdict, path_operation
@@ -56,7 +56,7 @@ def _editor_in(evidence: Evidence, payload: Payload) -> str:
 
 
 def _records_consent(evidence: Evidence, payload: Payload) -> bool:
-    """The answer to a cookie gate is kept in the crawl's own cookies."""
+    """Whether it answers a cookie notice, which changes only the crawl's own cookies."""
     name = " ".join((*path_names(urlsplit(evidence.url).path), *payload.operations))
     return says(name, "consents") and not says(name, *GRAVE)
 
@@ -68,11 +68,9 @@ def _named(evidence: Evidence, payload: Payload) -> Verdict | None:
         return READS if over_socket else None
     said = [operation_verdict(name, over_socket=over_socket) for name in payload.operations]
     by_path = None if over_socket else _path_verdict(evidence)
-    address = Address() if over_socket else address_of(evidence.url)
-    if address.verdict.effect is Effect.ACTS and (
-        by_path != READS or not address.order or address.order.is_grave
-    ):
-        return address.verdict
+    facts = UrlFacts() if over_socket else facts_of(evidence.url)
+    if facts.verdict.effect is Effect.ACTS and (by_path != READS or not facts.order or facts.order.is_grave):
+        return facts.verdict
     known = [verdict for verdict in said if verdict]
     if not known:
         # The path of an endpoint that serves many operations says nothing for one that is unknown.
@@ -95,7 +93,7 @@ def _by_fields(evidence: Evidence, payload: Payload) -> Verdict | None:
 
 def _path_verdict(evidence: Evidence) -> Verdict | None:
     name = path_operation(evidence.url)
-    is_on_record = is_only(name, "marks") and address_of(evidence.url).has_id
+    is_on_record = is_only(name, "marks") and facts_of(evidence.url).has_id
     if not evidence.loading and (is_on_record or is_only(name, "stores")):
         return doubt(f"its path may name an operation that writes ({quoted(name)})")
     # `/queue/next` takes from the queue.
@@ -103,7 +101,7 @@ def _path_verdict(evidence: Evidence) -> Verdict | None:
 
 
 def _are_data(payload: Payload) -> bool:
-    """`type` is as often a filter of a search as the name of an operation."""
+    """Whether its operations come only from `type` or `target`, which are as often a search's filters."""
     types = {value for key, value in payload.fields if key.lower() in ("type", "target")}
     return types.issuperset(payload.operations)
 
@@ -113,7 +111,7 @@ def _is_query(payload: Payload, typed: str) -> bool:
 
 
 def _is_position(key: str, value: str) -> bool:
-    """`page=2` is a place in a list, and `page=dashboard` is none."""
+    """Whether a field names a place in a list: `page=2`, but not `page=dashboard`."""
     return (key == "start" or says(key, "paging")) and any(map(str.isdigit, value))
 
 
@@ -122,11 +120,9 @@ def _only_turns_pages(evidence: Evidence, payload: Payload, view: View) -> bool:
     if view is View.PLAIN and any(starmap(_is_position, payload.fields)):
         return True
     bases = [set(call.fields) for call in evidence.earlier if call.operations == payload.operations]
-    address = address_of(evidence.url)
-    # The steps of a wizard are pages too, but no list.
-    if not bases and (
-        view is View.PLAIN or address.is_collection or address.shows_form or payload.fields[1:]
-    ):
+    facts = facts_of(evidence.url)
+    # With no earlier call, a lone `page=2` after "Next" may as well be a wizard's step, which saves.
+    if not bases and (view is View.PLAIN or facts.is_collection or facts.shows_form or payload.fields[1:]):
         bases = [set()]
     changes = ([field for field in payload.fields if field not in base] for base in bases)
     return any(changed and all(starmap(_chooses_view, changed)) for changed in changes)

@@ -11,7 +11,7 @@ _FILE_NAME = re.compile(r"[\w/.-]+\.(?:php|[sa]?css|[jt]sx?|py|rb|go|rs|c|h|sh|s
 _QUOTED = re.compile(r"[“\"«„「『].*?[”\"»“」』]|\[.{1,12}\]$")
 
 
-class Order(NamedTuple):
+class Imperative(NamedTuple):
     verb: Term
     plain: bool
     """It has no other words than what sites keep, and fillers: "Delete my account", not "Delete Blues"."""
@@ -33,14 +33,14 @@ class Order(NamedTuple):
 
 
 @lru_cache(maxsize=65_536)
-def order_in(text: str) -> Order | None:
+def order_in(text: str) -> Imperative | None:
     """The order that a short text gives, wherever its verb stands. A headline gives none."""
     if _FILE_NAME.fullmatch(text):
         return None
     terms = terms_of(_QUOTED.sub(" this ", text)[:200])
     verbs = [term for term in terms if term.is_a(*STRONG)] or [term for term in terms if term.is_a(*VERBS)]
     if len(terms) == 1 and terms[0].is_a("switches"):
-        return Order(Term(terms[0].text, frozenset({"everyday"})), True, False)
+        return Imperative(Term(terms[0].text, frozenset({"everyday"})), True, False)
     if not verbs:
         return _into_basket(terms)
     verb = next((term for term in verbs if term.is_a(*GRAVE)), verbs[0])
@@ -58,7 +58,7 @@ def order_in(text: str) -> Order | None:
         if is_inside or (before and before[0].is_a("writes")) or (others and others[-1].is_a(*LOOKS)):
             return _into_basket(terms)
     has_object = any(term.is_a("things", "fillers", "baskets") for term in rest)
-    return Order(verb, not others, has_object and not others)
+    return Imperative(verb, not others, has_object and not others)
 
 
 def is_headline(text: str) -> bool:
@@ -67,11 +67,11 @@ def is_headline(text: str) -> bool:
     return len(terms) > 1 and order_in(text) is None and not all(term.classes for term in terms)
 
 
-def _into_basket(terms: tuple[Term, ...]) -> Order | None:
-    """Adding mostly shows a form, but not adding to a cart."""
+def _into_basket(terms: tuple[Term, ...]) -> Imperative | None:
+    """The order in "Add to cart". Most other adding only shows a form."""
     adding = next((term for term in terms if term.is_a("writes")), None)
     if adding and adding.text not in ("edit", "new") and len(terms) < 5:
         basket = next((term for term in terms if term.is_a("baskets")), None)
         if basket and adding.text != "checkout":
-            return Order(Term(f"{adding.text} {basket.text}", frozenset({"orders"})), True, True)
+            return Imperative(Term(f"{adding.text} {basket.text}", frozenset({"orders"})), True, True)
     return None

@@ -15,7 +15,7 @@ _UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
 _GATE_IN_REQUEST = re.compile(r"cookie|consent|gdpr|privacy|adult|over.?(18|21)|(?<![a-z])(age|gate)", re.I)
 
 
-class Answer(NamedTuple):
+class AnswerOption(NamedTuple):
     label: str
     href: str
     declines: bool = False
@@ -33,13 +33,13 @@ def names_gate(request: str) -> bool:
     return _GATE_IN_REQUEST.search(request) is not None
 
 
-def known_answers(offered: Iterable[tuple[str, str]]) -> list[Answer]:
+def known_answers(offered: Iterable[tuple[str, str]]) -> list[AnswerOption]:
     """Those that decline come first."""
     words, answers = _words(), []
     for label, href in dict(offered).items():
         said = set(_split(label.casefold()))
         if said <= _answer_words() and not said <= words["fillers"]:
-            answers.append(Answer(label, href, "not" in said or not said.isdisjoint(words["declines"])))
+            answers.append(AnswerOption(label, href, "not" in said or not said.isdisjoint(words["declines"])))
     return sorted(answers, key=lambda answer: not answer.declines)
 
 

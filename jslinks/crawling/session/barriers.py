@@ -10,7 +10,7 @@ from scrapy.http import Response
 
 from jslinks.browser.rendering import META_KEY, Rendering
 from jslinks.crawling.responses import extraction_of
-from jslinks.crawling.session.answers import Answer, asks_at_gate, known_answers
+from jslinks.crawling.session.answers import AnswerOption, asks_at_gate, known_answers
 from jslinks.crawling.session.cookies import page_cookies
 from jslinks.login.signs import address
 from jslinks.model.sighting import Sighting
@@ -20,8 +20,8 @@ _REFUSALS = (401, 403, 451)
 _MOST_LINKS_OF_A_GATE = 8
 
 
-class Shown:
-    """A barrier is a refusal, a redirect, or a page with few links."""
+class Arrival:
+    """What a visitor finds at a URL. It is a barrier if it refuses, redirects, or has few links."""
 
     def __init__(self, request: Request, response: Response, is_internal: Callable[[str], bool]) -> None:
         self.request, self.response, self.url = request, response, request.url
@@ -87,7 +87,7 @@ class Shown:
 
     @property
     def sends_along_own_address(self) -> bool:
-        """As a gate's `?back=/page` does."""
+        """Whether it redirects with its own address in the query, as to `/consent?back=/page`."""
         path, query = urlsplit(self.url).path, unquote(unquote(urlsplit(self.target or "").query))
         return any(f"{before}{path}" in query for before in ("=", urlsplit(self.url).netloc))
 
@@ -102,16 +102,16 @@ class Shown:
     def has_form(self) -> bool:
         return b"<form" in self.response.body or b"<FORM" in self.response.body
 
-    def forget(self) -> None:
-        """Call this when the page has been rendered since it was looked at."""
+    def clear_cache(self) -> None:
+        """Call this after rendering, which changes the page's links and text."""
         for name in ("has_few_links", "links", "target", "text", "asks"):
             vars(self).pop(name, None)
 
-    def answers(self) -> list[Answer]:
+    def answers(self) -> list[AnswerOption]:
         links = ((link.text, link.url) for link in self.extraction.sightings if link.element == "a")
         return known_answers(self.rendering.answers if self.rendering.rendered else links)
 
-    def is_opened_by(self, after: "Shown", *, was_asked_for: bool) -> bool:
+    def is_opened_by(self, after: "Arrival", *, was_asked_for: bool) -> bool:
         """Whether `after`, the same URL with more cookies, is what lay behind this barrier.
 
         Unless the barrier asked for those cookies, they may only have changed its language or its view.

@@ -52,7 +52,7 @@ _LANGUAGE_TAG = re.compile(r"[a-z]{2}(?:[-_][A-Za-z]{2})?")
 
 @dataclass
 class PageCookies:
-    """One request's part in the session."""
+    """Which cookies one request gets, and what becomes of those that it sets."""
 
     own: list[Cookie] = field(default_factory=list)
     """They hold for this request and its page, over those of the crawl."""
@@ -61,7 +61,7 @@ class PageCookies:
     is_trial: bool = False
     """It only tries cookies out, so what it sets is not set aside."""
     is_apart: bool = False
-    """It gets none of the crawl's cookies, as the site may store its choice under the session's."""
+    """It switches the language or view. It gets none of the crawl's cookies, lest the site store that."""
     sent: set[str] = field(default_factory=set)
     changed: set[str] = field(default_factory=set)
     """The names of the cookies that its response or its scripts have set to something new."""
@@ -128,7 +128,8 @@ class Session:
                 state.changed.add(cookie.name)
             if is_same or self._holds_for_crawl(cookie, current, request, setter):
                 self._keep(cookie, current)
-                kept += [] if current else [cookie.name]
+                if current is None:
+                    kept.append(cookie.name)
             else:
                 aside.append(cookie)
         state.own += aside
@@ -160,7 +161,7 @@ class Session:
         return jar
 
     def _restore(self) -> None:
-        """Each start origin gets its part of the credentials, and so does a twin that one redirects to."""
+        """Put the user's cookies and storage in place for each origin that has come to be trusted."""
         if len(self._restored) == len(self._access.origins):
             return
         for home in self._access.origins - self._restored:
@@ -216,7 +217,7 @@ class Session:
             self.jar.set_cookie(renewed)
 
     def _set_aside(self, url: str, cookies: list[Cookie]) -> bool:
-        """Return whether they are one more group, and did not replace one."""
+        """Keep cookies that a link has set, to try at a barrier. Return whether a group was added."""
         for cookie in cookies:
             self.secrets.learn_cookie(cookie)
         by_names = self._aside.setdefault(host(url), {})
@@ -226,10 +227,11 @@ class Session:
         groups = by_names.setdefault(names, [])
         if any(_values(group) == _values(cookies) for group in groups):
             return False
-        is_more = len(groups) < _MOST_VALUES_ASIDE
-        groups[_MOST_VALUES_ASIDE - 1 :] = [] if is_more else [cookies]
-        groups += [cookies] if is_more else []
-        return is_more
+        if len(groups) == _MOST_VALUES_ASIDE:
+            groups[-1] = cookies
+            return False
+        groups.append(cookies)
+        return True
 
     def _note_source(self, request: Request, names: list[str], setter: Setter, *, is_kept: bool) -> None:
         if (task := request.meta.get(TASK)) and task.hints.keys().isdisjoint((Hint.CHECK, PROBE)):

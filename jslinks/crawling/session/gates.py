@@ -18,12 +18,9 @@ from scrapy.crawler import Crawler
 from jslinks.browser.job import GateAnswer
 from jslinks.browser.rendering import META_KEY
 from jslinks.crawling.context import CrawlContext
-from jslinks.crawling.requests import (
-    side_request,
-    try_download,
-)
-from jslinks.crawling.session.answers import Answer, names_gate
-from jslinks.crawling.session.barriers import Shown
+from jslinks.crawling.requests import side_request, try_download
+from jslinks.crawling.session.answers import AnswerOption, names_gate
+from jslinks.crawling.session.barriers import Arrival
 from jslinks.crawling.session.cookies import PAGE_COOKIES, PageCookies, Source, page_cookies
 from jslinks.login.signs import address, names_sign_in
 from jslinks.middlewares.render import RenderMiddleware
@@ -32,14 +29,14 @@ from jslinks.policy.scope import Scope
 from jslinks.policy.verdict import url_acts
 
 GATE = "gate"
-"""In place of the names of a source's cookies: it gives them once its gate is passed."""
+"""A `Source.names` that means: this URL sets its cookies only when its gate is answered."""
 
 _MOST_ORIGINS = 1000
 _MOST_BARRIERS = 1000
 _MOST_HOPS = 5
 _MOST_ANSWERS = 4
-# How often one way is tried in vain: on one barrier, on barriers that one URL has met, and in all.
-_TRIES_PER_BARRIER, _TRIES_ON_A_HUNCH, _MOST_TRIES = 2, 5, 30
+# How often one way may fail: on one barrier, on all of a site's unlikely barriers, and on all its barriers.
+_TRIES_PER_BARRIER, _TRIES_IF_UNLIKELY, _MOST_TRIES = 2, 5, 30
 
 
 class _Try(NamedTuple):
@@ -54,7 +51,7 @@ class _Site:
     """By a barrier's key, the URL that met it first."""
     proven: dict[str, list[Cookie]] = field(default_factory=dict)
     tries: Counter[tuple[str, str]] = field(default_factory=Counter)
-    """In vain, by the way and the barrier's key; under an empty key, on any barrier."""
+    """Failed tries, by (way, barrier's key). An empty key counts them over all barriers."""
     open_pages: int = 0
     opened_pages: int = 0
 
@@ -70,22 +67,22 @@ class Gates:
     def note_open_page(self, url: str) -> None:
         self._site(url).open_pages += 1
 
-    def is_repeated(self, barrier: Shown) -> bool:
+    def is_repeated(self, barrier: Arrival) -> bool:
         """Whether a URL with another path has met the same barrier."""
         path = address(barrier.url)
         return self._site(barrier.url).first_met.setdefault(barrier.key, path) != path
 
-    async def open(self, barrier: Shown, *, is_suspect: bool) -> list[Cookie] | None:
+    async def open(self, barrier: Arrival, *, is_suspect: bool) -> list[Cookie] | None:
         """The cookies to ask for the URL again with, besides the crawl's; None if none help.
 
-        Unless it `is_suspect`, as one that a start URL or several URLs have met, little is spent on it.
+        A barrier `is_suspect` if a start URL or several URLs have met it. Any other gets fewer tries.
         """
         site = self._site(barrier.url)
         async with site.lock:
             if (proven := site.proven.get(barrier.key)) and proven != page_cookies(barrier.request).own:
                 return self._use(barrier, _Try(proven, was_asked_for=False))
             for way in self._ways(barrier, is_suspect=is_suspect):
-                most = _MOST_TRIES if is_suspect else _TRIES_ON_A_HUNCH
+                most = _MOST_TRIES if is_suspect else _TRIES_IF_UNLIKELY
                 if site.tries[way, barrier.key] >= _TRIES_PER_BARRIER or site.tries[way, ""] >= most:
                     continue
                 async for attempt in self._attempts(barrier, way):
@@ -97,7 +94,7 @@ class Gates:
 
     async def show(
         self, url: str, cookies: PageCookies, *, render: bool = True, form: str | None = None
-    ) -> Shown | None:
+    ) -> Arrival | None:
         """Ask for a URL outside the frontier. With a `form`, by POST."""
         request = side_request(url, render=render, dont_retry=form is not None)
         request.meta[PAGE_COOKIES] = cookies
@@ -110,14 +107,14 @@ class Gates:
             request = request.replace(method="POST", body=form, headers=headers)
         if not (response := await try_download(self._crawler, request)):
             return None
-        return Shown(response.request or request, response, self._context.policy.scope.is_internal)
+        return Arrival(response.request or request, response, self._context.policy.scope.is_internal)
 
     def _site(self, url: str) -> _Site:
         if (home := origin(url)) not in self._sites:
             self._sites[home] = _Site()
         return self._sites[home]
 
-    def _use(self, barrier: Shown, attempt: _Try) -> list[Cookie]:
+    def _use(self, barrier: Arrival, attempt: _Try) -> list[Cookie]:
         """A link's cookie holds for the crawl only once most pages have needed it."""
         site = self._site(barrier.url)
         site.opened_pages += 1
@@ -125,13 +122,13 @@ class Gates:
             self._session.adopt(attempt.cookies, barrier.url)
             if attempt.cookies and not page_cookies(barrier.request).is_trial:
                 self._session.new_sources.append(
-                    Source(self._session.secrets.hide(barrier.url), GATE, True, True)
+                    Source(self._session.secrets.hide(barrier.url), GATE, by_script=True, is_kept=True)
                 )
         elif len(site.proven) < _MOST_BARRIERS:
             site.proven[barrier.key] = attempt.cookies
         return [*attempt.cookies]
 
-    def _ways(self, barrier: Shown, *, is_suspect: bool) -> list[str]:
+    def _ways(self, barrier: Arrival, *, is_suspect: bool) -> list[str]:
         """The names of the ways that are worth trying, cheapest first."""
         has_set_cookies = bool(page_cookies(barrier.request).changed)
         is_dead_end = has_set_cookies and barrier.may_reload and not barrier.links
@@ -151,7 +148,7 @@ class Gates:
             leads_to_gate = barrier.asks or (is_suspect and barrier.rendering.gesture_set_cookie)
         return [*ways, "walk"] if leads_to_gate else ways
 
-    async def _attempts(self, barrier: Shown, way: str) -> AsyncIterator[_Try]:
+    async def _attempts(self, barrier: Arrival, way: str) -> AsyncIterator[_Try]:
         own = page_cookies(barrier.request).own
         if way == "walk":
             async for cookies in self._walk(barrier):
@@ -161,7 +158,7 @@ class Gates:
         elif cookies := self._session.set_aside_for(barrier.url).get(way, []):
             yield _Try(cookies, was_asked_for=False)
 
-    async def _walk(self, barrier: Shown) -> AsyncIterator[list[Cookie]]:
+    async def _walk(self, barrier: Arrival) -> AsyncIterator[list[Cookie]]:
         """Go where the barrier leads, and give each answer that is offered there."""
         cookies = PageCookies([*page_cookies(barrier.request).own], is_trial=True)
         gate, has_new_cookies = await self._follow(barrier, barrier.url, cookies)
@@ -175,7 +172,7 @@ class Gates:
             if given := await self._answer(gate, answer, barrier):
                 yield given.own
 
-    async def _follow(self, shown: Shown, start: str, cookies: PageCookies) -> tuple[Shown | None, bool]:
+    async def _follow(self, shown: Arrival, start: str, cookies: PageCookies) -> tuple[Arrival | None, bool]:
         """The page where redirects end, unless they come back to `start`; and whether cookies were set."""
         has_new_cookies = False
         for _ in range(_MOST_HOPS):
@@ -192,7 +189,7 @@ class Gates:
             shown = reached
         return None, has_new_cookies
 
-    async def _answers_of(self, gate: Shown, *, is_detour: bool) -> list[Answer]:
+    async def _answers_of(self, gate: Arrival, *, is_detour: bool) -> list[AnswerOption]:
         if gate.asks:
             if gate.has_form and not gate.rendering.rendered:
                 await self._render(gate, None)
@@ -205,10 +202,10 @@ class Gates:
             *(answer.label for answer in gate.answers()),
             *(label for label, _ in gate.rendering.answers),
         ]
-        others = [Answer(label, "") for label in dict.fromkeys(labels) if label]
+        others = [AnswerOption(label, "") for label in dict.fromkeys(labels) if label]
         return links + others if sets_cookie and gate.has_few_links else links
 
-    async def _answer(self, gate: Shown, answer: Answer, barrier: Shown) -> PageCookies | None:
+    async def _answer(self, gate: Arrival, answer: AnswerOption, barrier: Arrival) -> PageCookies | None:
         """Return the cookies that the answer gave, if any."""
         # With a session, the site could store an acceptance in the user's account.
         may_send = (
@@ -217,7 +214,7 @@ class Gates:
         before = PageCookies([*page_cookies(gate.request).own], is_trial=True)
         request: tuple[str, str, str] | None = ("GET", answer.href, "")
         if gate.rendering.rendered:
-            pressed = Shown(
+            pressed = Arrival(
                 gate.request.replace(meta={**gate.request.meta, PAGE_COOKIES: before}), gate.response, bool
             )
             await self._render(pressed, GateAnswer(answer.label, may_send))
@@ -237,17 +234,17 @@ class Gates:
             return before if before.changed else None
         return before if (await self._follow(reply, barrier.url, before))[1] else None
 
-    async def _render(self, shown: Shown, answer: GateAnswer | None) -> None:
+    async def _render(self, shown: Arrival, answer: GateAnswer | None) -> None:
         renderer = self._crawler.get_downloader_middleware(RenderMiddleware)
         if renderer and (self._may_press or not answer):
             shown.rendering = await renderer.load(shown.request, shown.response, answer)
             shown.request.meta[META_KEY] = shown.rendering
-            shown.forget()
+            shown.clear_cache()
         elif answer:
             shown.rendering.answer_request = None
 
     def _may_request(self, url: str, start: str, *, is_answer: bool = False) -> bool:
-        """Some sign-in pages end the session as they load. An answer's URL often names an order: /reject."""
+        """Never a sign-in page, which may end the session. Only an answer may name an order: /reject."""
         login = self._session.login
         if (
             names_sign_in(url)

@@ -15,7 +15,7 @@ from jslinks.policy.tokens import forgery_tokens
 
 
 def hide_in_visit(visit: Visit, secrets: Secrets) -> None:
-    """Before anything is decided by its URLs, so that a page is one page whatever the session."""
+    """Hide secrets in its URLs before they are queued, so that a page has one URL in every session."""
     extraction, rendering, hide = visit.extraction, visit.rendering, secrets.hide_in_url
     if not secrets.occur_in("\n".join(sighting.url for sighting in visit.sightings)):
         return

@@ -100,7 +100,7 @@ class Secrets:
             self._stored[home] = dict(now)
 
     def hide_in_url(self, url: str) -> str:
-        """A placeholder that a site wrote is spoiled, or any link could have a secret put into it."""
+        """Escapes any placeholder that the site wrote, or `reveal` would put a secret into that link."""
         return self.hide(url.replace(_MARK, "%7E" + _MARK[1:]), for_crawling=True)
 
     def hide(self, text: str, *, for_crawling: bool = False) -> str:
