@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from jslinks.model.urls import without_fragment
-from jslinks.policy.scope import host, suffix_list
+from jslinks.model.urls import origin, without_fragment
+from jslinks.policy.scope import domain
 
 NO_ANSWER = 0
 REFUSALS = (401, 403)
@@ -47,11 +47,7 @@ class RequestFailures:
 
     def _counts(self, url: str, status: int, kind: str) -> bool:
         """Another site's silence does not: it may be blocked, or closed to other origins."""
-        is_own = _site_name(url) == _site_name(self._page_url)
+        is_own = domain(origin(url)) == domain(origin(self._page_url))
         if status == NO_ANSWER:
             return is_own and (kind == "script" or without_fragment(url) in self.sent)
         return may_pass(status) or (is_own and status in REFUSALS)
-
-
-def _site_name(url: str) -> str:
-    return suffix_list()(host(url)).top_domain_under_public_suffix or host(url)

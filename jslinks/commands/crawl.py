@@ -6,6 +6,7 @@ import gc
 import logging
 from typing import Any
 
+from scrapy import signals
 from scrapy.commands import crawl
 from scrapy.crawler import Crawler, CrawlerProcessBase
 from scrapy.exceptions import UsageError
@@ -95,9 +96,10 @@ def run_crawl(process: CrawlerProcessBase, crawler: Crawler, arguments: dict[str
     """Return the exit code."""
     _hide_certificate_tracebacks()
     crawling = process.crawl(crawler, **arguments)
-    gc.freeze()  # what is imported stays, so no collection need look at it again
-    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    gc.disable()
+    crawler.signals.connect(_collect_from_here_on, signals.engine_started)
     process.start()
+    gc.freeze()  # or Python would search everything for cycles as it exits
     assert isinstance(crawling, asyncio.Task)
     if crawling.done() and not crawling.cancelled() and (error := crawling.exception()):
         raise error
@@ -105,6 +107,13 @@ def run_crawl(process: CrawlerProcessBase, crawler: Crawler, arguments: dict[str
         return FAILED
     exit_codes = {PIPE_CLOSED: READER_LEFT, "shutdown": INTERRUPTED, None: INTERRUPTED}
     return exit_codes.get(crawler.stats.get_value("finish_reason"), 0)
+
+
+def _collect_from_here_on() -> None:
+    """What start-up has made stays, so no collection need look at it."""
+    gc.freeze()
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    gc.enable()
 
 
 def _hide_certificate_tracebacks() -> None:

@@ -121,7 +121,8 @@ class Outages:
 
     def _host(self, url: str) -> _Host:
         name = host_of(url)
-        return self._watched.get(name) or self._hosts.setdefault(name, _Host())
+        host = self._watched.get(name) or self._hosts.get(name)
+        return host or self._hosts.setdefault(name, _Host())
 
     def _is_stopping(self) -> bool:
         return not self._crawler.engine.running

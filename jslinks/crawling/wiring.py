@@ -35,7 +35,7 @@ _COMPONENTS: dict[str, dict[str, int | None]] = {
     "ADDONS": {"jslinks.addon.Addon": 500},
     "DOWNLOADER_MIDDLEWARES": {
         "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
-        "jslinks.middlewares.outage.ReferrerMiddleware": 90,
+        "jslinks.middlewares.outage.KnownPagesMiddleware": 90,
         "jslinks.middlewares.robots.RobotsMiddleware": 100,
         "jslinks.middlewares.outage.OutageMiddleware": 555,
         "scrapy.downloadermiddlewares.httpcache.HttpCacheMiddleware": None,
@@ -47,7 +47,6 @@ _COMPONENTS: dict[str, dict[str, int | None]] = {
         "scrapy.downloadermiddlewares.uriuserinfo.UriUserInfoMiddleware": None,
         "jslinks.middlewares.reuse.ReuseMiddleware": 890,
         "jslinks.middlewares.bodies.BodyMiddleware": 595,
-        "scrapy.downloadermiddlewares.cookies.CookiesMiddleware": None,
         "jslinks.middlewares.cookies.SessionCookiesMiddleware": 700,
         "jslinks.middlewares.private.PrivateAddressMiddleware": 920,
         "jslinks.middlewares.credentials.HeadersMiddleware": 950,
@@ -79,7 +78,8 @@ _HANDLERS = {
     **dict.fromkeys(("http", "https"), "jslinks.internals.http.HttpHandler"),
     **dict.fromkeys(("file", "ftp", "s3", "data")),
 }
-# Each opens a port. Scrapy imports even an extension that is set to None, and these take a sixth of start-up.
+_COOKIES = "scrapy.downloadermiddlewares.cookies.CookiesMiddleware"
+# Each opens a port.
 _CONSOLES = {
     "scrapy.extensions.remote_control.RemoteControl": "REMOTE_CONTROL_ENABLED",
     "scrapy.extensions.telnet.TelnetConsole": "TELNETCONSOLE_ENABLED",
@@ -101,9 +101,10 @@ def wire(settings: BaseSettings) -> None:
     settings.set("SCHEDULER", "jslinks.frontier.scheduler.LeasingScheduler", priority="spider")
     for name, components in _COMPONENTS.items():
         add_components(settings, name, components)
-    unwanted = [path for path, switch in _CONSOLES.items() if not settings.getbool(switch)]
-    extensions = {path: order for path, order in settings["EXTENSIONS_BASE"].items() if path not in unwanted}
-    settings.set("EXTENSIONS_BASE", extensions, priority="addon")
+    _leave_out(
+        settings, "EXTENSIONS_BASE", [path for path, on in _CONSOLES.items() if not settings.getbool(on)]
+    )
+    _leave_out(settings, "DOWNLOADER_MIDDLEWARES_BASE", [_COOKIES])
     add_components(settings, "FEED_EXPORTERS", FEED_EXPORTERS)
     add_components(settings, "FEED_STORAGES", {"stdout": "jslinks.extensions.pipe.PipeStorage"})
     add_components(settings, "DOWNLOAD_HANDLERS", _HANDLERS)
@@ -112,6 +113,12 @@ def wire(settings: BaseSettings) -> None:
         settings.set("LOG_LEVEL", "INFO" if settings["LOG_FILE"] else "WARNING", priority + 1)
         add_components(settings, "LOG_LEVELS", dict.fromkeys(_NOISY_LOGGERS, "CRITICAL"))
         add_components(settings, "LOG_LEVELS", dict.fromkeys(_BUSY_LOGGERS, "INFO"))
+
+
+def _leave_out(settings: BaseSettings, name: str, paths: list[str]) -> None:
+    """Scrapy imports even a component that is set to None, and these would take a quarter of start-up."""
+    kept = {path: order for path, order in settings[name].items() if path not in paths}
+    settings.set(name, kept, priority="addon")
 
 
 def check_types(settings: BaseSettings) -> None:

@@ -213,7 +213,13 @@ class BrokenCounter(Judgement):
         return outcome
 
     def mentions(self) -> Iterator[Mention]:
-        for url, method, use, status in self.db.execute("SELECT * FROM mention"):
+        # Most are plain links to a URL that answered well or was not asked, and those cannot be broken.
+        query = """
+            SELECT url, method, use, mention.status FROM mention LEFT JOIN outcome USING (url)
+            WHERE use NOT IN (?, ?) OR mention.status OR answer != ? OR location IS NOT NULL
+                OR NOT (url GLOB 'http:*' OR url GLOB 'https:*')
+        """
+        for url, method, use, status in self.db.execute(query, (Use.OPENS, Use.STARTS, Answer.OK)):
             yield Mention(url, method, Use(use), status or None)
 
     def _insert(self, mention: Mention) -> None:

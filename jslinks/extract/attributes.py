@@ -51,9 +51,11 @@ _IMAGE_WORDS = frozenset(["src", "image", "img", "bg", "background", "poster", "
 _API_WORDS = frozenset(["api", "ajax", "endpoint", "action", "remote", "fetch", "post", "submit", "update"])
 
 
-def read_attributes(tree: LexborHTMLParser, source: bytes) -> tuple[Findings, bool]:
-    """The guesses, and whether any element has a handler or a `javascript:` URL."""
-    lowered = source.lower()
+def read_attributes(tree: LexborHTMLParser, lowered: bytes) -> tuple[Findings, bool]:
+    """The guesses, and whether any element has a handler or a `javascript:` URL.
+
+    `lowered` is the tree's source in lower case.
+    """
     names = {name.decode() for pattern in _NAME_PATTERNS for name in pattern.findall(lowered)}
     selectors = ["[{}]".format(re.sub(r"([:.@])", r"\\\1", name)) for name in names]
     if b"javascript:" in lowered:

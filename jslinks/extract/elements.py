@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from threading import Lock
+from functools import lru_cache
 from urllib.parse import unquote
 
-from cachetools import FIFOCache, cached
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from jslinks.extract.headers import header_references
@@ -56,15 +55,23 @@ def element_references(tree: LexborHTMLParser) -> Iterator[Reference]:
     for node in select(tree, _URL_BEARING):
         tag = node.tag or ""
         markup = (node.html or "") if tag in _SELF_CONTAINED else ""
-        known = _by_markup(markup, node) if 0 < len(markup) < _LONGEST_REMEMBERED else None
-        yield from _of_element(node, forms) if known is None else known
+        memo = _memo_for(markup) if 0 < len(markup) < _LONGEST_REMEMBERED else _Memo()
+        if (found := memo.references) is None:
+            found = _of_element(node, forms)
+            # What a "Yes" does depends on the question beside it.
+            if not any(_is_assent(each.text) for each in found):
+                memo.references = found
+        yield from found
 
 
-@cached(FIFOCache(20_000), key=lambda markup, _: markup, lock=Lock())
-def _by_markup(markup: str, node: LexborNode) -> list[Reference] | None:
-    """Heads and menus repeat on every page. None for a "Yes", which depends on the question beside it."""
-    found = _of_element(node, {})
-    return None if any(_is_assent(each.text) for each in found) else found
+class _Memo:
+    references: list[Reference] | None = None
+
+
+@lru_cache(maxsize=20_000)
+def _memo_for(markup: str) -> _Memo:
+    """Heads and menus repeat on every page, so an element with the same markup is read once."""
+    return _Memo()
 
 
 def _of_element(node: LexborNode, forms: Mapping[str | None, LexborNode]) -> list[Reference]:

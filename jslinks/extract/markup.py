@@ -82,15 +82,18 @@ class _Markup:
         self._embedding = embedding
         self.tree = parse_html(self._source)
         self.facts: list[Reference] = []
-        self.guesses, self.scripted = read_attributes(self.tree, self._source)
-        for reference in (*element_references(self.tree), *obsolete_references(self.tree, self._source)):
+        lowered = self._source.lower()
+        self.guesses, self.scripted = read_attributes(self.tree, lowered)
+        obsolete = obsolete_references(self.tree, self._source, lowered)
+        for reference in (*element_references(self.tree), *obsolete):
             (self.guesses.references if reference.inert else self.facts).append(reference)
         if len(self._source) < len(source):
             self.guesses.limits.append(limits.TOO_DEEP)
         for node in select(self.tree, _EMBEDDING):
             self._read_content(node)
         self._read_data_urls()
-        self._read_dropped_frames()
+        if b"<frame" in lowered:
+            self._read_dropped_frames()
         self._read_comments()
         for href in filter(is_finished, map(bytes.decode, _INSTRUCTION.findall(self._source))):
             self.guesses.references.append(Reference(href, "asset"))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from selectolax.lexbor import LexborHTMLParser
 
@@ -31,15 +32,19 @@ _IN_CODEBASE = ("archive", "code", "object", "classid")
 _DOCTYPE = re.compile(rb"""<!doctype\s+\w+\s+(?:system|public\s*["'][^"']*["'])\s*["']([^"'>]+)""")
 
 
-def obsolete_references(tree: LexborHTMLParser, source: bytes) -> Iterator[Reference]:
-    lowered = source.lower()
+def obsolete_references(tree: LexborHTMLParser, source: bytes, lowered: bytes) -> Iterator[Reference]:
     if doctype := _DOCTYPE.search(lowered, 0, 1024):
-        href = source[doctype.start(1) : doctype.end(1)].decode()
-        if looks_like_url(href):
-            yield Reference(href, "asset", home_only=True, inert=True)
+        yield from _definition(source[doctype.start(1) : doctype.end(1)])
     if _SIGNS.search(lowered) or any(sign in lowered for sign in _ATTRIBUTE_SIGNS):
         for node in select(tree, _SELECTORS):
             yield from _references(node.tag or "", node.attributes)
+
+
+@lru_cache(maxsize=16)
+def _definition(href: bytes) -> list[Reference]:
+    """The DTD that a doctype names."""
+    text = href.decode(errors="replace")
+    return [Reference(text, "asset", home_only=True, inert=True)] if looks_like_url(text) else []
 
 
 def _references(tag: str, attributes: Attributes) -> Iterator[Reference]:

@@ -2,10 +2,13 @@
 
 import logging
 from collections import defaultdict
+from typing import Any, Self
 
 from scrapy import Request
-from scrapy.downloadermiddlewares.cookies import CookiesMiddleware
+from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
+from scrapy.http.cookies import CookieJar
 
 from jslinks.crawling.context import context_of
 from jslinks.crawling.session.cookies import Setter
@@ -15,19 +18,26 @@ from jslinks.extract.headers import REDIRECTS
 logger = logging.getLogger(__name__)
 
 
-class BrowserCookiesMiddleware(CookiesMiddleware):
+class BrowserCookiesMiddleware:
     """Scrapy's own gives a host's cookies to its subdomains, and downloads the list of public suffixes."""
 
-    def __init__(self, debug: bool = False) -> None:
-        super().__init__(debug)
-        self.jars = defaultdict(new_jar)
+    def __init__(self, crawler: Crawler) -> None:
+        if not crawler.settings.getbool("COOKIES_ENABLED"):
+            raise NotConfigured
+        self.crawler = crawler
+        self.debug = crawler.settings.getbool("COOKIES_DEBUG")
+        self.jars: defaultdict[Any, CookieJar] = defaultdict(new_jar)
 
-    def process_request(self, request: Request) -> None:  # type: ignore[override]
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    def process_request(self, request: Request) -> None:
         if not request.meta.get("dont_merge_cookies"):
             self.add_header(request)
             self.log("Sending cookies to", request, request.headers.getlist(b"Cookie"))
 
-    def process_response(self, request: Request, response: Response) -> Response:  # type: ignore[override]
+    def process_response(self, request: Request, response: Response) -> Response:
         if not request.meta.get("dont_merge_cookies") and b"Set-Cookie" in response.headers:
             self.take(request, response)
             self.log("Received cookies from", request, response.headers.getlist(b"Set-Cookie"))

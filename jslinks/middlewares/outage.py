@@ -82,7 +82,7 @@ class OutageMiddleware:
         return request.replace(meta={**meta, "retry_times": 0, "skip_dupefilter_once": True})
 
 
-class ReferrerMiddleware:
+class KnownPagesMiddleware:
     """Comes before robots.txt is fetched, so that a job which is resumed during an outage waits too."""
 
     def __init__(self, crawler: Crawler) -> None:

@@ -5,12 +5,11 @@ from base64 import b64decode
 from functools import partial
 from http.cookiejar import CookieJar
 from time import monotonic
-from typing import Self, TypeVar
+from typing import Self
 
 from cachetools import LRUCache
 from scrapy import Request
 from scrapy.crawler import Crawler
-from scrapy.downloadermiddlewares.cookies import CookiesMiddleware
 from scrapy.downloadermiddlewares.robotstxt import RobotsTxtMiddleware
 from scrapy.exceptions import CloseSpider, IgnoreRequest, NotConfigured
 from scrapy.http import Response
@@ -41,8 +40,6 @@ from jslinks.policy.access import Access
 from jslinks.policy.addresses import is_private
 from jslinks.policy.families.addresses import family_of
 from jslinks.policy.scope import host
-
-T = TypeVar("T")
 
 HANDLER = "jslinks"
 
@@ -245,7 +242,11 @@ class RenderMiddleware:
 
     def _cookies(self, request: Request) -> Cookies:
         meta, context = request.meta, find_context(self._crawler)
-        cookies = None if meta.get("dont_merge_cookies") else self._middleware(CookiesMiddleware)
+        # Scrapy's cookie middleware, or the one that replaces it.
+        keepers = (
+            each for each in self._crawler.engine.downloader.middleware.middlewares if hasattr(each, "jars")
+        )
+        cookies = None if meta.get("dont_merge_cookies") else next(keepers, None)
         if cookies and context and meta.get("cookiejar") is None:
             return context.session.for_page(request)
         return Cookies(cookies.jars[meta.get("cookiejar")].jar if cookies else CookieJar())
@@ -280,16 +281,13 @@ class RenderMiddleware:
         )
 
     async def _robots_allow(self, url: str) -> bool:
-        robots = self._middleware(RobotsTxtMiddleware)
+        robots = self._crawler.get_downloader_middleware(RobotsTxtMiddleware)
         try:
             if robots:
                 await robots.process_request(Request(url))
         except IgnoreRequest:
             return False
         return True
-
-    def _middleware(self, kind: type[T]) -> T | None:
-        return self._crawler.get_downloader_middleware(kind)
 
 
 def _document(url: str, response: Response, extraction: Extraction) -> Document:

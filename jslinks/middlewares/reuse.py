@@ -1,11 +1,11 @@
 """Answers from memory where a crawl would fetch a document again: hash routes, robots.txt, sitemaps."""
 
-from collections import OrderedDict
 from typing import NamedTuple, Self
 
+from cachetools import LRUCache
 from scrapy import Request
 from scrapy.crawler import Crawler
-from scrapy.http import Headers, Response
+from scrapy.http import Response
 
 from jslinks.crawling.requests import (
     options_of,
@@ -25,15 +25,17 @@ class _Kept(NamedTuple):
 
     kind: type[Response]
     status: int
-    headers: Headers
+    headers: dict[bytes, list[bytes]]
     body: bytes
+
+    def size(self) -> int:
+        return len(self.body) + _ENTRY_BYTES
 
 
 class ReuseMiddleware:
     def __init__(self, crawler: Crawler) -> None:
         crawler.signals.connect(self._forget, gate_passed)
-        self._kept: OrderedDict[str, _Kept] = OrderedDict()
-        self._size = 0
+        self._kept: LRUCache[str, _Kept] = LRUCache(_MOST_BYTES, _Kept.size)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -41,7 +43,6 @@ class ReuseMiddleware:
 
     def _forget(self) -> None:
         self._kept.clear()
-        self._size = 0
 
     def process_request(self, request: Request) -> Response | None:
         url = without_fragment(request.url)
@@ -49,19 +50,16 @@ class ReuseMiddleware:
             return None
         if request.meta.get("dont_cache") or request.meta.get("is_robotstxt_request"):
             return None
-        self._kept.move_to_end(url)
         kept = self._kept[url]
         return kept.kind(url, status=kept.status, headers=kept.headers, body=kept.body, flags=["reused"])
 
     def process_response(self, request: Request, response: Response) -> Response:
         url = without_fragment(request.url)
         if url not in self._kept and _is_wanted_again(request, response):
-            headers = response.headers.copy()
-            headers.pop(b"Set-Cookie", None)
-            self._kept[url] = _Kept(type(response), response.status, headers, response.body)
-            self._size += len(response.body) + _ENTRY_BYTES
-            while self._size > _MOST_BYTES:
-                self._size -= len(self._kept.popitem(last=False)[1].body) + _ENTRY_BYTES
+            headers = {name: [*values] for name, values in response.headers.items() if name != b"Set-Cookie"}
+            kept = _Kept(type(response), response.status, headers, response.body)
+            if kept.size() <= _MOST_BYTES:
+                self._kept[url] = kept
         return response
 
 

@@ -4,10 +4,12 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache, lru_cache
-
-from tldextract import TLDExtract
+from typing import TYPE_CHECKING
 
 from jslinks.model.urls import extension, origin, without_fragment
+
+if TYPE_CHECKING:
+    from tldextract import TLDExtract
 
 SCOPES = ("page", "prefix", "host", "domain")
 
@@ -65,8 +67,10 @@ def domain(url_origin: str) -> str:
 
 
 @cache
-def suffix_list() -> TLDExtract:
+def suffix_list() -> "TLDExtract":
     """The public suffixes that come with tldextract. Nothing is downloaded."""
+    from tldextract import TLDExtract  # slow to import, and most crawls do without it
+
     return TLDExtract(suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True)
 
 

@@ -21,8 +21,8 @@ class _CarriedJars(defaultdict[Any, CookieJar]):
 class CarriedCookiesMiddleware(BrowserCookiesMiddleware):
     """`meta["cookiejar"]` is the jar itself and not its name, so the cookies end with their call."""
 
-    def __init__(self, debug: bool = False) -> None:
-        super().__init__(debug)
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
         self.jars = _CarriedJars()
 
 

@@ -1,4 +1,4 @@
-"""Scripts that close the ways to send which Playwright does not show."""
+"""Scripts that close the ways to send which Playwright does not show, and keep Playwright working."""
 
 import json
 
@@ -47,6 +47,15 @@ PAGE_PRELUDE = f"""(() => {{
     // What a page sends as it goes belongs to no frame, and Playwright lets it through.
     for (const type of ["beforeunload", "pagehide", "unload", "visibilitychange"])
         addEventListener(type, (event) => event.isTrusted && event.stopImmediatePropagation(), true);
+    // Playwright cannot evaluate anything unless `new Map` works, and a page may use the name for an object.
+    const NativeMap = Map;
+    let shown = Map;
+    Object.defineProperty(window, "Map", {{
+        get: () => shown,
+        set(value) {{
+            shown = typeof value === "function" ? value : Object.assign(class extends NativeMap {{}}, value);
+        }},
+    }});
     const [tell, Request, {{ open, send }}] = [prompt.bind(window), XMLHttpRequest, XMLHttpRequest.prototype];
     {_GUARD_STREAMS}((url) => tell({json.dumps(STREAM_QUESTION)}, url), () => document.baseURI);
     window.Worker = new Proxy(Worker, {{

@@ -44,7 +44,7 @@ def known_answers(offered: Iterable[tuple[str, str]]) -> list[AnswerOption]:
 
 
 def _split(text: str) -> list[str]:
-    return _WORD.findall(_unspaced_words().sub(r" \g<0> ", text))
+    return _WORD.findall(text if text.isascii() else _unspaced_words().sub(r" \g<0> ", text))
 
 
 @cache
