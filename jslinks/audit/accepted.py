@@ -18,7 +18,7 @@ _LAST_SLASH = re.compile(r"/(?=[?#]|$)")
 _LISTING = Listing("the --ignore file", lambda cell: bool(_ENTRY.fullmatch(cell)), lambda cell: False)
 
 
-class Entry(NamedTuple):
+class AcceptedLine(NamedTuple):
     line: str
     """The file and line where it stands."""
     text: str
@@ -28,18 +28,18 @@ class Accepted:
     """Plain entries are looked up, so a long list of URLs costs no more than a short one."""
 
     def __init__(self, paths: Iterable[str]) -> None:
-        self._plain: dict[str, list[Entry]] = {}
-        self._wildcards: list[tuple[re.Pattern[str], Entry]] = []
-        self._expressions: list[tuple[re.Pattern[str], Entry]] = []
-        self._unused: dict[Entry, None] = {}
+        self._plain: dict[str, list[AcceptedLine]] = {}
+        self._wildcards: list[tuple[re.Pattern[str], AcceptedLine]] = []
+        self._expressions: list[tuple[re.Pattern[str], AcceptedLine]] = []
+        self._unused: dict[AcceptedLine, None] = {}
         for path in paths:
             for number, cell in listed_urls(path, _LISTING):
                 match = _ENTRY.fullmatch(cell)
                 assert match
-                self._add(Entry(f"{path}, line {number}", match["entry"]))
+                self._add(AcceptedLine(f"{path}, line {number}", match["entry"]))
 
     @property
-    def unused(self) -> list[Entry]:
+    def unused(self) -> list[AcceptedLine]:
         """The entries that `covers` has not needed."""
         return list(self._unused)
 
@@ -53,7 +53,7 @@ class Accepted:
             self._unused.pop(entry, None)
         return bool(entries)
 
-    def _add(self, entry: Entry) -> None:
+    def _add(self, entry: AcceptedLine) -> None:
         self._unused[entry] = None
         text = entry.text
         self._plain.setdefault(_simplified(text), []).append(entry)

@@ -19,7 +19,7 @@ from jslinks.policy.families.cuts import CutFamilies
 MOST_HOLDERS = 100
 
 
-class Kind(StrEnum):
+class FindingKind(StrEnum):
     BROKEN = "broken"
     FRAGMENT = "fragment"
     REDIRECT = "redirect"
@@ -39,7 +39,7 @@ class Holder(NamedTuple):
 
 @dataclass(slots=True)
 class Finding:
-    kind: Kind
+    kind: FindingKind
     url: str
     problem: str
     method: str = "GET"
@@ -53,7 +53,9 @@ class Finding:
         if len(self.holders) < MOST_HOLDERS:
             steps = describe_steps(link["steps"]) if link["hidden"] else ""
             # A page's links to one URL are merged, so the label may be that of another fragment.
-            self.holders.append(Holder(page, "" if self.kind is Kind.FRAGMENT else link["text"], steps))
+            self.holders.append(
+                Holder(page, "" if self.kind is FindingKind.FRAGMENT else link["text"], steps)
+            )
 
 
 class Survey(NamedTuple):
@@ -68,7 +70,7 @@ def survey(records: RecordStore) -> Survey:
     for record in records:
         search.read(record)
     findings = [*search.findings(), *_orphans(records)]
-    order = list(Kind)
+    order = list(FindingKind)
     findings.sort(key=lambda finding: (order.index(finding.kind), finding.url, finding.method))
     return Survey(findings, Counter(search.unchecked.values()))
 
@@ -76,7 +78,7 @@ def survey(records: RecordStore) -> Survey:
 class _Search:
     def __init__(self, records: RecordStore) -> None:
         self._records = records
-        self._found: dict[Kind, dict[tuple[str, str], Finding]] = defaultdict(dict)
+        self._found: dict[FindingKind, dict[tuple[str, str], Finding]] = defaultdict(dict)
         self._plainly_linked: set[str] = set()
         self._cuts = CutFamilies()
         self.unchecked: dict[int, str] = {}
@@ -84,31 +86,31 @@ class _Search:
     def findings(self) -> Iterator[Finding]:
         for kind, found in self._found.items():
             for finding in found.values():
-                if kind is not Kind.HIDDEN or finding.url not in self._plainly_linked:
+                if kind is not FindingKind.HIDDEN or finding.url not in self._plainly_linked:
                     yield finding
         for cut in self._cuts:
             problem = f"{cut.links:,} links were not followed: {cut.why}. To crawl them, give {cut.option}"
-            yield Finding(Kind.INCOMPLETE, cut.pattern, problem)
+            yield Finding(FindingKind.INCOMPLETE, cut.pattern, problem)
 
     def read(self, record: Record) -> None:
         records, url = self._records, record["url"]
         if (ruling := records.start_ruling(record)) and ruling.result is Result.BROKEN:
-            self._finding(Kind.BROKEN, url, _failure(ruling))
+            self._finding(FindingKind.BROKEN, url, _failure(ruling))
         self._cuts.add(record)
         if is_start(record):
             self._plainly_linked.update(records.hops(url))
         outcome = records.outcome(url)
         if not record["complete"] and not outcome.broken:
-            self._finding(Kind.INCOMPLETE, url, "; ".join(describe_limits(record)) or "not read whole")
+            self._finding(FindingKind.INCOMPLETE, url, "; ".join(describe_limits(record)) or "not read whole")
         for link in links_of(record):
             if (mention := mention_of(link, outcome)).use is not Use.NONE:
                 for kind, target, problem in self._faults(link, records.rule(mention), url):
                     self._finding(kind, target, problem, link).add_holder(url, link)
 
-    def _faults(self, link: Link, ruling: Ruling, page: str) -> Iterator[tuple[Kind, str, str]]:
+    def _faults(self, link: Link, ruling: Ruling, page: str) -> Iterator[tuple[FindingKind, str, str]]:
         url = link["url"]
         if ruling.result is Result.BROKEN:
-            yield Kind.BROKEN, url, _failure(ruling)
+            yield FindingKind.BROKEN, url, _failure(ruling)
             return
         if (
             ruling.result is Result.UNCHECKED
@@ -117,9 +119,9 @@ class _Search:
         ):
             self.unchecked[hash(url)] = "" if url in self._records else link["skipped"] or ""
         for fragment in self._records.dead_fragments(link):
-            yield Kind.FRAGMENT, f"{url}#{fragment}", "the page has no such id or name"
+            yield FindingKind.FRAGMENT, f"{url}#{fragment}", "the page has no such id or name"
         if ruling.result is Result.REDIRECT and _should_be_direct(link):
-            yield Kind.REDIRECT, url, self._way(url, ruling)
+            yield FindingKind.REDIRECT, url, self._way(url, ruling)
         if (
             url not in self._plainly_linked
             and link["internal"]
@@ -129,14 +131,14 @@ class _Search:
             if not link["hidden"]:
                 self._plainly_linked.add(url)
             elif url != without_fragment(page):
-                yield Kind.HIDDEN, url, "no page has it in its plain HTML"
+                yield FindingKind.HIDDEN, url, "no page has it in its plain HTML"
 
     def _way(self, url: str, ruling: Ruling) -> str:
         count = len(self._records.hops(url)) - 1
         how = f"HTTP {ruling.status}" if ruling.status != 200 else "a meta refresh or script"
         return f"{how} to {ruling.final_url}" if count < 2 else f"{count} redirects to {ruling.final_url}"
 
-    def _finding(self, kind: Kind, url: str, problem: str, link: Link | None = None) -> Finding:
+    def _finding(self, kind: FindingKind, url: str, problem: str, link: Link | None = None) -> Finding:
         method = link["method"] if link else "GET"
         if (method, url) not in (found := self._found[kind]):
             found[method, url] = Finding(kind, url, problem, method, bool(link and _is_external(link)))
@@ -147,7 +149,7 @@ def _orphans(records: RecordStore) -> Iterator[Finding]:
     for record, place in Pages(records):
         if place.orphan:
             problem = "no links lead to it from the start" if place.inlinks else "no page links to it"
-            yield Finding(Kind.ORPHAN, record["url"], problem)
+            yield Finding(FindingKind.ORPHAN, record["url"], problem)
 
 
 def _failure(ruling: Ruling) -> str:

@@ -5,16 +5,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from jslinks.audit.findings import MOST_HOLDERS, Finding, Holder, Kind
+from jslinks.audit.findings import MOST_HOLDERS, Finding, FindingKind, Holder
 from jslinks.encoding import json_bytes
 
 HEADINGS = {
-    Kind.BROKEN: "Broken links",
-    Kind.FRAGMENT: "Dead fragments",
-    Kind.REDIRECT: "Redirects",
-    Kind.HIDDEN: "Hidden links",
-    Kind.ORPHAN: "Orphan pages",
-    Kind.INCOMPLETE: "Not fully explored",
+    FindingKind.BROKEN: "Broken links",
+    FindingKind.FRAGMENT: "Dead fragments",
+    FindingKind.REDIRECT: "Redirects",
+    FindingKind.HIDDEN: "Hidden links",
+    FindingKind.ORPHAN: "Orphan pages",
+    FindingKind.INCOMPLETE: "Not fully explored",
 }
 
 _HOLDERS_SHOWN = 10
@@ -26,9 +26,9 @@ _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\ud800-\udfff\ufffe\u
 
 @dataclass(frozen=True)
 class Audit:
-    listed: dict[Kind, list[Finding]]
+    listed: dict[FindingKind, list[Finding]]
     """The findings of each kind that is to be shown, without the accepted ones."""
-    failing: frozenset[Kind]
+    failing: frozenset[FindingKind]
     summary: list[str]
     hidden_origin: str = ""
     """What is left off URLs, where a folder has no address of its own."""

@@ -10,7 +10,7 @@ from scrapy.exceptions import DontCloseSpider
 
 from jslinks.audit.folder import Folder
 from jslinks.crawling.context import CrawlContext, context_of
-from jslinks.exporters.base import is_record
+from jslinks.exporters.base import has_links
 from jslinks.frontier.contract import Task
 from jslinks.frontier.scheduler import worker_of
 
@@ -27,7 +27,7 @@ class Sweep:
         crawler.signals.connect(self._queue_the_rest, signals.spider_idle, weak=False)
 
     def _note(self, item: Any) -> None:
-        if not is_record(item):
+        if not has_links(item):
             return
         if file := self._file(item["url"]):
             self._read.add(file)

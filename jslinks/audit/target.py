@@ -32,14 +32,14 @@ class CrawlEnded(Exception):
     """The crawl failed or was interrupted, and has said so. The argument is its exit code."""
 
 
-class Target:
+class AuditTarget:
     def __init__(self, names: list[str], base: str | None) -> None:
         self._urls = [name for name in names if _is_address(name)]
         self._feeds = [name for name in names if _FEED.fullmatch(name) and not Path(name).is_dir()]
         paths = [Path(name).expanduser() for name in names if name not in (*self._urls, *self._feeds)]
         if missing := next((path for path in paths if not path.is_dir()), None):
             raise InputError(f"{missing} is neither a folder nor a URL")
-        if len(paths) + bool(self._urls) + bool(self._feeds) > 1:
+        if len(paths) > 1 or len([kind for kind in (paths, self._urls, self._feeds) if kind]) > 1:
             raise InputError("audit takes one folder, or URLs, or feeds")
         if base is not None and not paths:
             raise InputError("--base is for a folder")

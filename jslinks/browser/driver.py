@@ -15,7 +15,7 @@ from jslinks.explore.tab import Control, Order, Outcome, Start
 from jslinks.policy.controls import control_acts
 
 
-class Page(Protocol):
+class TopDocument(Protocol):
     """What can be done only to a tab's top document."""
 
     async def reload(self) -> None: ...
@@ -27,7 +27,7 @@ class Page(Protocol):
 
 class Driver:
     def __init__(
-        self, tab: Tab, agent: Agent, findings: Findings, reports: list[Message], page: Page | None
+        self, tab: Tab, agent: Agent, findings: Findings, reports: list[Message], page: TopDocument | None
     ) -> None:
         """The agent's answers fill `reports`. A frame of another origin is no `page`."""
         self.can_reload = page is not None

@@ -69,7 +69,7 @@ _FEATURES = {
     ),
     "--enable-features": (
         # Spares each request a hop between processes. Elsewhere that process has a sandbox to lose.
-        *["NetworkServiceInProcess2"] * (sys.platform == "linux"),
+        *(["NetworkServiceInProcess2"] if sys.platform == "linux" else []),
         # Or a whole Chrome calls its maker's sign-in service.
         "SkipListAccountsWithoutGaiaCookies",
         # The guard never sees what speculation rules fetch. They have no switch, so their queue gets no room.

@@ -16,7 +16,7 @@ _LONGEST_GUESS_SECONDS = 3600
 _BODY_HEADERS = ("content-encoding", "content-length", "transfer-encoding")
 
 
-class File(NamedTuple):
+class CachedFile(NamedTuple):
     headers: Fields
     body: bytes
     seconds: float
@@ -24,14 +24,14 @@ class File(NamedTuple):
 
 class PublicCache:
     def __init__(self) -> None:
-        self._files: TLRUCache[tuple[str, str], File] = TLRUCache(
+        self._files: TLRUCache[tuple[str, str], CachedFile] = TLRUCache(
             _MOST_BYTES, lambda _, file, now: now + file.seconds, getsizeof=_size
         )
 
-    def get(self, url: str, asked_with: Mapping[str, str]) -> File | None:
+    def get(self, url: str, asked_with: Mapping[str, str]) -> CachedFile | None:
         return self._files.get(_key(url, asked_with))
 
-    def put(self, url: str, asked_with: Mapping[str, str], file: File) -> None:
+    def put(self, url: str, asked_with: Mapping[str, str], file: CachedFile) -> None:
         """`file.body` is decoded."""
         if _size(file) <= _MOST_BYTES:
             self._files[_key(url, asked_with)] = file._replace(headers=for_decoded_body(file.headers))
@@ -48,7 +48,7 @@ def joined(fields: Fields) -> dict[str, str]:
     return headers
 
 
-def _size(file: File) -> int:
+def _size(file: CachedFile) -> int:
     return len(file.body) + _ENTRY_BYTES
 
 

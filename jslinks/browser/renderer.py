@@ -6,13 +6,13 @@ from contextlib import nullcontext
 
 from cachetools import LRUCache
 
-from jslinks.browser.admission import Admission
 from jslinks.browser.findings import Findings
 from jslinks.browser.job import Job
 from jslinks.browser.memory import Memory
 from jslinks.browser.page_run import PageRun
 from jslinks.browser.rendering import NoBrowserError, Rendering
 from jslinks.browser.tab import BrowserError, BrowserLostError, Tabs, TargetLostError
+from jslinks.browser.throttle import PageThrottle
 from jslinks.model.urls import origin
 
 logger = logging.getLogger(__name__)
@@ -24,13 +24,13 @@ _MOST_ORIGINS = 100
 class Renderer:
     def __init__(self, pool: Tabs, tabs: int) -> None:
         self._pool = pool
-        self._admission = Admission(tabs)
+        self._throttle = PageThrottle(tabs)
         self._memories: LRUCache[str, Memory] = LRUCache(_MOST_ORIGINS)
         self._has_worked = False
 
     async def render(self, job: Job) -> Rendering:
         # A caller of the service has had its wait, and its time is running. Pages wait for a probe.
-        async with nullcontext() if job.profile.isolated or job.is_probe else self._admission.turn():
+        async with nullcontext() if job.profile.isolated or job.is_probe else self._throttle.turn():
             return await self._attempt(job)
 
     async def _attempt(self, job: Job) -> Rendering:

@@ -30,7 +30,7 @@ class Place(IntEnum):
     OPERATION_PROSE = 5
 
 
-class Term(NamedTuple):
+class IndexTerm(NamedTuple):
     term: str
     place: int
     shared: int
@@ -67,7 +67,7 @@ def operation_has(operation: Operation, word: str) -> bool:
     return word in fold(prose) and any(term.startswith(word) for term in _from_prose(prose))
 
 
-def index_terms(description: Description) -> list[Term]:
+def index_terms(description: Description) -> list[IndexTerm]:
     found: dict[Place, dict[str, int | None]] = {place: {} for place in Place}
     seen: set[str] = set()
     for place, operation, term in _terms(description):
@@ -76,7 +76,7 @@ def index_terms(description: Description) -> list[Term]:
             found[place][term] = operation
             if len(seen) >= MAX_TERMS:
                 break
-    terms: list[Term] = []
+    terms: list[IndexTerm] = []
     earlier: list[str] = []
     for place, operations in found.items():
         previous = ""
@@ -85,7 +85,7 @@ def index_terms(description: Description) -> list[Term]:
             neighbours = (previous, *earlier[max(0, at - 1) : at + 1])
             shared = max(len(commonprefix((term, each))) for each in neighbours)  # noqa: RUF071
             if shared < len(term):
-                terms.append(Term(term, place.value, shared, operations[term]))
+                terms.append(IndexTerm(term, place.value, shared, operations[term]))
             previous = term
         earlier = sorted(earlier + ordered)
     return terms

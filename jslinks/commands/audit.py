@@ -15,7 +15,7 @@ from jslinks.errors import InputError
 
 if TYPE_CHECKING:
     from jslinks.audit.formats import Audit
-    from jslinks.audit.target import Target
+    from jslinks.audit.target import AuditTarget
     from jslinks.exporters.store import RecordStore
 
 _FORMATS = ("junit", "markdown")
@@ -60,17 +60,17 @@ class Command(ReadingCommand):
 
     def work(self, opts: argparse.Namespace, settings: Settings) -> int:
         from jslinks.audit.accepted import Accepted
-        from jslinks.audit.findings import Kind
+        from jslinks.audit.findings import FindingKind
         from jslinks.audit.review import review
-        from jslinks.audit.target import CrawlEnded, Target
+        from jslinks.audit.target import AuditTarget, CrawlEnded
         from jslinks.crawling.feeds import check_writable
         from jslinks.exporters.outputs import Output, check_distinct, write_outputs
         from jslinks.exporters.store import RecordStore
 
-        failing = set(map(Kind, kinds("--fail-on", opts.fail_on, list(Kind))))
-        shown = set(map(Kind, kinds("--show", opts.show, list(Kind))))
+        failing = set(map(FindingKind, kinds("--fail-on", opts.fail_on, list(FindingKind))))
+        shown = set(map(FindingKind, kinds("--show", opts.show, list(FindingKind))))
         arguments = _spider_arguments(opts)
-        target, accepted = Target(opts.targets, opts.base), Accepted(opts.ignore)
+        target, accepted = AuditTarget(opts.targets, opts.base), Accepted(opts.ignore)
         outputs = [Output.parse(text, append=False) for text in opts.outputs]
         files = [*outputs, *(Output.named(name, form) for form in _FORMATS if (name := getattr(opts, form)))]
         check_distinct([*opts.targets, *opts.ignore], files)
@@ -98,7 +98,7 @@ class Command(ReadingCommand):
         _write(audit, opts, takes_stdout=any(file.path is None for file in files))
         return int(audit.failed)
 
-    def _items(self, target: "Target", arguments: dict[str, str], cleanup: ExitStack) -> Iterable[Any]:
+    def _items(self, target: "AuditTarget", arguments: dict[str, str], cleanup: ExitStack) -> Iterable[Any]:
         process = self.crawler_process
         assert process is not None
         crawler = process.create_crawler("links")
@@ -118,10 +118,10 @@ def _spider_arguments(opts: argparse.Namespace) -> dict[str, str]:
 
 
 def _stored(items: Iterable[dict[str, Any]], records: "RecordStore") -> Iterator[dict[str, Any]]:
-    from jslinks.exporters.base import is_record
+    from jslinks.exporters.base import has_links
 
     for item in items:
-        if is_record(item):
+        if has_links(item):
             records.add(item)
         yield item
 

@@ -58,7 +58,7 @@ class Command(BaseCommand):
         from jslinks.config import Config
         from jslinks.crawling.starts import parse_start
         from jslinks.login.form import Account
-        from jslinks.login.saving import check_writable, save_login
+        from jslinks.login.saving import check_savable, save_login
         from jslinks.login.signin import sign_in
 
         assert self.settings is not None
@@ -68,7 +68,7 @@ class Command(BaseCommand):
         user, password = os.environ.get("JSLINKS_USER", ""), os.environ.get("JSLINKS_PASSWORD", "")
         if user and not password:
             raise InputError("JSLINKS_USER is set, but JSLINKS_PASSWORD is not")
-        check_writable(path)
+        check_savable(path)
         account = Account(user, password) if password else None
         seconds = Config.from_settings(self.settings).page_timeout
         signed_in = asyncio.run(sign_in(start, account, self.settings, seconds))

@@ -64,9 +64,9 @@ class Command(BaseCommand):
         if not 0 < opts.max_timeout < math.inf:
             raise InputError("--max-timeout must be a number above 0")
         with listening(opts.host, opts.port) as (listener, url):
-            from jslinks.service.server import Options, Service
+            from jslinks.service.server import Options, RenderService
 
-            service = Service(
+            service = RenderService(
                 self.settings, Options(exposure, opts.allow_private, opts.queue, opts.max_timeout)
             )
             service.run(listener, lambda: print(f"The render service is at {url}", flush=True))

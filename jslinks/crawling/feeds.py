@@ -47,7 +47,7 @@ def prepare_feeds(settings: BaseSettings, default_name: str | None) -> None:
 def _claim_path(name: str) -> Path:
     """Scrapy opens a feed only for its first item, and another crawl may choose a name before then."""
     stem = re.sub(r"[^\w.]+", "-", name).strip("-")
-    paths = (Path(f"{stem}{f'-{number}' * (number > 1)}.json") for number in count(1))
+    paths = (Path(f"{stem}-{number}.json" if number > 1 else f"{stem}.json") for number in count(1))
     return next(filter(_claim, paths))
 
 

@@ -13,11 +13,7 @@ from cachetools import LRUCache
 from scrapy import signals
 from scrapy.crawler import Crawler
 
-from jslinks.crawling.requests import (
-    RequestOptions,
-    side_request,
-    try_download,
-)
+from jslinks.crawling.requests import RequestOptions, side_request, try_download
 from jslinks.frontier import Task, host_of
 from jslinks.frontier.scheduler import worker_of
 from jslinks.model.urls import without_fragment
@@ -35,7 +31,7 @@ _MANY_RECOVERIES = 3
 
 
 @dataclass
-class _Host:
+class _HostHealth:
     working: list[str] = field(default_factory=list)
     """The last two URLs that worked."""
     unreachable: dict[str, None] = field(default_factory=dict)
@@ -57,8 +53,8 @@ class Outages:
         self._crawler = crawler
         self._patience = patience
         self._is_own = is_own
-        self._hosts: LRUCache[str, _Host] = LRUCache(_MOST_HOSTS)
-        self._watched: dict[str, _Host] = {}
+        self._hosts: LRUCache[str, _HostHealth] = LRUCache(_MOST_HOSTS)
+        self._watched: dict[str, _HostHealth] = {}
         self._closing: asyncio.Task[None] | None = None
         self.failing_statuses = frozenset(map(int, crawler.settings.getlist("RETRY_HTTP_CODES")))
         crawler.signals.connect(self._stop_watching, signals.spider_closed)
@@ -79,7 +75,7 @@ class Outages:
         name = host_of(task.url)
         if name not in self._hosts:
             is_home = task.referrer and host_of(task.referrer) == name
-            self._hosts[name] = _Host([without_fragment(task.referrer or "")] if is_home else [])
+            self._hosts[name] = _HostHealth([without_fragment(task.referrer or "")] if is_home else [])
 
     def note_unreachable(self, url: str) -> None:
         host = self._hosts.get(host_of(url))
@@ -119,15 +115,15 @@ class Outages:
             await host.checked.wait()
         return host.down_since is None and not self._is_stopping()
 
-    def _host(self, url: str) -> _Host:
+    def _host(self, url: str) -> _HostHealth:
         name = host_of(url)
         host = self._watched.get(name) or self._hosts.get(name)
-        return host or self._hosts.setdefault(name, _Host())
+        return host or self._hosts.setdefault(name, _HostHealth())
 
     def _is_stopping(self) -> bool:
         return not self._crawler.engine.running
 
-    async def _watch(self, name: str, host: _Host) -> None:
+    async def _watch(self, name: str, host: _HostHealth) -> None:
         keeping_paused, interval = None, _TICK_SECONDS
         try:
             while not await self._check(host) and not self._is_stopping():
@@ -148,7 +144,7 @@ class Outages:
             del self._watched[name]
             _announce(host)
 
-    async def _check(self, host: _Host) -> bool:
+    async def _check(self, host: _HostHealth) -> bool:
         started = monotonic()
         if not await self._any_works(host.working):
             return False
@@ -170,7 +166,7 @@ class Outages:
                 return True
         return False
 
-    async def _keep_paused(self, name: str, host: _Host, since: float) -> None:
+    async def _keep_paused(self, name: str, host: _HostHealth, since: float) -> None:
         """Short pauses, renewed, so that other workers go on soon after the host is back or this one dies."""
         url, worker = host.working[0], worker_of(self._crawler)
         is_own = self._is_own(url)
@@ -209,6 +205,6 @@ class Outages:
                 host.watch.cancel()
 
 
-def _announce(host: _Host) -> None:
+def _announce(host: _HostHealth) -> None:
     host.checked.set()
     host.checked = asyncio.Event()

@@ -6,9 +6,7 @@ from weakref import WeakKeyDictionary
 from scrapy import Request
 from scrapy.http import Response
 
-from jslinks.crawling.requests import (
-    options_of,
-)
+from jslinks.crawling.requests import options_of
 from jslinks.extract import Extraction, extract
 
 _extractions: WeakKeyDictionary[Response, Extraction] = WeakKeyDictionary()

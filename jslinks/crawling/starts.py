@@ -62,7 +62,7 @@ def read_starts(path: str) -> list[Start]:
             raise InputError(f"{path}, line {number}: {error}") from None
         (acting if url_acts(start.url) else starts).append(start)
     if not starts:
-        raise InputError(f"{path} holds no URL{' that is safe to request' * bool(acting)}")
+        raise InputError(f"{path} holds no URL{' that is safe to request' if acting else ''}")
     if acting:
         logger.warning(
             "URLs of %s left out, as they may change the site: %d, such as %s",

@@ -14,9 +14,7 @@ from jslinks.browser.rendering import META_KEY, Rendering
 from jslinks.crawling.amendments import amend_links
 from jslinks.crawling.referers import RefererPolicy
 from jslinks.crawling.refusals import CHALLENGE, turns_robots_away
-from jslinks.crawling.requests import (
-    state_of,
-)
+from jslinks.crawling.requests import state_of
 from jslinks.crawling.reruns import RATE_LIMITED
 from jslinks.crawling.responses import extraction_of, media_type, size_of
 from jslinks.extract import Extraction
@@ -120,8 +118,10 @@ class Visit:
         visit = cls(task, record, response, extraction, rendering, sightings)
         is_routed = rendering.has_router and not says_not_found(rendering.title or "")
         record["not_found"] = response.status == 410 or (response.status == 404 and not is_routed)
-        for reason in (*extraction.limits, *rendering.limits, *["cut_off"] * ("dataloss" in response.flags)):
+        for reason in (*extraction.limits, *rendering.limits):
             visit.limit(reason)
+        if "dataloss" in response.flags:
+            visit.limit("cut_off")
         visit.record["limit_urls"] = rendering.limit_urls
         if state.is_gated:
             visit.limit("gate")

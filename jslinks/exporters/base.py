@@ -34,7 +34,7 @@ def local_path(file: IO[bytes]) -> Path | None:
     return path if path.is_file() else None
 
 
-def is_record(item: dict[str, Any]) -> bool:
+def has_links(item: dict[str, Any]) -> bool:
     return "url" in item and isinstance(item.get("links"), list)
 
 
@@ -99,7 +99,7 @@ class WholeCrawlExporter(Exporter):
 
     def export_item(self, item: Any) -> None:
         fields = as_dict(item)
-        if is_record(fields):
+        if has_links(fields):
             self.records.add(fields)
         else:
             self.export_other(fields)

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from typing import Any, Literal, NamedTuple
 
 from jslinks.exporters import ExportError
-from jslinks.exporters.base import is_record
+from jslinks.exporters.base import has_links
 from jslinks.exporters.judgement import Mention, Result, Use, mention_of
 from jslinks.exporters.moves import Moves
-from jslinks.exporters.outcome import PAGE_TYPES, Answer, Outcome, is_start
+from jslinks.exporters.outcome import PAGE_TYPES, AnswerKind, UrlOutcome, is_start
 from jslinks.exporters.scratch import Scratch
 from jslinks.exporters.store import RecordStore, links_of
 from jslinks.model.record import Link, Record
@@ -111,7 +111,7 @@ class Comparison(Scratch):
 
     def read(self, side: Side, name: str, items: Iterable[dict[str, Any]]) -> None:
         with RecordStore() as records:
-            for item in filter(is_record, self._moves.items(items) if side == "earlier" else items):
+            for item in filter(has_links, self._moves.items(items) if side == "earlier" else items):
                 records.add(item)
             if not records:
                 raise ExportError(f"{name} holds no records of links")
@@ -138,12 +138,12 @@ class Comparison(Scratch):
             self._add_links(side, [(url, "GET", "", None, 0, problem, False)])
         if is_start(record):
             self._origins[side].add(origin(url))
-        if outcome.answer is Answer.UNCHECKED:
+        if outcome.answer is AnswerKind.UNCHECKED:
             return
         # A staging site rightly names the published page, so the moves apply to it as well.
         canonical = self._moves.url(record["canonical"] or url)
         is_page = record["content_type"] in PAGE_TYPES
-        row = (url, record["status"], outcome.answer is Answer.OK, is_page, record["noindex"], canonical)
+        row = (url, record["status"], outcome.answer is AnswerKind.OK, is_page, record["noindex"], canonical)
         self.db.execute(f"INSERT INTO {side}_record VALUES (?, ?, ?, ?, ?, ?)", row)
 
     def _add_fragment(self, side: Side, url: str, page: str) -> None:
@@ -181,7 +181,7 @@ class Comparison(Scratch):
             yield *mention[:2], occurrence.operation, pages[0], len(pages), problem, occurrence.is_file
 
 
-def _occurrence(link: Link, source: Outcome) -> _Occurrence:
+def _occurrence(link: Link, source: UrlOutcome) -> _Occurrence:
     # Builds give new names to the data that pages fetch, as they do to scripts and styles.
     is_file = link["kind"] == "asset" or (link["kind"] == "api" and link["method"] == "GET")
     return _Occurrence(mention_of(link, source), link["operation"] or "", is_file, not link["skipped"])

@@ -13,7 +13,7 @@ from filelock import FileLock, Timeout
 from jslinks.encoding import json_bytes
 from jslinks.exporters import ExportError
 from jslinks.exporters.appending import check_appendable
-from jslinks.exporters.base import is_record
+from jslinks.exporters.base import has_links
 from jslinks.exporters.scratch import Numbering
 from jslinks.exporters.sources import feed_items
 
@@ -45,7 +45,7 @@ def drain_to(path: Path, batches: Iterable[Sequence[dict[str, Any]]]) -> int:
 
 def _identity(item: dict[str, Any]) -> str:
     """By content, as the file may hold the same URL from an earlier crawl. Depth can still fall."""
-    fields = {**item, "depth": None} if is_record(item) else item
+    fields = {**item, "depth": None} if has_links(item) else item
     return blake2b(json_bytes(fields), digest_size=16).hexdigest()
 
 

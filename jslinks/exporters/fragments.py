@@ -4,7 +4,7 @@ import re
 from collections.abc import Container
 from urllib.parse import unquote
 
-from jslinks.exporters.outcome import Answer, outcome_of
+from jslinks.exporters.outcome import AnswerKind, outcome_of
 from jslinks.extract.limits import TOO_DEEP, TOO_LARGE
 from jslinks.model.record import Record
 
@@ -30,7 +30,7 @@ _LINE_RANGE = re.compile(r"(\D*\d+)-\D*\d+")
 def known_anchors(record: Record) -> list[str] | None:
     """A page's ids and names, unless there may be more."""
     is_whole = not record["error"] and _PART_UNSEEN.isdisjoint(record["limits"])
-    return record["anchors"] if is_whole and outcome_of(record).answer is Answer.OK else None
+    return record["anchors"] if is_whole and outcome_of(record).answer is AnswerKind.OK else None
 
 
 def is_dead(fragment: str, anchors: Container[str], has_scripts: bool) -> bool:

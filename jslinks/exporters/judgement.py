@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from jslinks.crawling.refusals import LAST_HTTP_STATUS
 from jslinks.errors import nearest
-from jslinks.exporters.outcome import UNCHECKED, Answer, Outcome, is_start, outcome_of
+from jslinks.exporters.outcome import UNCHECKED, AnswerKind, UrlOutcome, is_start, outcome_of
 from jslinks.exporters.scratch import CACHED_URLS, Scratch
 from jslinks.extract.headers import REDIRECTS
 from jslinks.model.record import Link, Record
@@ -86,7 +86,7 @@ class Judgement(Scratch, ABC):
         self.outcome = lru_cache(CACHED_URLS)(self._outcome)
         self.rule = lru_cache(CACHED_URLS)(self._rule)
 
-    def note(self, record: Record) -> Outcome:
+    def note(self, record: Record) -> UrlOutcome:
         outcome = outcome_of(record)
         # An error may quote a page, half a surrogate pair and all.
         row = outcome._replace(problem=_storable(outcome.problem))
@@ -134,7 +134,7 @@ class Judgement(Scratch, ABC):
             chain.append(location)
         return chain
 
-    def follow(self, url: str) -> tuple[str, Outcome]:
+    def follow(self, url: str) -> tuple[str, UrlOutcome]:
         """Where a URL's redirects end, and the answer there."""
         if not (outcome := self.outcome(url)).location:
             return url, outcome
@@ -146,13 +146,13 @@ class Judgement(Scratch, ABC):
         # A page that sends its visitor round, as a cookie test or a slide show does, has been shown.
         for hop in circle:
             if (shown := self.outcome(hop)).status not in REDIRECTS:
-                return hop, Outcome(Answer.OK, shown.status)
-        return "", Outcome(Answer.FAILED, problem="endless redirects")
+                return hop, UrlOutcome(AnswerKind.OK, shown.status)
+        return "", UrlOutcome(AnswerKind.FAILED, problem="endless redirects")
 
-    def _outcome(self, url: str) -> Outcome:
+    def _outcome(self, url: str) -> UrlOutcome:
         query = "SELECT answer, status, problem, location, is_page FROM outcome WHERE url = ?"
         row = self.db.execute(query, (url,)).fetchone()
-        return Outcome(Answer(row[0]), *row[1:]) if row else UNCHECKED
+        return UrlOutcome(AnswerKind(row[0]), *row[1:]) if row else UNCHECKED
 
     def _rule(self, mention: Mention) -> Ruling:
         url, method, use, status = mention
@@ -174,7 +174,7 @@ class Judgement(Scratch, ABC):
             else:
                 result = Result(first.answer)
         if result is Result.BROKEN and self._is_never_met(mention):
-            result = Result.UNCHECKED if end.answer is Answer.FAILED else Result.DEAD_GUESS
+            result = Result.UNCHECKED if end.answer is AnswerKind.FAILED else Result.DEAD_GUESS
         return Ruling(result, first.status, problem, final_url if first.location else "")
 
     def _is_never_met(self, mention: Mention) -> bool:
@@ -191,7 +191,7 @@ class Judgement(Scratch, ABC):
 
     def _is_file(self, url: str) -> bool:
         end = self.follow(url)[1]
-        return end.answer is Answer.OK and not end.is_page
+        return end.answer is AnswerKind.OK and not end.is_page
 
 
 class BrokenCounter(Judgement):
@@ -205,7 +205,7 @@ class BrokenCounter(Judgement):
         """)
         self._keep = lru_cache(CACHED_URLS)(self._insert)
 
-    def add(self, record: Record) -> Outcome:
+    def add(self, record: Record) -> UrlOutcome:
         outcome = self.note(record)
         for mention in mentions_of(record, outcome):
             if mention.use is not Use.NONE:
@@ -219,7 +219,7 @@ class BrokenCounter(Judgement):
             WHERE use NOT IN (?, ?) OR mention.status OR answer != ? OR location IS NOT NULL
                 OR NOT (url GLOB 'http:*' OR url GLOB 'https:*')
         """
-        for url, method, use, status in self.db.execute(query, (Use.OPENS, Use.STARTS, Answer.OK)):
+        for url, method, use, status in self.db.execute(query, (Use.OPENS, Use.STARTS, AnswerKind.OK)):
             yield Mention(url, method, Use(use), status or None)
 
     def _insert(self, mention: Mention) -> None:
@@ -227,7 +227,7 @@ class BrokenCounter(Judgement):
         self.db.execute("INSERT OR IGNORE INTO mention VALUES (?, ?, ?, ?)", row)
 
 
-def mentions_of(record: Record, outcome: Outcome) -> Iterator[Mention]:
+def mentions_of(record: Record, outcome: UrlOutcome) -> Iterator[Mention]:
     if is_start(record):
         yield Mention(record["url"], use=Use.STARTS)
     for link in record["links"]:
@@ -236,7 +236,7 @@ def mentions_of(record: Record, outcome: Outcome) -> Iterator[Mention]:
         yield Mention(_storable(href), use=Use.REJECTS)
 
 
-def mention_of(link: Link, source: Outcome) -> Mention:
+def mention_of(link: Link, source: UrlOutcome) -> Mention:
     """`source` is the outcome of the record that has the link."""
     url, element, status = link["url"], link["element"], link["status"]
     # An error page stands at an address that does not exist, so its relative links lead nowhere either.

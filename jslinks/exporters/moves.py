@@ -9,7 +9,7 @@ from ada_url import normalize_url
 
 from jslinks.encoding import json_bytes
 from jslinks.exporters import ExportError
-from jslinks.exporters.base import is_record
+from jslinks.exporters.base import has_links
 from jslinks.exporters.scratch import CACHED_URLS, Numbering, Scratch
 
 Item = dict[str, Any]
@@ -35,7 +35,7 @@ class Moves:
             return
         with Numbering() as moved, Scratch("CREATE TABLE record (url TEXT, json BLOB)") as published:
             for item in items:
-                if not is_record(item):
+                if not has_links(item):
                     yield item
                     continue
                 url, record = item["url"], self._record(item)

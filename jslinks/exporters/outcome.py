@@ -13,7 +13,7 @@ TOO_MANY_REQUESTS = 429
 PAGE_TYPES = ("text/html", "application/xhtml+xml")
 
 
-class Answer(StrEnum):
+class AnswerKind(StrEnum):
     OK = "ok"
     REDIRECT = "redirect"
     MISSING = "missing"
@@ -23,11 +23,11 @@ class Answer(StrEnum):
     """The crawl did not ask, or the answer says nothing about the URL."""
 
 
-_BROKEN = (Answer.MISSING, Answer.FAILED)
+_BROKEN = (AnswerKind.MISSING, AnswerKind.FAILED)
 
 
-class Outcome(NamedTuple):
-    answer: Answer = Answer.UNCHECKED
+class UrlOutcome(NamedTuple):
+    answer: AnswerKind = AnswerKind.UNCHECKED
     status: int | None = None
     problem: str = ""
     location: str | None = None
@@ -40,34 +40,34 @@ class Outcome(NamedTuple):
         return self.answer in _BROKEN
 
 
-UNCHECKED = Outcome()
+UNCHECKED = UrlOutcome()
 
 
-def outcome_of(record: Record) -> Outcome:
+def outcome_of(record: Record) -> UrlOutcome:
     status, error = record["status"], record["error"] or ""
     if status is None:
         was_refused = not error or error == TOO_LARGE or error.startswith("refused")
-        return Outcome(Answer.UNCHECKED if was_refused else Answer.FAILED, None, error)
+        return UrlOutcome(AnswerKind.UNCHECKED if was_refused else AnswerKind.FAILED, None, error)
     if CHALLENGE in record["limits"] or status > LAST_HTTP_STATUS:
-        return Outcome(Answer.UNCHECKED, status, f"the site turns robots away (HTTP {status})")
+        return UrlOutcome(AnswerKind.UNCHECKED, status, f"the site turns robots away (HTTP {status})")
     if status == TOO_MANY_REQUESTS:
-        return Outcome(Answer.UNCHECKED, status, f"the site limits requests (HTTP {status})")
+        return UrlOutcome(AnswerKind.UNCHECKED, status, f"the site limits requests (HTTP {status})")
     # A 404 that ran in the browser and is not `not_found` is a route that only the server does not know.
     if record["not_found"] or (status in GONE and not record["rendered"]):
-        return Outcome(
-            Answer.MISSING, status, f"HTTP {status}" if status >= 400 else "the site's not-found page"
+        return UrlOutcome(
+            AnswerKind.MISSING, status, f"HTTP {status}" if status >= 400 else "the site's not-found page"
         )
     if status >= 400 and status not in GONE:
-        return Outcome(Answer.FAILED, status, f"HTTP {status}")
+        return UrlOutcome(AnswerKind.FAILED, status, f"HTTP {status}")
     if status in REDIRECTS:
         targets = (link["url"] for link in record["links"] if "header" in link["found_by"])
-        return Outcome(Answer.REDIRECT, status, error, next(targets, None))
+        return UrlOutcome(AnswerKind.REDIRECT, status, error, next(targets, None))
     if record["forwards_to"]:
-        return Outcome(Answer.REDIRECT, status, error, record["forwards_to"])
+        return UrlOutcome(AnswerKind.REDIRECT, status, error, record["forwards_to"])
     is_page = record["content_type"] in PAGE_TYPES and bool(
         record["title"] or record["h1"] or record["anchors"]
     )
-    return Outcome(Answer.OK, status, error, None, is_page)
+    return UrlOutcome(AnswerKind.OK, status, error, None, is_page)
 
 
 def is_start(record: Record) -> bool:

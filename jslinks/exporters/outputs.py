@@ -17,7 +17,7 @@ from scrapy.utils.misc import load_object
 
 from jslinks.exporters import FEED_EXPORTERS, LINK_FORMATS, ExportError
 from jslinks.exporters.appending import check_appendable
-from jslinks.exporters.base import is_record
+from jslinks.exporters.base import has_links
 from jslinks.exporters.names import GZIP, extension_of, format_for
 
 
@@ -68,7 +68,7 @@ def write_outputs(items: Iterable[dict[str, Any]], outputs: Sequence[Output], se
             exporter.start_exporting()
         for item in items:
             count += 1
-            records += is_record(item)
+            records += has_links(item)
             for exporter in exporters:
                 exporter.export_item(item)
         if count and not records and (unfit := LINK_FORMATS.intersection(o.format for o in outputs)):

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from jslinks.exporters.judgement import Result
-from jslinks.exporters.outcome import PAGE_TYPES, Answer, is_start
+from jslinks.exporters.outcome import PAGE_TYPES, AnswerKind, is_start
 from jslinks.exporters.scratch import CACHED_URLS
 from jslinks.exporters.store import RecordStore
 from jslinks.model.record import Link, Record
@@ -17,7 +17,7 @@ _UNSEEN_ELEMENTS = ("link", "meta", "base", "form")
 _UNSEEN_EVIDENCE = {"header", "sitemap", "source"}
 
 
-class Place(NamedTuple):
+class Position(NamedTuple):
     """Where a page stands in its site."""
 
     click_depth: int | None
@@ -57,7 +57,7 @@ class Pages:
         """One of the crawled pages, working or not: no file, dead guess or page that was only checked."""
         url = record["url"]
         number, outcome = self._number(url), self._records.outcome(url)
-        if outcome.answer is Answer.OK:
+        if outcome.answer is AnswerKind.OK:
             is_crawled = number in self._followed or number not in self._passed_by
             return is_crawled and record["content_type"] in PAGE_TYPES
         is_dead = (
@@ -65,14 +65,14 @@ class Pages:
         )
         return number in self._followed and not is_dead
 
-    def place(self, url: str) -> Place:
+    def place(self, url: str) -> Position:
         number = self._number(url)
         depth, inlinks = self._depths.get(number), self._inlinks[number]
         is_cut_off = depth is None and (self._has_root or not inlinks)
-        works = self._records.outcome(url).answer is Answer.OK
-        return Place(depth, inlinks, is_cut_off and works and number in self._may_be_orphans)
+        works = self._records.outcome(url).answer is AnswerKind.OK
+        return Position(depth, inlinks, is_cut_off and works and number in self._may_be_orphans)
 
-    def __iter__(self) -> Iterator[tuple[Record, Place]]:
+    def __iter__(self) -> Iterator[tuple[Record, Position]]:
         return ((record, self.place(record["url"])) for record in self._records if self.is_page(record))
 
     def _number(self, url: str) -> int:

@@ -19,7 +19,7 @@ import orjson
 from scrapy.settings import BaseSettings
 
 from jslinks.exporters import ExportError
-from jslinks.exporters.base import is_record
+from jslinks.exporters.base import has_links
 from jslinks.frontier.jobs import open_job
 from jslinks.frontier.stopped import stop_record
 from jslinks.model.upgrade import upgrade
@@ -70,7 +70,7 @@ def _job_items(folder: str | None, settings: BaseSettings) -> Iterator[Item]:
     with closing(open_job(settings, folder)) as job:
         finished, pages = job.is_done(), job.progress().done
         for item in job.records():
-            pages -= is_record(item)
+            pages -= has_links(item)
             yield item
         if not finished and (record := stop_record(job, "the job is not finished")):
             yield dict(record)
@@ -125,7 +125,7 @@ def _values(file: io.BufferedReader | gzip.GzipFile, name: str) -> Iterator[Any]
 def _fault(item: Any) -> str | None:
     if not isinstance(item, dict):
         return "the value is not an object"
-    if not is_record(item):
+    if not has_links(item):
         return None
     if field := _bad_field(item, {name: types for name, types in _RECORD_TYPES.items() if name in item}):
         return f'"{field}" has the wrong type'

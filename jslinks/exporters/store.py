@@ -10,7 +10,7 @@ import orjson
 from jslinks.encoding import json_bytes
 from jslinks.exporters.fragments import is_dead, known_anchors
 from jslinks.exporters.judgement import MALFORMED, Judgement, Mention, Ruling, Use, mentions_of
-from jslinks.exporters.outcome import Answer, is_start
+from jslinks.exporters.outcome import AnswerKind, is_start
 from jslinks.extract.headers import REDIRECTS
 from jslinks.frontier.contract import Task, blank_record
 from jslinks.frontier.stopped import STOPPED
@@ -58,7 +58,8 @@ class RecordStore(Judgement):
     def mentions(self) -> Iterator[Mention]:
         query = "SELECT url FROM outcome WHERE answer IN (?, ?, ?)"
         doubtful = {
-            url for (url,) in self.db.execute(query, (Answer.MISSING, Answer.FAILED, Answer.REDIRECT))
+            url
+            for (url,) in self.db.execute(query, (AnswerKind.MISSING, AnswerKind.FAILED, AnswerKind.REDIRECT))
         }
         for record in self:
             # Most links lead to a page that works, or was not fetched.

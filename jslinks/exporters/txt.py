@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import IO, Any
 
-from jslinks.exporters.base import WholeCrawlExporter, as_dict, is_record
-from jslinks.exporters.outcome import Answer
+from jslinks.exporters.base import WholeCrawlExporter, as_dict, has_links
+from jslinks.exporters.outcome import AnswerKind
 from jslinks.exporters.scratch import Numbering, Scratch
 from jslinks.extract.headers import REDIRECTS
 
@@ -32,7 +32,7 @@ class TxtExporter(WholeCrawlExporter):
 
     def export_item(self, item: Any) -> None:
         fields = as_dict(item)
-        if not is_record(fields):
+        if not has_links(fields):
             self.export_other(fields)
             return
         links = fields["links"]
@@ -58,7 +58,7 @@ class TxtExporter(WholeCrawlExporter):
                 for hop in self.crawl.hops(url):
                     self._write_once(hop)
             for (url,) in self.waiting.db.execute("SELECT url FROM url"):
-                if self.crawl.follow(url)[1].answer is not Answer.MISSING:
+                if self.crawl.follow(url)[1].answer is not AnswerKind.MISSING:
                     self._write_once(url)
         if self.crawl.stopped and self.path:  # a pipe's reader expects URLs, and its user sees the summary
             self.text.write(f"# {self.crawl.stopped}\n")

@@ -15,7 +15,7 @@ from scrapy.extensions.feedexport import FeedExporter, FeedSlot
 from jslinks.crawling.context import context_of
 from jslinks.encoding import json_bytes
 from jslinks.errors import InputError
-from jslinks.exporters.base import WholeCrawlExporter, as_dict, is_record
+from jslinks.exporters.base import WholeCrawlExporter, as_dict, has_links
 from jslinks.exporters.scratch import Scratch
 from jslinks.exporters.store import RecordStore
 from jslinks.internals.feeds import HookedFeedExporter
@@ -60,7 +60,7 @@ class CheckedFeedExporter(HookedFeedExporter):
         if self._late:
             fields = as_dict(item)
             self._items.db.execute("INSERT INTO item VALUES (?)", (json_bytes(fields),))
-            if is_record(fields):
+            if has_links(fields):
                 self._crawl.add(fields)
         await super().export(item, spider)
 

@@ -13,9 +13,7 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.robotstxt import RobotParser
 
-from jslinks.crawling.requests import (
-    options_of,
-)
+from jslinks.crawling.requests import options_of
 from jslinks.crawling.reruns import BUSY_RETRIES
 from jslinks.crawling.signals import browser_rate_limited, browser_requested
 from jslinks.frontier import host_of
@@ -32,7 +30,7 @@ _MOST_TURNS_OWED = 10
 
 
 @dataclass(slots=True)
-class _Host:
+class _HostPace:
     crawl_delay: float = 0
     backoff: float = 0
     paused_until: float = 0
@@ -51,7 +49,7 @@ class Pace:
         self._agent = robots_name(settings)
         self._own_delay = settings.getfloat("DOWNLOAD_DELAY")
         self._busy_retries = max(BUSY_RETRIES, settings.getint("RETRY_TIMES"))
-        self._hosts: defaultdict[str, _Host] = defaultdict(_Host)
+        self._hosts: defaultdict[str, _HostPace] = defaultdict(_HostPace)
         crawler.signals.connect(self._on_robots, signals.robots_parsed)
         crawler.signals.connect(self._on_request, signals.request_reached_downloader)
         crawler.signals.connect(self._on_response, signals.response_downloaded)
@@ -104,7 +102,7 @@ class Pace:
 
     def _on_browser_request(self, url: str) -> None:
         """A page's own requests are not held up, but each takes a turn from the pages that follow."""
-        host = self._hosts.get(host_of(url)) or _Host()
+        host = self._hosts.get(host_of(url)) or _HostPace()
         if delay := max(host.delay, self._own_delay):
             owed = max(host.paused_until - monotonic(), delay)
             self._pause(url, min(owed + delay, _MOST_TURNS_OWED * delay))

@@ -15,7 +15,7 @@ from scrapy.extensions.feedexport import FeedSlot
 from scrapy.utils.asyncio import create_looping_call
 
 from jslinks.extensions.pipe import PIPE_CLOSED
-from jslinks.extensions.tally import Tally
+from jslinks.extensions.tally import CrawlTally
 from jslinks.frontier.stopped import STOPPED
 from jslinks.frontier.worker import STOP_REASON, is_record
 
@@ -35,7 +35,7 @@ class Progress:
         self._crawler = crawler
         self._quiet = not crawler.settings.getbool("LOG_ENABLED")
         self._live = sys.stderr.isatty()
-        self._tally = Tally()
+        self._tally = CrawlTally()
         self._feeds: list[str] = []
         self._started = monotonic()
         self._ticker = create_looping_call(self._show)
@@ -140,7 +140,7 @@ class Progress:
             advice = "The same command goes on." if kept else "With -s JOBDIR=FOLDER a crawl can be resumed."
             yield f"Stopped before the end ({self._reason.replace('shutdown', 'interrupted')}). {advice}"
         if self._feeds:
-            yield f"Results: {', '.join(self._feeds[:5])}{' and more' * (len(self._feeds) > 5)}"
+            yield f"Results: {', '.join(self._feeds[:5])}{' and more' if len(self._feeds) > 5 else ''}"
 
     def _say(self, line: str, always: bool = False) -> None:
         line = _CONTROL.sub(" ", line)
@@ -160,7 +160,7 @@ class Progress:
         return timedelta(seconds=round(monotonic() - self._started))
 
 
-def _held_line(tally: Tally) -> str:
+def _held_line(tally: CrawlTally) -> str:
     pages = tally.pages_with_held_reads
     lost = f"; {_count(pages, 'page')} may lack links for it" if pages else ""
     return (
@@ -170,4 +170,4 @@ def _held_line(tally: Tally) -> str:
 
 
 def _count(number: int, thing: str) -> str:
-    return f"{number:,} {thing}{'s' * (number != 1)}"
+    return f"{number:,} {thing}{'' if number == 1 else 's'}"

@@ -2,7 +2,7 @@
 
 from jslinks.crawling.failures import FORBIDDEN, NO_RULES
 from jslinks.exporters.judgement import BrokenCounter
-from jslinks.exporters.outcome import PAGE_TYPES, Answer, Outcome
+from jslinks.exporters.outcome import PAGE_TYPES, AnswerKind, UrlOutcome
 from jslinks.extract.headers import REDIRECTS
 from jslinks.model.record import Record
 from jslinks.policy.families.cuts import CutFamilies
@@ -13,7 +13,7 @@ MOST_EXACT = 500_000
 _GUESSED, _DEAD_GUESS, _RUN, _PLAIN = _STRENGTHS = range(4)
 
 
-class Tally:
+class CrawlTally:
     """Past `MOST_EXACT` distinct links, it keeps an even sample of them and scales their counts up."""
 
     def __init__(self) -> None:
@@ -49,7 +49,7 @@ class Tally:
         self.cuts.add(record)
         outcome = self._judgement.add(record)
         is_guess = self._settle_guess(record["url"], outcome)
-        if not (is_guess and outcome.answer is Answer.MISSING):
+        if not (is_guess and outcome.answer is AnswerKind.MISSING):
             self._count_record(record, outcome)
         passes_guess = is_guess and outcome.location
         evidence = self._evidence
@@ -65,20 +65,20 @@ class Tally:
         if len(evidence) > MOST_EXACT:
             self._thin()
 
-    def _settle_guess(self, url: str, outcome: Outcome) -> bool:
+    def _settle_guess(self, url: str, outcome: UrlOutcome) -> bool:
         """Whether only guesses lead to a URL, also through redirects. If it is missing, they are dead."""
         chain = [*self._redirected.pop(url, ()), hash((url, "GET"))]
         if any(self._evidence.get(key) != _GUESSED for key in chain):
             return False
         target = outcome.location and self._evidence.get(hash((outcome.location, "GET")))
-        if outcome.answer is Answer.MISSING or target == _DEAD_GUESS:
+        if outcome.answer is AnswerKind.MISSING or target == _DEAD_GUESS:
             for key in chain:
                 self._raise(key, _DEAD_GUESS)
         elif outcome.location and len(self._redirected) < MOST_EXACT:
             self._redirected.setdefault(outcome.location, []).extend(chain)
         return True
 
-    def _count_record(self, record: Record, outcome: Outcome) -> None:
+    def _count_record(self, record: Record, outcome: UrlOutcome) -> None:
         is_page = record["content_type"] in PAGE_TYPES and record["status"] not in REDIRECTS
         self.pages += is_page
         self.others += not is_page and record["status"] is not None

@@ -115,9 +115,9 @@ def _read(
         result.sightings += declared(css_references(text), resolve, "source")
         result.sightings += guessed(comment_references(text), resolve, resolve)
     elif form in ("script", "json"):
-        findings = read_script(text) if form == "script" else read_data_file(text)
-        result.sightings += guessed(findings.references, Resolver(page_url), Resolver(url))
-        result.limit(*findings.limits)
+        guesses = read_script(text) if form == "script" else read_data_file(text)
+        result.sightings += guessed(guesses.references, Resolver(page_url), Resolver(url))
+        result.limit(*guesses.limits)
     elif form == "text":
         read = robots_sightings if is_robots_file(text) else url_list_sightings
         result.sightings += read(text, url)

@@ -22,7 +22,7 @@ from jslinks.extract.elements import (
     select,
     srcset_urls,
 )
-from jslinks.extract.references import Findings, Reference
+from jslinks.extract.references import Guesses, Reference
 from jslinks.extract.script.reading import read_script
 from jslinks.extract.shapes import is_absolute, is_path, looks_like_url, name_words, names_prefix, names_url
 from jslinks.model.record import Kind
@@ -51,7 +51,7 @@ _IMAGE_WORDS = frozenset(["src", "image", "img", "bg", "background", "poster", "
 _API_WORDS = frozenset(["api", "ajax", "endpoint", "action", "remote", "fetch", "post", "submit", "update"])
 
 
-def read_attributes(tree: LexborHTMLParser, lowered: bytes) -> tuple[Findings, bool]:
+def read_attributes(tree: LexborHTMLParser, lowered: bytes) -> tuple[Guesses, bool]:
     """The guesses, and whether any element has a handler or a `javascript:` URL.
 
     `lowered` is the tree's source in lower case.
@@ -65,13 +65,13 @@ def read_attributes(tree: LexborHTMLParser, lowered: bytes) -> tuple[Findings, b
     if b"link " in lowered and b" to=" in lowered:
         selectors.append("[to]")
 
-    findings, runs = Findings(), False
+    guesses, runs = Guesses(), False
     if not selectors:
-        return findings, runs
+        return guesses, runs
     page_confirms = b"confirm(" in lowered
     for node in select(tree, ",".join(selectors) if len(selectors) <= _MOST_SELECTORS else "*"):
         attributes = node.attributes
-        found = Findings()
+        found = Guesses()
         may_confirm = False
         for name, value in attributes.items():
             if value and (role := _role(name)):
@@ -82,17 +82,17 @@ def read_attributes(tree: LexborHTMLParser, lowered: bytes) -> tuple[Findings, b
                     may_confirm |= page_confirms and not re.match(r"\s*(?:\w+\.)*(?:location|open)\b", code)
                 else:
                     found.references += _values(role, name, value.strip(), node.tag, attributes)
-        findings.limits += found.limits
+        guesses.limits += found.limits
         if found.references:
             text = "" if _is_container(node) else label_of(node, attributes)
             acts, hints = may_confirm or asks_first(attributes), hints_of(node, attributes, text)
-            findings.references += (
+            guesses.references += (
                 reference._replace(
                     text=reference.text or text, acts=reference.acts or acts, element=node.tag, hints=hints
                 )
                 for reference in found.references
             )
-    return findings, runs
+    return guesses, runs
 
 
 def _is_container(node: LexborNode) -> bool:

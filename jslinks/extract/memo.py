@@ -5,12 +5,12 @@ from threading import Lock
 
 from cachetools import LRUCache, cached
 
-from jslinks.extract.references import Findings
+from jslinks.extract.references import Guesses
 
 _MOST_REFERENCES = 20_000
 
 
-def memoised(analyse: Callable[[str], Findings]) -> Callable[[str], Findings]:
+def memoised(analyse: Callable[[str], Guesses]) -> Callable[[str], Guesses]:
     """Texts range from bytes to megabytes, so only their length and hash are kept."""
-    cache: LRUCache[object, Findings] = LRUCache(_MOST_REFERENCES, lambda found: 1 + len(found.references))
+    cache: LRUCache[object, Guesses] = LRUCache(_MOST_REFERENCES, lambda found: 1 + len(found.references))
     return cached(cache, key=lambda text: (len(text), hash(text)), lock=Lock())(analyse)

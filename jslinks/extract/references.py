@@ -52,11 +52,11 @@ class Reference(NamedTuple):
 
 
 @dataclass
-class Findings:
+class Guesses:
     references: list[Reference] = field(default_factory=list)
     limits: list[str] = field(default_factory=list)
 
-    def add(self, other: "Findings") -> None:
+    def add(self, other: "Guesses") -> None:
         self.references += other.references
         self.limits += other.limits
 

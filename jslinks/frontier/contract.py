@@ -59,7 +59,7 @@ class Offer(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Progress:
+class JobProgress:
     waiting: int
     leased: int
     done: int
@@ -73,10 +73,10 @@ class WorkerStatus(NamedTuple):
     pages: int
 
 
-class Job(Protocol):
+class JobReader(Protocol):
     """A crawl as a reader sees it, running or not."""
 
-    def progress(self) -> Progress: ...
+    def progress(self) -> JobProgress: ...
 
     def workers(self) -> list[WorkerStatus]:
         """The processes at work now."""
@@ -102,7 +102,7 @@ class Job(Protocol):
     def close(self) -> None: ...
 
 
-class Frontier(Job, Protocol):
+class Frontier(JobReader, Protocol):
     """A crawl as a worker sees it. A task waits, is leased, and is finished once."""
 
     max_deaths: int

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from jslinks.frontier.contract import Frontier, FrontierError, Job, Rules
+from jslinks.frontier.contract import Frontier, FrontierError, JobReader, Rules
 from jslinks.frontier.sqlite.frontier import SqliteFrontier
 from jslinks.frontier.sqlite.job import SqliteJob
 
@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from scrapy.settings import BaseSettings
 
 
-def open_job(settings: "BaseSettings", folder: str | None = None) -> Job:
+def open_job(settings: "BaseSettings", folder: str | None = None) -> JobReader:
     """Open for reading the job in `folder`, or else the one that the settings name. Close it after use."""
     if not folder and (shared := shared_crawl(settings)):
         from jslinks.frontier.redis.job import RedisJob

@@ -1,13 +1,13 @@
 """The record with which the feeds of a crawl end if it stopped early. A feed has no other place to say so."""
 
-from jslinks.frontier.contract import Job, address_in, blank_record
+from jslinks.frontier.contract import JobReader, address_in, blank_record
 from jslinks.model.record import Record
 
 STOPPED = "stopped"
 """The limit of that record."""
 
 
-def stop_record(job: Job, reason: str) -> Record | None:
+def stop_record(job: JobReader, reason: str) -> Record | None:
     """It stands for one of the URLs that are left, and no job keeps it. None if no URL is left."""
     if (task := job.next_task()) is None:
         return None

@@ -15,7 +15,7 @@ RECENT_URLS = 50_000
 _EDGE = struct.Struct(">qHB")
 
 
-class Address(NamedTuple):
+class StoragePlace(NamedTuple):
     """Where a URL is kept."""
 
     key: int
@@ -31,14 +31,14 @@ def key_of(url: str) -> int:
     return int.from_bytes(blake2b(url.encode(errors="surrogatepass"), digest_size=8).digest(), signed=True)
 
 
-def address_of(url: str) -> Address:
-    return Address(key_of(url), shard_of(host_of(url)))
+def storage_place(url: str) -> StoragePlace:
+    return StoragePlace(key_of(url), shard_of(host_of(url)))
 
 
-def follow_edges(edges: bytes, depth: int) -> Iterator[tuple[Address, int]]:
+def follow_edges(edges: bytes, depth: int) -> Iterator[tuple[StoragePlace, int]]:
     """What a page leads to, and at which depth, now that the page is at `depth`."""
     for key, shard, hops in _EDGE.iter_unpack(edges):
-        yield Address(key, shard), depth + hops
+        yield StoragePlace(key, shard), depth + hops
 
 
 def batches(values: Iterable[T], size: int = 1000) -> Iterator[list[T]]:
@@ -51,9 +51,11 @@ class RecentUrls:
     """Most links on a page are on the pages before it too. These cost one dictionary look-up."""
 
     def __init__(self) -> None:
-        self._known: dict[str, tuple[Address, int]] = {}
+        self._known: dict[str, tuple[StoragePlace, int]] = {}
 
-    def sift(self, tasks: Iterable[Task], parent_depth: int = 0) -> tuple[list[tuple[Address, Task]], bytes]:
+    def sift(
+        self, tasks: Iterable[Task], parent_depth: int = 0
+    ) -> tuple[list[tuple[StoragePlace, Task]], bytes]:
         """Return the tasks that may be news to the store, and the edges to keep with their parent.
 
         Edges carry a shorter path on to what a finished page leads to. One is left out if no
@@ -65,7 +67,7 @@ class RecentUrls:
         for task in tasks:
             known = self._known.get(task.url)
             if known is None or task.depth < known[1]:
-                known = self._known[task.url] = (known[0] if known else address_of(task.url), task.depth)
+                known = self._known[task.url] = (known[0] if known else storage_place(task.url), task.depth)
                 news.append((known[0], task))
             hops = task.depth - parent_depth
             if parent_depth and 0 <= hops < known[1]:

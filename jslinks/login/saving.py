@@ -14,7 +14,7 @@ from jslinks.model.urls import normalise, origin
 from jslinks.policy.scope import Scope
 
 
-def check_writable(path: Path) -> None:
+def check_savable(path: Path) -> None:
     """Before anyone types a password."""
     if path.exists() and not path.is_file():
         raise InputError(f"cannot write {path}: it is not a plain file")

@@ -10,10 +10,7 @@ from scrapy.downloadermiddlewares.retry import get_retry_request
 from scrapy.exceptions import StopDownload
 from scrapy.http import Headers, Response
 
-from jslinks.crawling.requests import (
-    options_of,
-    state_of,
-)
+from jslinks.crawling.requests import options_of, state_of
 from jslinks.extract.formats import is_binary, is_document
 
 _DOWNLOAD = "_jslinks_download"

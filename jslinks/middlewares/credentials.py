@@ -7,9 +7,7 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from jslinks.crawling.context import context_of
-from jslinks.crawling.requests import (
-    options_of,
-)
+from jslinks.crawling.requests import options_of
 from jslinks.model.urls import origin
 from jslinks.policy.access import Access
 

@@ -10,10 +10,7 @@ from scrapy.http import Response
 from scrapy.utils.misc import load_object
 
 from jslinks.crawling.context import context_of
-from jslinks.crawling.requests import (
-    options_of,
-    state_of,
-)
+from jslinks.crawling.requests import options_of, state_of
 from jslinks.frontier.contract import TASK
 from jslinks.frontier.dispatcher import is_leased
 

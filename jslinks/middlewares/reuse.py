@@ -7,9 +7,7 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from jslinks.crawling.requests import (
-    options_of,
-)
+from jslinks.crawling.requests import options_of
 from jslinks.crawling.responses import media_type
 from jslinks.crawling.signals import gate_passed
 from jslinks.crawling.visit import Hint

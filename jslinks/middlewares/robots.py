@@ -16,9 +16,7 @@ from scrapy.settings import BaseSettings
 from scrapy.utils.misc import build_from_crawler, load_object
 
 from jslinks.crawling.failures import NO_RULES
-from jslinks.crawling.requests import (
-    options_of,
-)
+from jslinks.crawling.requests import options_of
 from jslinks.extract.robots import product_token
 from jslinks.model.urls import origin
 

@@ -1,7 +1,7 @@
 """Stops a crawl whose session has ended, before the site's sign-in page is filed in place of its pages.
 
 One page that is turned away proves nothing: the user may lack a permission. So pages that the session
-should open, the witnesses, are fetched again. If they are turned away too, the session is lost.
+should open, the references, are fetched again. If they are turned away too, the session is lost.
 """
 
 import asyncio
@@ -20,9 +20,9 @@ from jslinks.crawling.requests import options_of
 from jslinks.crawling.responses import extraction_of
 from jslinks.frontier.contract import TASK
 from jslinks.frontier.dispatcher import is_leased
+from jslinks.login.reference_pages import ReferencePages
 from jslinks.login.signs import Sign, address, names_sign_in, offers_sign_out, redirect_of, sign_of
 from jslinks.login.state import Login
-from jslinks.login.witnesses import Witnesses
 from jslinks.model.urls import origin
 from jslinks.policy.verdict import url_acts
 
@@ -40,7 +40,7 @@ class SessionWatchMiddleware:
         self._crawler = crawler
         self._context = context
         self._login = login
-        self._sites: dict[str, Witnesses] = {}
+        self._sites: dict[str, ReferencePages] = {}
         self._harmless: dict[Sign, float] = {}
         self._turned_away = 0
         self._closing: asyncio.Task[None] | None = None
@@ -65,32 +65,35 @@ class SessionWatchMiddleware:
         return response
 
     async def _examine(self, request: Request, response: Response) -> None:
-        now, witnesses = monotonic(), self._witnesses(origin(request.url))
+        now, references = monotonic(), self._references(origin(request.url))
         sign = sign_of(response, request)
         if sign is None:
             if response.status == 200 and extraction_of(response, request).is_html:
-                witnesses.add(request.url, tells=offers_sign_out(response, request))
+                references.add(request.url, offers_sign_out=offers_sign_out(response, request))
             return
         target = redirect_of(response, request)
         asks = sign.plain or bool(target and (names_sign_in(target) or self._login.is_sign_in_page(target)))
         if not asks and now - self._harmless.get(sign, -_SECONDS_BETWEEN_DOUBTS) < _SECONDS_BETWEEN_DOUBTS:
             return
         render = META_KEY in request.meta
-        for url, was_open in witnesses.listed(every=asks or not target):
-            look = await witnesses.look(url, since=now, render=render)
-            if look.sign and (look.sign_in_page or (was_open and look.sign == sign)):
-                self._stop(url, look.sign, was_open)
+        for url, was_open in references.listed(every=asks or not target):
+            check = await references.check(url, since=now, render=render)
+            if check.sign and (check.sign_in_page or (was_open and check.sign == sign)):
+                self._stop(url, check.sign, was_open)
                 return
         if len(self._harmless) > _MOST_REMEMBERED:
             self._harmless.clear()
         self._harmless[sign] = monotonic()
         if not (asks and target):
             return
-        if self._login.is_sign_in_page(target) or (await witnesses.look(request.url, since=now)).sign_in_page:
+        if (
+            self._login.is_sign_in_page(target)
+            or (await references.check(request.url, since=now)).sign_in_page
+        ):
             self._login.sign_in_pages.add(address(target))
             self._turned_away += bool(is_leased(request))  # a probe is no page
 
-    def _witnesses(self, home: str) -> Witnesses:
+    def _references(self, home: str) -> ReferencePages:
         if home not in self._sites:
             policy = self._context.policy
             start = next((start.url for start in self._context.starts if origin(start.url) == home), None)
@@ -99,7 +102,7 @@ class SessionWatchMiddleware:
                 for url in (self._login.landing_page, start)
                 if url and origin(url) == home and not url_acts(url) and not policy.is_denied(url)
             ]
-            self._sites[home] = Witnesses(self._crawler, presumed)
+            self._sites[home] = ReferencePages(self._crawler, presumed)
         return self._sites[home]
 
     def _stop(self, url: str, sign: Sign, was_open: bool) -> None:

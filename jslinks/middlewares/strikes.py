@@ -16,11 +16,7 @@ from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 
 from jslinks.crawling.context import context_of
-from jslinks.crawling.requests import (
-    side_request,
-    state_of,
-    try_download,
-)
+from jslinks.crawling.requests import side_request, state_of, try_download
 from jslinks.crawling.responses import extraction_of
 from jslinks.frontier.contract import TASK, Task
 from jslinks.model.urls import without_fragment

@@ -3,25 +3,25 @@
 import asyncio
 import sys
 from collections import Counter
-from typing import Any, Self, cast
+from typing import Any, Self
 
 from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
 
-from jslinks.catalogue.crawl.feed import FINDING, Finding
+from jslinks.catalogue.crawl.context import catalogue_of
+from jslinks.catalogue.crawl.feed import FOUND_DOCUMENT, FoundDocument
 from jslinks.catalogue.errors import CatalogueError
 from jslinks.catalogue.store import writer
 from jslinks.frontier.contract import FrontierError
 from jslinks.frontier.scheduler import worker_of
-from jslinks.spiders.services import ServicesSpider
 
 
 class CataloguePipeline:
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
-        self._spider = cast(ServicesSpider, crawler.spider)
-        self._database = self._spider.database
+        self._catalogue = catalogue_of(crawler)
+        self._database = self._catalogue.database
         self._outcomes: Counter[str] = Counter()
         self._turn = asyncio.Lock()
         crawler.signals.connect(self._close, signals.engine_stopped)
@@ -31,13 +31,13 @@ class CataloguePipeline:
         return cls(crawler)
 
     async def process_item(self, item: Any) -> Any:
-        if not (isinstance(item, dict) and isinstance(finding := item.get(FINDING), Finding)):
+        if not (isinstance(item, dict) and isinstance(found := item.get(FOUND_DOCUMENT), FoundDocument)):
             return item
         try:
             async with self._turn:
-                record = await asyncio.to_thread(self._store, finding)
+                record = await asyncio.to_thread(self._store, found)
         except CatalogueError as error:
-            finding.visit.limit("catalogue")  # So that a resumed crawl fetches it again.
+            found.visit.limit("catalogue")  # So that a resumed crawl fetches it again.
             if worker := worker_of(self._crawler):
                 worker.fail(FrontierError(error))
             raise DropItem(str(error), log_level="DEBUG") from error
@@ -45,8 +45,8 @@ class CataloguePipeline:
         self._crawler.stats.inc_value(f"catalogue/{record['outcome']}")
         return record
 
-    def _store(self, finding: Finding) -> dict[str, Any]:
-        task, result = finding.visit.task, finding.result
+    def _store(self, found: FoundDocument) -> dict[str, Any]:
+        task, result = found.visit.task, found.result
         with self._database.write() as connection:
             if isinstance(result, str):
                 saved = writer.mark_down(connection, task.url, result)
@@ -68,7 +68,7 @@ class CataloguePipeline:
             return
         counts = ", ".join(f"{count:,} {outcome}" for outcome, count in sorted(self._outcomes.items()))
         lines = [f"Service descriptions: {counts or 'none'}. `jslinks catalogue` shows {self._database.name}"]
-        if hosts := sorted(self._spider.passed_over):
+        if hosts := sorted(self._catalogue.passed_over):
             named = ", ".join(hosts[:3]) + (" and more" if len(hosts) > 3 else "")
             lines.append(
                 f"Links to descriptions on {named} are outside the scope. "

@@ -14,7 +14,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from jslinks import __version__
 from jslinks.service.endpoints import Endpoints
 from jslinks.service.errors import CallError
-from jslinks.service.orders import FORM, LinksOrder, Order, default_timeout
+from jslinks.service.orders import FORM, LinksOrder, PageOrder, default_timeout
 from jslinks.web import Exposure, Protection
 
 _STATIC = "/docs/static"
@@ -39,7 +39,7 @@ def create_app(endpoints: Endpoints, exposure: Exposure) -> FastAPI:
         for kind in CallError.__subclasses__()
     }
     for path, endpoint, order, answer in (
-        ("/render.html", endpoints.render_html, Order, HTMLResponse),
+        ("/render.html", endpoints.render_html, PageOrder, HTMLResponse),
         ("/links", endpoints.links, LinksOrder, JSONResponse),
     ):
         for method, inputs in _inputs(order, endpoints.max_timeout).items():
@@ -72,7 +72,7 @@ def create_app(endpoints: Endpoints, exposure: Exposure) -> FastAPI:
     return app
 
 
-def _inputs(order: type[Order], max_timeout: float) -> dict[str, dict[str, Any]]:
+def _inputs(order: type[PageOrder], max_timeout: float) -> dict[str, dict[str, Any]]:
     """By method. FastAPI cannot describe parameters that may come in three ways."""
     schema = order.model_json_schema()
     schema["properties"]["timeout"] |= {"default": default_timeout(max_timeout), "maximum": max_timeout}

@@ -7,10 +7,7 @@ from scrapy.http import TextResponse
 
 from jslinks.crawling import failures
 from jslinks.crawling.credentials import basic_authorization, parse_cookies
-from jslinks.crawling.requests import (
-    Caller,
-    options_of,
-)
+from jslinks.crawling.requests import Caller, options_of
 from jslinks.crawling.session.jar import new_jar
 from jslinks.crawling.starts import parse_start
 from jslinks.crawling.visit import MAX_REDIRECTS, Visit
@@ -26,7 +23,7 @@ from jslinks.policy.follow import FollowPolicy, explain
 from jslinks.policy.scope import Scope, host
 from jslinks.policy.verdict import url_acts
 from jslinks.service.errors import BadCall, CallError, PageFailed, Refused, TimedOut
-from jslinks.service.orders import LinksOrder, Order
+from jslinks.service.orders import LinksOrder, PageOrder
 from jslinks.service.spider import ServiceSpider
 
 _PRIVATE = "it is a private address, and the server was started without --allow-private"
@@ -41,8 +38,8 @@ _RESERVE = 0.1
 _MOST_RESERVED_SECONDS = 2
 
 
-class Call:
-    def __init__(self, spider: ServiceSpider, order: Order) -> None:
+class ServiceCall:
+    def __init__(self, spider: ServiceSpider, order: PageOrder) -> None:
         try:
             self._start = parse_start(order.url)
         except InputError as error:

@@ -12,10 +12,10 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
 
 from jslinks.crawling.visit import Visit
-from jslinks.service.call import Call, html_of, record_of
+from jslinks.service.call import ServiceCall, html_of, record_of
 from jslinks.service.errors import CallError, Unavailable
 from jslinks.service.metrics import Metrics
-from jslinks.service.orders import LinksOrder, Order
+from jslinks.service.orders import LinksOrder, PageOrder
 from jslinks.service.queue import Queue
 from jslinks.service.spider import ServiceSpider
 
@@ -42,14 +42,14 @@ class Endpoints:
 
     async def render_html(self, request: Request) -> Response:
         """The page after its scripts ran, as UTF-8."""
-        return await self._answer(request, Order, _html_response)
+        return await self._answer(request, PageOrder, _html_response)
 
     async def links(self, request: Request) -> Response:
         """The page's record, as a crawl writes it: its links, each with its evidence."""
         return await self._answer(request, LinksOrder, _record_response)
 
     async def _answer(
-        self, request: Request, kind: type[Order], present: Callable[[Visit], Response]
+        self, request: Request, kind: type[PageOrder], present: Callable[[Visit], Response]
     ) -> Response:
         started = monotonic()
         try:
@@ -63,8 +63,8 @@ class Endpoints:
         response.headers.update(_HEADERS)
         return response
 
-    async def _visit(self, order: Order) -> Visit:
-        call = Call(self._spider, order)
+    async def _visit(self, order: PageOrder) -> Visit:
+        call = ServiceCall(self._spider, order)
         try:
             async with self.queue.turn(order.timeout) as deadline:
                 return await call.visit(deadline)

@@ -19,7 +19,7 @@ def default_timeout(max_timeout: float) -> float:
     return min(DEFAULT_TIMEOUT, max_timeout)
 
 
-class Order(BaseModel):
+class PageOrder(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False, frozen=True)
 
     url: str = Field(description="The page, as an http or https URL.")
@@ -69,7 +69,7 @@ class Order(BaseModel):
         return f"{name or 'a parameter'}: {problem['msg']}"
 
 
-class LinksOrder(Order):
+class LinksOrder(PageOrder):
     explore: bool | None = Field(None, description="Click, hover and scroll; by default as JSLINKS_EXPLORE.")
 
 

@@ -5,7 +5,6 @@ import signal
 import socket
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import cast
 
 import uvicorn
 from scrapy import signals
@@ -32,7 +31,7 @@ class Options:
     max_timeout: float
 
 
-class Service:
+class RenderService:
     def __init__(self, settings: Settings, options: Options) -> None:
         self._options = options
         self._process = AsyncCrawlerProcess(settings)
@@ -60,8 +59,8 @@ class Service:
         crawling = self._process.crawl(crawler, allow_private=self._options.allow_private)
         try:
             await asyncio.wait([started, crawling], return_when=asyncio.FIRST_COMPLETED)
-            if not crawling.done():
-                await self._serve(cast(ServiceSpider, crawler.spider), listener, on_ready)
+            if not crawling.done() and isinstance(crawler.spider, ServiceSpider):
+                await self._serve(crawler.spider, listener, on_ready)
         except CloseSpider as error:
             self._failure = error.reason
         finally:

@@ -9,11 +9,7 @@ from scrapy.http import HtmlResponse
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings, default_settings
 
 from jslinks.config import Config
-from jslinks.crawling.requests import (
-    OPTIONS,
-    Caller,
-    RequestOptions,
-)
+from jslinks.crawling.requests import OPTIONS, Caller, RequestOptions
 from jslinks.crawling.starts import Start
 from jslinks.middlewares.render import RenderMiddleware
 from jslinks.policy.access import Access

@@ -21,11 +21,7 @@ from jslinks.crawling.feeds import prepare_feeds
 from jslinks.crawling.outages import Outages
 from jslinks.crawling.probes import ANONYMOUS, LOAD, Probes, is_wanted_again
 from jslinks.crawling.referers import referer
-from jslinks.crawling.requests import (
-    OPTIONS,
-    RequestOptions,
-    state_of,
-)
+from jslinks.crawling.requests import OPTIONS, RequestOptions, state_of
 from jslinks.crawling.session.cookies import Session
 from jslinks.crawling.session.redaction import hide_in_visit
 from jslinks.crawling.starts import Start, parse_start, read_starts

@@ -8,9 +8,8 @@ from scrapy.http import Response
 from scrapy.settings import BaseSettings
 from twisted.python.failure import Failure
 
-from jslinks.crawling.requests import (
-    options_of,
-)
+from jslinks.catalogue.crawl.context import CatalogueContext
+from jslinks.crawling.requests import options_of
 from jslinks.crawling.starts import Start
 from jslinks.crawling.visit import VISIT, Hint, Visit
 from jslinks.crawling.wiring import add_components
@@ -54,17 +53,16 @@ class ServicesSpider(LinksSpider):
             raise InputError("give -a url=https://example.com to crawl, or -a refresh=true")
         keep_pages_out(settings)
         settings.set("JSLINKS_AVOID", [*settings.getlist("JSLINKS_AVOID"), *TRY_OUT_CONTROLS], "cmdline")
-        self.database = open_catalogue(settings)
-        with self.database.read() as connection:
+        database = open_catalogue(settings)
+        self.catalogue = CatalogueContext(database)
+        with database.read() as connection:
             self._known = known_urls(connection)
         super().configure(settings)
         self.access.withheld = lambda url: calls_operation(url) or self.policy.is_denied(url)
         if self.refresh:
             self._choose_what_to_refresh()
-        self.passed_over: set[str] = set()
-        """Origins outside the scope that links to descriptions led to."""
-        self._has_findings = False
-        self._collector = Collector(self.crawler, self.database, set(self._known), self.policy, self.refresh)
+        self._has_documents = False
+        self._collector = Collector(self.crawler, database, set(self._known), self.policy, self.refresh)
 
     def read_starts(self) -> list[Start]:
         return super().read_starts() if self._names_start else [Start(url) for url in self._known]
@@ -86,7 +84,7 @@ class ServicesSpider(LinksSpider):
         if not self._to_refresh:
             where = " in this scope" if self._known else ""
             raise InputError(
-                f"nothing to refresh: {self.database.name} holds no document{where}; crawl first"
+                f"nothing to refresh: {self.catalogue.database.name} holds no document{where}; crawl first"
             )
 
     def start_tasks(self) -> Iterator[Task]:
@@ -104,22 +102,22 @@ class ServicesSpider(LinksSpider):
         return request
 
     def parse(self, response: Response) -> AsyncIterator[Any]:
-        return self._with_findings(super().parse(response))
+        return self._with_documents(super().parse(response))
 
     def failed(self, failure: Failure) -> AsyncIterator[Any]:
-        return self._with_findings(super().failed(failure))
+        return self._with_documents(super().failed(failure))
 
-    async def _with_findings(self, outputs: AsyncIterator[Any]) -> AsyncIterator[Any]:
-        """A finding goes before its page's record, and the frontier stores the two in one step."""
-        from jslinks.catalogue.crawl.feed import FINDING
+    async def _with_documents(self, outputs: AsyncIterator[Any]) -> AsyncIterator[Any]:
+        """A document goes before its page's record, and the frontier stores the two in one step."""
+        from jslinks.catalogue.crawl.feed import FOUND_DOCUMENT
 
         async for output in outputs:
             if not (isinstance(output, dict) and VISIT in output):
                 yield output
                 continue
-            if finding := await self._collector.collect(output[VISIT]):
-                self._has_findings |= not isinstance(finding.result, str)
-                yield {FINDING: finding}
+            if found := await self._collector.collect(output[VISIT]):
+                self._has_documents |= not isinstance(found.result, str)
+                yield {FOUND_DOCUMENT: found}
             yield output[VISIT].item()
 
     def skip_reason(self, merged: Merged, visit: Visit) -> str | None:
@@ -128,10 +126,10 @@ class ServicesSpider(LinksSpider):
         url = merged.link["url"]
         reason = "unsafe" if calls_operation(url) else super().skip_reason(merged, visit)
         if reason == "scope" and not merged.link["internal"] and names_description(url):
-            self.passed_over.add(origin(url))
+            self.catalogue.passed_over.add(origin(url))
         return reason
 
     def close_as_failed(self) -> None:
         """An endpoint that answers a GET with an error is a good start, if its description was found."""
-        if not self._has_findings:
+        if not self._has_documents:
             super().close_as_failed()

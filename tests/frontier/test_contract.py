@@ -10,7 +10,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from jslinks.frontier import FrontierError, Task, host_of
-from jslinks.frontier.contract import UNLIMITED_DEPTH, Progress, Rules
+from jslinks.frontier.contract import UNLIMITED_DEPTH, JobProgress, Rules
 from jslinks.frontier.redis.frontier import RedisFrontier
 from jslinks.frontier.redis.job import RedisJob
 from jslinks.frontier.sqlite.frontier import SqliteFrontier
@@ -148,7 +148,7 @@ def test_any_interleaving_gives_each_page_once_at_its_least_depth(
             records = list(job.records())
             assert job.is_done()
             too_deep = {url for page in expected for url in graph[page]} - expected.keys()
-            assert job.progress() == Progress(0, 0, len(expected), 0, len(too_deep))
+            assert job.progress() == JobProgress(0, 0, len(expected), 0, len(too_deep))
     assert sorted((record["url"], record["depth"]) for record in records) == sorted(expected.items())
     for record in records:
         for link in record["links"]:
@@ -303,4 +303,4 @@ def test_a_probe_goes_before_the_start_urls_and_is_not_counted(place):
         frontier.add([probe])
         assert frontier.lease(1).leases[0].task == probe
         frontier.finish(probe, [], [], failed=False)
-        assert frontier.progress() == Progress(waiting=5, leased=0, done=0, failed=0, too_deep=0)
+        assert frontier.progress() == JobProgress(waiting=5, leased=0, done=0, failed=0, too_deep=0)

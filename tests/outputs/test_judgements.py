@@ -5,7 +5,7 @@ import json
 import re
 from itertools import permutations
 
-from jslinks.extensions.tally import Tally
+from jslinks.extensions.tally import CrawlTally
 from tests.outputs.sample import SITE, jslinks, link, record, redirect, write_feed
 from tests.support import Reply, anchors
 from tests.support import redirect as moved
@@ -65,7 +65,7 @@ def test_a_guess_that_redirects_to_nothing_is_dead_and_not_broken(tmp_path):
 
 def test_the_summary_counts_a_broken_redirect_whenever_the_real_link_comes():
     for chains in permutations([GUESSES[1:4], GUESSES[4:6], GUESSES[6:]]):
-        tally = Tally()
+        tally = CrawlTally()
         for page in (GUESSES[0], *(page for chain in chains for page in chain)):
             tally.add(page)
         assert (tally.broken, tally.guessed) == (2, 0)

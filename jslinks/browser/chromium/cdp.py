@@ -15,7 +15,7 @@ from jslinks.browser.tab import BrowserError, Message, TargetLostError
 Send = Callable[[str, Message], Awaitable[Message]]
 
 
-class Session:
+class CdpSession:
     """Sends commands to one target, and hands on its events."""
 
     def __init__(self, send: Send) -> None:
@@ -72,10 +72,10 @@ class Session:
             task.cancel()
 
 
-class ChildSession(Session):
+class ChildSession(CdpSession):
     """A session whose messages travel inside its parent's."""
 
-    def __init__(self, parent: Session, session_id: str) -> None:
+    def __init__(self, parent: CdpSession, session_id: str) -> None:
         super().__init__(self._send_through_parent)
         self._parent = parent
         self._id = session_id

@@ -9,10 +9,10 @@ from base64 import b64decode, b64encode
 from contextlib import suppress
 from urllib.parse import urlsplit
 
-from jslinks.browser.chromium.cdp import Session
+from jslinks.browser.chromium.cdp import CdpSession
 from jslinks.browser.guard import admit, fed_headers, with_credentials
 from jslinks.browser.job import Job
-from jslinks.browser.public_cache import Fields, File, PublicCache, lifetime
+from jslinks.browser.public_cache import CachedFile, Fields, PublicCache, lifetime
 from jslinks.browser.tab import BrowserError, Message
 from jslinks.browser.watch import PageRequest, Watch
 from jslinks.config import Config
@@ -39,7 +39,7 @@ _FRAME_WAIT_SECONDS = 1
 
 
 class Interception:
-    def __init__(self, browser: Session, config: Config, *, shared: bool) -> None:
+    def __init__(self, browser: CdpSession, config: Config, *, shared: bool) -> None:
         """`shared`: the browser has other clients, whose requests are none of our business."""
         self._browser = browser
         self.allow_writes = config.allow_writes
@@ -144,7 +144,7 @@ class Interception:
         with suppress(BrowserError):
             content = await self._browser.send("Fetch.getResponseBody", requestId=event["requestId"])
             body = b64decode(content["body"]) if content["base64Encoded"] else content["body"].encode()
-            self._public_cache.put(url, asked_with, File(headers, body, seconds))
+            self._public_cache.put(url, asked_with, CachedFile(headers, body, seconds))
 
     async def _owner(self, frame: str) -> Watch | None:
         """A frame's first request can arrive before the news of the frame. A pop-up is no frame of ours."""

@@ -15,10 +15,10 @@ from playwright.async_api import Error as PlaywrightError
 from scrapy_playwright.handler import Config as PlaywrightConfig
 from scrapy_playwright.provider import BrowserProvider
 
-from jslinks.browser.chromium.cdp import Session
+from jslinks.browser.chromium.cdp import CdpSession
+from jslinks.browser.chromium.leftovers import Leftovers
 from jslinks.browser.chromium.pacer import Pacer
 from jslinks.browser.chromium.pool import Connection
-from jslinks.browser.chromium.remains import Remains
 from jslinks.browser.egress import Egress
 from jslinks.browser.launch import explain_failure, is_paced, launch_choices
 from jslinks.browser.rendering import NoBrowserError
@@ -56,13 +56,13 @@ class Launcher:
         """Each browser has a driver of its own, so that the death of either is mended in the same way."""
         for options in [] if self._failure else self._choices * _LAUNCH_ATTEMPTS:
             config = replace(self._config, launch_options=options)
-            provider, remains = self._provider(config), Remains()
+            provider, leftovers = self._provider(config), Leftovers()
             try:
                 await provider.start()
                 browser = await provider.launch_browser()
-                session = _browser_session(browser, await browser.new_browser_cdp_session(), remains)
+                session = _browser_session(browser, await browser.new_browser_cdp_session(), leftovers)
                 if not self._is_remote:
-                    await remains.locate(session)
+                    await leftovers.locate(session)
             except BaseException as error:
                 await _quietly(provider.close())
                 if not isinstance(error, Exception):
@@ -73,7 +73,7 @@ class Launcher:
                 self._on_launch()
                 return Connection(
                     session,
-                    partial(_disconnect, session, browser, provider, remains),
+                    partial(_disconnect, session, browser, provider, leftovers),
                     self._is_remote,
                     Pacer() if is_paced(options) else None,
                     partial(self._egress.check, version=browser.version),
@@ -82,7 +82,7 @@ class Launcher:
         raise self._failure
 
 
-def _browser_session(browser: Browser, channel: CDPSession, remains: Remains) -> Session:
+def _browser_session(browser: Browser, channel: CDPSession, leftovers: Leftovers) -> CdpSession:
     death = BrowserLostError("the browser died")
 
     async def send(method: str, params: Message) -> Message:
@@ -107,10 +107,10 @@ def _browser_session(browser: Browser, channel: CDPSession, remains: Remains) ->
             while True:
                 await asyncio.sleep(_PING_SECONDS)
                 await _within(_SILENCE_SECONDS, session.send("Browser.getVersion"))
-        remains.remove(driver_too=True)  # which also ends the commands that wait for it
+        leftovers.remove(driver_too=True)  # which also ends the commands that wait for it
         lose()
 
-    session = Session(send)
+    session = CdpSession(send)
     for event in _EVENTS:
         listener: Any = partial(session.dispatch, event)
         listener.__signature__ = inspect.signature(listener)  # or Playwright works it out for every event
@@ -121,14 +121,14 @@ def _browser_session(browser: Browser, channel: CDPSession, remains: Remains) ->
 
 
 async def _disconnect(
-    session: Session, browser: Browser, provider: BrowserProvider, remains: Remains
+    session: CdpSession, browser: Browser, provider: BrowserProvider, leftovers: Leftovers
 ) -> None:
     session.lose(BrowserLostError("the browser was closed"))
     closed = False
     try:
         closed = await _quietly(browser.close())
     finally:
-        remains.remove(driver_too=not closed)
+        leftovers.remove(driver_too=not closed)
     await _quietly(provider.close())
 
 

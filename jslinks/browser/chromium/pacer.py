@@ -2,7 +2,7 @@
 
 import asyncio
 
-from jslinks.browser.chromium.cdp import Session
+from jslinks.browser.chromium.cdp import CdpSession
 
 _TURN_SECONDS = 1
 
@@ -16,7 +16,7 @@ class Pacer:
     def __init__(self) -> None:
         self._turn = asyncio.Lock()
 
-    async def draw(self, tab: Session) -> None:
+    async def draw(self, tab: CdpSession) -> None:
         async with self._turn:
             frame = tab.post("HeadlessExperimental.beginFrame", noDisplayUpdates=True)
             await asyncio.wait([frame], timeout=_TURN_SECONDS)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 import psutil
 
-from jslinks.browser.chromium.cdp import Session
+from jslinks.browser.chromium.cdp import CdpSession
 from jslinks.browser.chromium.interception import Interception
 from jslinks.browser.chromium.pacer import Pacer
 from jslinks.browser.chromium.tab import ChromiumTab
@@ -32,7 +32,7 @@ _OPEN_SECONDS = 60
 class Connection:
     """A running browser."""
 
-    session: Session
+    session: CdpSession
     close: Callable[[], Awaitable[None]]
     shared: bool
     """It runs elsewhere, or for other clients too."""

@@ -14,7 +14,7 @@ from jslinks.browser.agent import (
     storage_source,
     worker_answer_source,
 )
-from jslinks.browser.chromium.cdp import Session
+from jslinks.browser.chromium.cdp import CdpSession
 from jslinks.browser.chromium.interception import Interception, request_of
 from jslinks.browser.chromium.pacer import Pacer
 from jslinks.browser.job import Job, Profile
@@ -29,7 +29,7 @@ _LOCAL_NETWORK = ("localNetworkAccess", "localNetwork", "loopbackNetwork")
 
 
 class ChromiumFrame(NamedTuple):
-    session: Session
+    session: CdpSession
     draw: Callable[[], Awaitable[None]] | None
     context: Message
     """Names its execution context; empty for a session's top frame."""
@@ -47,10 +47,15 @@ class ChromiumFrame(NamedTuple):
 
 
 class ChromiumTab:
-    session: Session
+    session: CdpSession
 
     def __init__(
-        self, browser: Session, interception: Interception, profile: Profile, avoid: str, pacer: Pacer | None
+        self,
+        browser: CdpSession,
+        interception: Interception,
+        profile: Profile,
+        avoid: str,
+        pacer: Pacer | None,
     ) -> None:
         """Without a `pacer` the browser makes frames by itself."""
         self.profile = profile
@@ -69,7 +74,7 @@ class ChromiumTab:
         self.draw = (lambda: pacer.draw(self.session)) if pacer else None
         self._storage = ("", "")
         self._cookies: list[BrowserCookie] = []
-        self._remote_frames: list[Session] = []
+        self._remote_frames: list[CdpSession] = []
 
     async def open(self) -> Self:
         browser, profile = self._browser, self.profile
@@ -112,7 +117,7 @@ class ChromiumTab:
                 await self._browser.send("Browser.grantPermissions", permissions=list(names), **self._context)
                 return
 
-    async def _instrument(self, session: Session) -> None:
+    async def _instrument(self, session: CdpSession) -> None:
         session.on(
             "Page.frameAttached", lambda event: self._interception.add_frame(self.watch, event["frameId"])
         )
@@ -122,12 +127,12 @@ class ChromiumTab:
             self._adopt_children(session),
         )
 
-    async def _adopt_children(self, session: Session) -> None:
+    async def _adopt_children(self, session: CdpSession) -> None:
         session.on("Target.attachedToTarget", lambda event: session.spawn(self._adopt(session, event)))
         kinds = [{"type": "worker"}, {"type": "iframe"}]
         await session.send("Target.setAutoAttach", autoAttach=True, waitForDebuggerOnStart=True, filter=kinds)
 
-    async def _adopt(self, parent: Session, event: Message) -> None:
+    async def _adopt(self, parent: CdpSession, event: Message) -> None:
         """Take in a worker, or a frame in another process, before it runs."""
         session = parent.child(event["sessionId"])
         self.lingers = True
@@ -143,7 +148,7 @@ class ChromiumTab:
             await self._instrument(session)
         session.post("Runtime.runIfWaitingForDebugger")
 
-    def _answer_worker(self, worker: Session, announcement: str) -> None:
+    def _answer_worker(self, worker: CdpSession, announcement: str) -> None:
         self.watch.requests.append((json.loads(announcement)["url"], "api", "GET"))
         worker.post("Runtime.evaluate", expression=worker_answer_source(self.watch.hear(announcement)))
 

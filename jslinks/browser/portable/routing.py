@@ -16,7 +16,7 @@ from playwright.async_api import APIResponse, BrowserContext, Error, Frame, Requ
 from jslinks.browser.guard import admit, fed_headers, with_credentials
 from jslinks.browser.job import Job
 from jslinks.browser.portable.preludes import ANNOUNCEMENTS, STREAM_QUESTIONS, WORKER_PRELUDE
-from jslinks.browser.public_cache import Fields, File, PublicCache, for_decoded_body, joined, lifetime
+from jslinks.browser.public_cache import CachedFile, Fields, PublicCache, for_decoded_body, joined, lifetime
 from jslinks.browser.session import BrowserCookie
 from jslinks.browser.watch import PageRequest, Watch
 from jslinks.extract.headers import REDIRECTS
@@ -128,7 +128,7 @@ class Router:
         told = ((calls and calls.announced_body(request.url, request.method)) or "").encode(errors="replace")
         return told if headers.get("content-length") == str(len(told)) else None
 
-    def _cached(self, request: PageRequest) -> File | None:
+    def _cached(self, request: PageRequest) -> CachedFile | None:
         return self._cache.get(request.url, request.headers) if _is_file(request) else None
 
     async def _fetch(self, job: Job, request: PageRequest) -> APIResponse:
@@ -186,7 +186,7 @@ class Router:
             and _is_file(first)
             and (seconds := lifetime(response.status, headers, asked_with)) > 0
         ):
-            self._cache.put(first.url, first.headers, File(headers, body, seconds))
+            self._cache.put(first.url, first.headers, CachedFile(headers, body, seconds))
         await self._give(route, response.status, headers, body)
         return await response.dispose()
 

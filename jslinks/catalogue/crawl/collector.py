@@ -7,8 +7,8 @@ from functools import partial
 from scrapy.crawler import Crawler
 
 from jslinks.catalogue import discovery
-from jslinks.catalogue.crawl.feed import Finding
-from jslinks.catalogue.crawl.fetcher import Fetcher, Unavailable
+from jslinks.catalogue.crawl.feed import FoundDocument
+from jslinks.catalogue.crawl.fetcher import Fetcher, FetchError
 from jslinks.catalogue.model import File
 from jslinks.catalogue.reading.document import Reading, recognise
 from jslinks.catalogue.reading.xml import decode
@@ -49,7 +49,7 @@ class Collector:
         with self._database.read() as connection:
             return writer.stored_files(connection, url)
 
-    async def collect(self, visit: Visit) -> Finding | None:
+    async def collect(self, visit: Visit) -> FoundDocument | None:
         """Also sets the visit's sightings and tasks, and so what is crawled next."""
         url, hints = visit.task.url, visit.task.hints
         if Hint.CHECK in hints or (visit.redirect and not self._refreshing):
@@ -59,7 +59,7 @@ class Collector:
         result: Reading | str
         try:
             result = await self._read(visit, fetcher)
-        except Unavailable as error:
+        except FetchError as error:
             result = str(error)
         if isinstance(result, Reading):
             # A description's URLs are endpoints and namespaces. A page that holds one has its own links too.
@@ -72,14 +72,14 @@ class Collector:
         if (worker := worker_of(self._crawler)) and worker.is_stopping and _has_trouble(result):
             visit.limit("stopped")  # Stopping may be what made a download fail.
             return None
-        return Finding(visit, result) if isinstance(result, Reading) or url in self._known else None
+        return FoundDocument(visit, result) if isinstance(result, Reading) or url in self._known else None
 
     async def _read(self, visit: Visit, fetcher: Fetcher) -> Reading:
         if visit.response is None:
-            raise Unavailable(visit.record["error"])
+            raise FetchError(visit.record["error"])
         document = recognise(*await fetcher.settle(visit.task.url, visit.response))
         if document is None:
-            raise Unavailable("it no longer holds a service description")
+            raise FetchError("it no longer holds a service description")
         await fetcher.add_imports(document)
         return document.read()
 
@@ -109,7 +109,7 @@ class Collector:
         if home in self._asked_for_catalog or not self._policy.scope.covers(url):
             return None
         self._asked_for_catalog.add(home)
-        with suppress(Unavailable):
+        with suppress(FetchError):
             if discovery.listed_descriptions(decode((await fetcher.fetch(url)).file.body)):
                 return url
         return None

@@ -14,12 +14,12 @@ from jslinks.frontier.worker import is_record
 if TYPE_CHECKING:
     from jslinks.catalogue.reading.document import Reading
 
-FINDING = "finding"
-"""The item's key for its `Finding`, until the catalogue pipeline makes a record of it."""
+FOUND_DOCUMENT = "found_document"
+"""The item's key for its `FoundDocument`, until the catalogue pipeline makes a record of it."""
 
 
 @dataclass(frozen=True, slots=True)
-class Finding:
+class FoundDocument:
     visit: Visit
     result: "Reading | str"
     """The document, or why a known one is down."""

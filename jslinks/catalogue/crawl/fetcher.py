@@ -10,19 +10,16 @@ from scrapy.core.engine import ExecutionEngine
 from scrapy.http import Response
 
 from jslinks.catalogue.model import File
-from jslinks.catalogue.reading.document import Document
+from jslinks.catalogue.reading.document import DocumentReader
 from jslinks.crawling import failures
-from jslinks.crawling.requests import (
-    OPTIONS,
-    RequestOptions,
-)
+from jslinks.crawling.requests import OPTIONS, RequestOptions
 from jslinks.extract.headers import REDIRECTS
 from jslinks.model.urls import resolve
 
 MAX_REDIRECTS = 10
 
 
-class Unavailable(Exception):
+class FetchError(Exception):
     """The message says why, in a few words."""
 
 
@@ -60,16 +57,16 @@ class Fetcher:
             final_url = resolve(location, final_url) or location
             response = await self._download(final_url, {})
         if not 200 <= response.status < 300:
-            raise Unavailable(f"HTTP {response.status}")
+            raise FetchError(f"HTTP {response.status}")
         if "dataloss" in response.flags:
-            raise Unavailable("the response was cut off")
+            raise FetchError("the response was cut off")
         if final_url != url:  # The validators are the target's, and the next redirect may lead elsewhere.
             return Fetched(File(url, response.body), final_url)
         return Fetched(
             File(url, response.body, _header(response, "ETag"), _header(response, "Last-Modified")), url
         )
 
-    async def add_imports(self, document: Document) -> None:
+    async def add_imports(self, document: DocumentReader) -> None:
         while urls := document.take_imports():
             for url, result in zip(urls, await asyncio.gather(*map(self._try, urls)), strict=True):
                 reason = result if isinstance(result, str) else document.add_import(*result)
@@ -82,12 +79,12 @@ class Fetcher:
     async def _try(self, url: str) -> Fetched | str:
         try:
             return await self.fetch(url)
-        except Unavailable as error:
+        except FetchError as error:
             return str(error)
 
     async def _download(self, url: str, headers: dict[str, str]) -> Response:
         if reason := self.refusal(url):
-            raise Unavailable(reason)
+            raise FetchError(reason)
         meta = {
             "verbatim_url": True,
             "dont_redirect": True,
@@ -100,7 +97,7 @@ class Fetcher:
                 Request(url, headers={"Accept": "*/*", **headers}, meta=meta)
             )
         except Exception as error:
-            raise Unavailable(failures.describe(error)) from error
+            raise FetchError(failures.describe(error)) from error
 
 
 def _header(response: Response, name: str) -> str | None:

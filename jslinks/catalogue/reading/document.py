@@ -37,7 +37,7 @@ class Reading(NamedTuple):
     """It stands inside a script or a page."""
 
 
-class Document(ABC):
+class DocumentReader(ABC):
     """Give each URL of `take_imports` to `add_import` or `fail_import`, until none is left; then `read`."""
 
     def __init__(self, file: File, malformed: str | None) -> None:
@@ -109,7 +109,7 @@ class Document(ABC):
     def _describe(self) -> Description: ...
 
 
-class OpenApiDocument(Document):
+class OpenApiDocument(DocumentReader):
     """Describing it shows which files it needs. So a `$ref` in an example or an extension fetches nothing."""
 
     def __init__(self, file: File, base_url: str, root: Node, error: str | None) -> None:
@@ -167,7 +167,7 @@ class EmbeddedDocument(OpenApiDocument):
         return super().read()._replace(embedded=True)
 
 
-class WsdlDocument(Document):
+class WsdlDocument(DocumentReader):
     def __init__(
         self, file: File, base_url: str, format_: Format, root: xml.Element, error: str | None
     ) -> None:
@@ -198,7 +198,7 @@ def import_failure(url: str) -> str:
     return f"The import {url} failed: "
 
 
-def recognise(file: File, base_url: str | None = None) -> Document | None:
+def recognise(file: File, base_url: str | None = None) -> DocumentReader | None:
     """The service description in this file, if it holds one. Its URL and content type play no part."""
     if len(file.body) > MAX_BYTES:
         return None

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Query, Response
 from pydantic import BaseModel
 from pydantic_core import to_json
 
-from jslinks.catalogue.site.requests import Catalogue, Id, Search, find_entry, set_category
+from jslinks.catalogue.site.requests import Catalogue, Id, SearchQuery, find_entry, set_category
 from jslinks.catalogue.store.labels import FACETS, facet_counts
 from jslinks.catalogue.store.search import Finder
 
@@ -18,7 +18,7 @@ class Correction(BaseModel):
 
 
 @router.get("/services")
-def search_services(database: Catalogue, search: Annotated[Search, Query()]) -> Response:
+def search_services(database: Catalogue, search: Annotated[SearchQuery, Query()]) -> Response:
     """Services with every word of `q` and every filter."""
     with database.read() as connection:
         results = search.run(Finder(connection, search.q))

@@ -27,7 +27,7 @@ from jslinks.catalogue.site.requests import (
     MAX_ID,
     Catalogue,
     Id,
-    Search,
+    SearchQuery,
     Text,
     category_choices,
     find_entry,
@@ -49,7 +49,7 @@ router = APIRouter(include_in_schema=False)
 
 
 @router.get("/")
-def list_page(request: Request, database: Catalogue, search: Annotated[Search, Query()]) -> Response:
+def list_page(request: Request, database: Catalogue, search: Annotated[SearchQuery, Query()]) -> Response:
     with database.read() as connection:
         choices = {facet: list(facet_counts(connection, facet)) for facet in ("format", "protocol", "status")}
         if not choices["format"]:

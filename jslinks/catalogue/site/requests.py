@@ -25,7 +25,7 @@ async def _database(request: Request) -> Database:
 Catalogue = Annotated[Database, Depends(_database)]
 
 
-class Search(BaseModel):
+class SearchQuery(BaseModel):
     q: Text = ""
     category: Text = ""
     format: Text = ""

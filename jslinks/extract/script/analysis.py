@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 from jslinks.extract import limits
-from jslinks.extract.references import Findings, Reference
+from jslinks.extract.references import Guesses, Reference
 from jslinks.extract.script import chunks, literals, routes, sinks, webpack
 from jslinks.extract.script.pruning import pruned, without_tables
 from jslinks.extract.script.syntax import Program
@@ -16,30 +16,30 @@ _WORTH_PRUNING = 100_000
 _MENU = 3
 
 
-def analyse(source: bytes, read_code: Callable[[str], Findings]) -> Findings:
+def analyse(source: bytes, read_code: Callable[[str], Guesses]) -> Guesses:
     """Paths of the script's router keep the base `router`. `read_code` reads code that a string holds."""
-    findings = Findings(list(chunks.source_map_references(source)))
+    guesses = Guesses(list(chunks.source_map_references(source)))
     if not any(anchor.search(source) for anchor in _ANCHORS):
-        return findings
+        return guesses
     if len(source) > _WORTH_PRUNING:
         source = without_tables(source)
         matches = (match for pattern in (*_ANCHORS, *_CONTEXT) for match in pattern.finditer(source))
         source = pruned(source, sorted(match.start() for match in matches))
     if len(source) > limits.MAX_PARSED_BYTES:
-        findings.limits.append(limits.TOO_LARGE)
+        guesses.limits.append(limits.TOO_LARGE)
         source = source[: limits.MAX_PARSED_BYTES]
     values = Values(Program(source))
-    findings.references += chunks.chunk_references(values)
+    guesses.references += chunks.chunk_references(values)
     table = routes.read_routes(values)
-    findings.references += table.references
+    guesses.references += table.references
     requests = sinks.Sinks(values)
-    findings.references += requests.references()
-    findings.references += _without_tails(
+    guesses.references += requests.references()
+    guesses.references += _without_tails(
         list(literals.Literals(requests, read_code).references()), table.inner_sections
     )
     if values.work_left < 0:
-        findings.limits.append(limits.TOO_COMPLEX)
-    return findings
+        guesses.limits.append(limits.TOO_COMPLEX)
+    return guesses
 
 
 def _without_tails(references: list[Reference], inner_sections: set[str]) -> list[Reference]:

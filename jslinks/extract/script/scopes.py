@@ -27,7 +27,7 @@ _DEEPEST_PATTERN = 20
 Role = Literal["value", "parameter", "element", "key", "unknown"]
 
 
-class Binding(NamedTuple):
+class Declaration(NamedTuple):
     name: Node
     scope: Node
     role: Role
@@ -44,11 +44,11 @@ class Scopes:
 
     def __init__(self, program: Program) -> None:
         self._program = program
-        self._declared: dict[int, dict[str, Binding]] = {}
+        self._declared: dict[int, dict[str, Declaration]] = {}
         self._enclosing: dict[int, Node | None] = {}
         self._uses: dict[tuple[str, int, bool], list[Node]] = {}
 
-    def binding(self, identifier: Node) -> Binding | None:
+    def binding(self, identifier: Node) -> Declaration | None:
         name = self._program.text(identifier)
         for scope in self.around(identifier):
             if scope.id not in self._declared:
@@ -165,21 +165,21 @@ class Scopes:
             offsets[use[1], use[2] == b"("].append(use.start())
         return offsets
 
-    def _bindings(self, scope: Node) -> Iterator[Binding]:
+    def _bindings(self, scope: Node) -> Iterator[Declaration]:
         program = self._program
         if scope.type in FUNCTIONS or scope.type == "catch_clause":
             for index, name in enumerate(program.parameters(scope)):
                 holder = program.parent(name)
                 default = program.field(holder, "right") if holder != scope else None
                 role: Role = "parameter" if scope.type in FUNCTIONS else "unknown"
-                yield from self._destructured(Binding(name, scope, role, default, index))
+                yield from self._destructured(Declaration(name, scope, role, default, index))
         elif scope.type == "for_in_statement" and (left := program.field(scope, "left")):
             role = "element" if program.text(scope.child_by_field_name("operator")) == "of" else "key"
-            yield from self._destructured(Binding(left, scope, role, program.field(scope, "right")))
+            yield from self._destructured(Declaration(left, scope, role, program.field(scope, "right")))
         else:
             yield from self._statements(scope)
 
-    def _statements(self, scope: Node) -> Iterator[Binding]:
+    def _statements(self, scope: Node) -> Iterator[Declaration]:
         """`let`, `const` and functions belong to their block; `var` to the function around it."""
         program = self._program
         owner = program.parent(scope)
@@ -192,15 +192,15 @@ class Scopes:
                 for declarator in program.parts(statement):
                     if name := program.field(declarator, "name"):
                         value = program.field(declarator, "value")
-                        yield from self._destructured(Binding(name, scope, "value", value))
+                        yield from self._destructured(Declaration(name, scope, "value", value))
             elif kind.endswith("_declaration") and is_own and (name := program.field(statement, "name")):
-                yield Binding(name, scope, "value", statement)
+                yield Declaration(name, scope, "value", statement)
             elif kind == "import_statement":
-                yield from self._destructured(Binding(statement, scope, "unknown"))
+                yield from self._destructured(Declaration(statement, scope, "unknown"))
             elif kind == "export_statement" or (takes_var and _HOLD_STATEMENTS.fullmatch(kind)):
                 pending += [(part, kind == "export_statement") for part in program.parts(statement)]
 
-    def _destructured(self, whole: Binding) -> Iterator[Binding]:
+    def _destructured(self, whole: Declaration) -> Iterator[Declaration]:
         """A binding for each name in a pattern, which may be just one name."""
         program = self._program
         pending = [whole if whole.name.type == "identifier" else whole._replace(pattern=whole.name)]

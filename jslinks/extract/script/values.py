@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from tree_sitter import Node
 
 from jslinks.extract.script import strings
-from jslinks.extract.script.scopes import Binding, Scopes
+from jslinks.extract.script.scopes import Declaration, Scopes
 from jslinks.extract.script.syntax import CALLS, FUNCTIONS, Program, last_name, operator_of, unescape
 from jslinks.extract.shapes import HOLE
 
@@ -167,7 +167,7 @@ class Values:
                 values = _joined([values, self._of(program.field(use, "right"), arguments)])
         return list(dict.fromkeys(values)) or UNKNOWN
 
-    def _declared(self, binding: Binding, arguments: Arguments) -> list[Value]:
+    def _declared(self, binding: Declaration, arguments: Arguments) -> list[Value]:
         is_parameter = binding.role == "parameter"
         values = self._parameter(binding, arguments) if is_parameter else self._of(binding.value, arguments)
         if binding.role == "element":
@@ -178,7 +178,7 @@ class Values:
             values = self._picked(values, [key], arguments)
         return values
 
-    def _parameter(self, binding: Binding, arguments: Arguments) -> list[Value]:
+    def _parameter(self, binding: Declaration, arguments: Arguments) -> list[Value]:
         """What the function's callers pass, where they can be found."""
         if (declaration := (binding.pattern or binding.name).id) in arguments:
             return arguments[declaration] or self._of(binding.value, arguments)

@@ -26,7 +26,7 @@ from jslinks.frontier.contract import (
 from jslinks.frontier.redis.job import RedisJob
 from jslinks.frontier.redis.store import LOST, NEVER, RedisStore
 from jslinks.frontier.stored import dump_items, dump_task, load_task, worker_name
-from jslinks.frontier.visited import Address, RecentUrls, address_of, batches, follow_edges, shard_of
+from jslinks.frontier.visited import RecentUrls, StoragePlace, batches, follow_edges, shard_of, storage_place
 
 _SHORTEST_POLL = 0.02
 _LONGEST_POLL = 0.5
@@ -55,7 +55,7 @@ class RedisFrontier(RedisJob):
         self._recent = RecentUrls()
         self._polls: dict[int, Poll] = {}
         self._lowered: set[int] = set()
-        self._look_around_at = self._reclaim_from = 0.0
+        self._refresh_at = self._reclaim_from = 0.0
         self._outages = 0
         self._adds: dict[int, int] = {}
         """By partition, how often this worker has added tasks there."""
@@ -117,7 +117,7 @@ class RedisFrontier(RedisJob):
         for batch in batches(others):
             asked: defaultdict[int, dict[str, bytes]] = defaultdict(dict)
             for url in batch:
-                address = address_of(url)
+                address = storage_place(url)
                 asked[self._partition(address.shard)][url] = _packed(address)
             keys = {partition: list(asked[partition].values()) for partition in asked}
             for partition, flags in self._store.run_each("unknown", keys).items():
@@ -137,7 +137,7 @@ class RedisFrontier(RedisJob):
         if not self._store.is_cluster:
             return
         copies = {
-            _packed(address_of(task.url)): f"{task.depth} {dump_task(task)}"
+            _packed(storage_place(task.url)): f"{task.depth} {dump_task(task)}"
             for task in tasks
             if self._partition(shard_of(host_of(task.url))) != source
         }
@@ -181,7 +181,7 @@ class RedisFrontier(RedisJob):
         """Take nothing for granted of what this worker has told Redis."""
         self._recent.forget()
         self._polls.clear()
-        self._look_around_at = 0
+        self._refresh_at = 0
 
     def _notice_outage(self) -> None:
         """Redis may have lost the last writes, and the other workers need time to renew their leases."""
@@ -219,9 +219,9 @@ class RedisFrontier(RedisJob):
     def lease(self, count: int) -> Offer:
         self._notice_outage()
         now = time.monotonic()
-        if now >= self._look_around_at:
+        if now >= self._refresh_at:
             self._polls = {partition: Poll() for partition in self._partitions_in_use()} | self._polls
-            self._look_around_at = now + _LONGEST_POLL
+            self._refresh_at = now + _LONGEST_POLL
         if self._lowered:
             self._pass_on_depths([self._lowered.pop()], TRICKLE)
         leases: list[Lease] = []
@@ -234,7 +234,7 @@ class RedisFrontier(RedisJob):
                 break
         if not leases and self._lowered and self._rush_depths():
             return Offer([], 0)
-        soonest = min((poll.at for poll in self._polls.values()), default=self._look_around_at)
+        soonest = min((poll.at for poll in self._polls.values()), default=self._refresh_at)
         return Offer(leases, max(0, soonest - time.monotonic()))
 
     def _rush_depths(self) -> bool:
@@ -262,7 +262,7 @@ class RedisFrontier(RedisJob):
         return [Lease(load_task(task, depth), deaths) for task, depth, deaths in granted]
 
     def _run_on_page(self, operation: str, url: str, *args: Any) -> Any:
-        address = address_of(url)
+        address = storage_place(url)
         partition = self._partition(address.shard)
         self._use([partition])
         return self._store.run(operation, partition, _packed(address), *args)
@@ -307,7 +307,7 @@ class RedisFrontier(RedisJob):
 
     def renew(self, urls: Sequence[str]) -> None:
         keys: defaultdict[int, list[Any]] = defaultdict(lambda: [self._lease_ms])
-        for address in map(address_of, urls):
+        for address in map(storage_place, urls):
             keys[self._partition(address.shard)].append(_packed(address))
         self._store.run_each("renew", keys)
         # A Redis that restarts with no append-only file has lost the crawl, and this says so.
@@ -338,5 +338,5 @@ def _copied_task(copy: bytes) -> Task:
     return load_task(text, int(depth))
 
 
-def _packed(address: Address) -> bytes:
+def _packed(address: StoragePlace) -> bytes:
     return address.key.to_bytes(8, signed=True)

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple, Self
 
 from jslinks.frontier.channel import Patience
-from jslinks.frontier.contract import FrontierError, Progress, Rules, WorkerStatus, check_version
+from jslinks.frontier.contract import FrontierError, JobProgress, Rules, WorkerStatus, check_version
 from jslinks.frontier.redis.store import NEVER, RedisStore
 from jslinks.frontier.stored import load_items, load_task
 from jslinks.model.task import Task
@@ -67,10 +67,10 @@ class RedisJob:
         replies = self._store.run_each("counts", dict.fromkeys(self._partitions_in_use(), ()))
         return {partition: Counts(*reply) for partition, reply in replies.items()}
 
-    def progress(self) -> Progress:
+    def progress(self) -> JobProgress:
         zero = [0] * len(Counts._fields)
         total = Counts(*map(sum, zip(zero, *self._counts().values(), strict=True)))
-        return Progress(total.waiting, total.leased, total.done, total.failed, total.too_deep)
+        return JobProgress(total.waiting, total.leased, total.done, total.failed, total.too_deep)
 
     def workers(self) -> list[WorkerStatus]:
         client = self._store.client

@@ -39,7 +39,7 @@ from jslinks.frontier.sqlite.schema import (
     explained,
 )
 from jslinks.frontier.stored import dump_items, dump_task, load_task, worker_name
-from jslinks.frontier.visited import Address, RecentUrls, batches, follow_edges, key_of
+from jslinks.frontier.visited import RecentUrls, StoragePlace, batches, follow_edges, key_of
 
 _CACHE_KB = 64_000
 
@@ -136,7 +136,7 @@ class SqliteFrontier(SqliteJob):
             with self._transaction():
                 self._add(self._recent.sift(batch)[0])
 
-    def _add(self, news: list[tuple[Address, Task]]) -> None:
+    def _add(self, news: list[tuple[StoragePlace, Task]]) -> None:
         hosts: dict[str, int] = {}
         for address, task in news:
             if not self._lower(address.key, task.depth):

@@ -12,7 +12,7 @@ from jslinks.frontier.contract import (
     PROBE_MARK,
     UNLIMITED_DEPTH,
     FrontierError,
-    Progress,
+    JobProgress,
     WorkerStatus,
     check_version,
 )
@@ -82,10 +82,10 @@ class SqliteJob:
         )
         return {name.removeprefix(CRAWL_NOTE): json.loads(value) for name, value in rows}
 
-    def progress(self) -> Progress:
+    def progress(self) -> JobProgress:
         counts = Counter(dict(self._rows("SELECT state, pages FROM tally")))
         done = counts[DONE] + counts[FAILED]
-        return Progress(counts[WAITING], counts[LEASED], done, counts[FAILED], counts[TOO_DEEP])
+        return JobProgress(counts[WAITING], counts[LEASED], done, counts[FAILED], counts[TOO_DEEP])
 
     def workers(self) -> list[WorkerStatus]:
         from filelock import FileLock, Timeout

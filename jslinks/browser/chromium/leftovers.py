@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import psutil
 
-from jslinks.browser.chromium.cdp import Session
+from jslinks.browser.chromium.cdp import CdpSession
 from jslinks.browser.tab import BrowserError
 
 # Chromium may rewrite its arguments as one string.
@@ -14,7 +14,7 @@ _PROFILE = re.compile(r"--user-data-dir=((?:(?! --).)+playwright_chromiumdev_pro
 _EXIT_SECONDS = 0.5
 
 
-class Remains:
+class Leftovers:
     """The processes and temporary profile of a browser that this process has started."""
 
     def __init__(self) -> None:
@@ -22,7 +22,7 @@ class Remains:
         self._driver: psutil.Process | None = None
         self._profiles: list[str] = []
 
-    async def locate(self, session: Session) -> None:
+    async def locate(self, session: CdpSession) -> None:
         with suppress(BrowserError, psutil.Error):
             entries = (await session.send("SystemInfo.getProcessInfo"))["processInfo"]
             browser = psutil.Process(next(entry["id"] for entry in entries if entry["type"] == "browser"))

@@ -18,7 +18,7 @@ _SPARE_PERCENT = 70
 _FULL_PERCENT = 92
 
 
-class Admission:
+class PageThrottle:
     def __init__(self, tabs: int) -> None:
         self._most = tabs
         self._least = self._room = min(tabs, max(2, os.cpu_count() or 1))

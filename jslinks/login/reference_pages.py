@@ -1,4 +1,4 @@
-"""The pages that a session should open, and looking at them again."""
+"""Tells whether a session still works, by fetching again a few pages that it should open."""
 
 import asyncio
 from time import monotonic
@@ -6,10 +6,7 @@ from typing import NamedTuple
 
 from scrapy.crawler import Crawler
 
-from jslinks.crawling.requests import (
-    side_request,
-    try_download,
-)
+from jslinks.crawling.requests import side_request, try_download
 from jslinks.login.signs import Sign, names_sign_in, redirect_of, sign_of
 from jslinks.model.urls import origin
 from jslinks.policy.verdict import url_acts
@@ -17,8 +14,8 @@ from jslinks.policy.verdict import url_acts
 _MOST_HOPS = 5
 
 
-class Look(NamedTuple):
-    """One look at a page."""
+class PageCheck(NamedTuple):
+    """What a page answered when it was fetched again."""
 
     started: float
     sign: Sign | None = None
@@ -26,52 +23,53 @@ class Look(NamedTuple):
     """Where it asks to sign in, itself or through its redirects."""
 
 
-class Witnesses:
+class ReferencePages:
     """The pages of one origin that the session should open."""
 
     def __init__(self, crawler: Crawler, presumed: list[str]) -> None:
         self._crawler = crawler
         self._presumed = presumed
-        self._first = self._last = self._telling = ""
-        self._looks: dict[tuple[str, bool], Look] = {}
-        self._looking = asyncio.Lock()
+        self._first = self._last = self._signed_in = ""
+        self._checks: dict[tuple[str, bool], PageCheck] = {}
+        self._checking = asyncio.Lock()
 
-    def add(self, url: str, *, tells: bool) -> None:
-        """`tells`: the page offers to sign out, so it cannot look the same without a session."""
+    def add(self, url: str, *, offers_sign_out: bool) -> None:
+        """A page that offers to sign out is the best reference: it must change when the session ends."""
         self._first, self._last = self._first or url, url
-        self._telling = self._telling or (url if tells else "")
+        self._signed_in = self._signed_in or (url if offers_sign_out else "")
 
     def listed(self, *, every: bool) -> list[tuple[str, bool]]:
-        """Each with whether this crawl has seen it open. The first may be public, so there are others."""
-        if self._telling:
-            return [(self._telling, True)] + [(self._last, True)] * (every and self._last != self._telling)
+        """Each URL, with whether this crawl has seen it open. Unless `every` is set, only the best one."""
+        if self._signed_in:
+            urls = dict.fromkeys((self._signed_in, self._last) if every else (self._signed_in,))
+            return [(url, True) for url in urls]
         seen = dict.fromkeys(filter(None, (self._first, self._last)), True)
         listed = [*seen.items(), *((url, False) for url in dict.fromkeys(self._presumed) if url not in seen)]
         return listed if every else listed[:1]
 
-    async def look(self, url: str, *, since: float, render: bool = False) -> Look:
-        """Pages that came under suspicion together share one look."""
-        async with self._looking:
-            look = self._looks.get((url, render))
-            if look is None or look.started < since:
-                self._looks = {key: kept for key, kept in self._looks.items() if kept.started >= since}
-                self._looks[url, render] = look = await self._fetch(url, render)
-            return look
+    async def check(self, url: str, *, since: float, render: bool = False) -> PageCheck:
+        """Pages that came under suspicion together share one check."""
+        async with self._checking:
+            check = self._checks.get((url, render))
+            if check is None or check.started < since:
+                self._checks = {key: kept for key, kept in self._checks.items() if kept.started >= since}
+                self._checks[url, render] = check = await self._fetch(url, render)
+            return check
 
-    async def _fetch(self, url: str, render: bool) -> Look:
+    async def _fetch(self, url: str, render: bool) -> PageCheck:
         """Redirects are followed, since many a sign-in page sends those who are signed in onwards."""
         started, home, first_sign = monotonic(), origin(url), None
         for hop in range(_MOST_HOPS):
             request = side_request(url, render=render)
             # robots.txt often forbids sign-in pages; other failures say nothing.
             if not (response := await try_download(self._crawler, request)):
-                return Look(started, first_sign, url if hop and names_sign_in(url) else None)
+                return PageCheck(started, first_sign, url if hop and names_sign_in(url) else None)
             request = response.request or request  # a retry is another request
             sign, target = sign_of(response, request), redirect_of(response, request)
             first_sign = first_sign or sign
             if (sign and sign.plain) or (hop and not target and names_sign_in(url)):
-                return Look(started, first_sign, url)
+                return PageCheck(started, first_sign, url)
             if not target or origin(target) != home or url_acts(target):
                 break
             url = target
-        return Look(started, first_sign)
+        return PageCheck(started, first_sign)
