@@ -23,12 +23,14 @@ GESTURES = ("click", "css-hover", "frame", "dynamic-import")
 
 def guarded_page(other, socket):
     worker = f"const s = new WebSocket('{socket}'); s.onopen = () => s.send('delete all')"
+    worker += "; new EventSource(location.origin + '/account/logout')"
     body = f"""<button onclick="fetch('/items/7', {{method: 'DELETE'}})">Delete</button>
         <button onclick="fetch('/items', {{method: 'POST', body: 'page=2'}}).then(() => show('more'))">
         Load more</button>
         <button onclick="new Worker(URL.createObjectURL(new Blob([`{worker}`])))">Chart</button>
         <script src="/hop.js"></script><script src="/away.js"></script>"""
     script = f"""addEventListener('pagehide', () => navigator.sendBeacon('/goodbye'));
+        window.Map = {{}};
         fetch('{other}/data').then((answer) => answer.text()).then(() => show('read-across'), () => 0)"""
     return page(body, script)
 

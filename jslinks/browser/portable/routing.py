@@ -54,7 +54,17 @@ class Router:
                 logger.debug("Fetching for the page failed: %s", error.message.partition("\n")[0])
                 await route.abort()
 
-    async def may_connect(self, url: str, method: str = "GET") -> bool:
+    async def may_open_stream(self, url: str) -> bool:
+        """Answers a page or a worker that opens a socket or an EventSource."""
+        if not ((job := self._watch.job) and await self._may_connect(url)):
+            return False
+        if self._engine == "chromium" or not url.startswith("http"):
+            return True
+        # Firefox does not route every EventSource.
+        request = PageRequest(url, "GET", "EventSource", {}, b"", is_top=True)
+        return await admit(self._watch, job, request) is not None
+
+    async def _may_connect(self, url: str, method: str = "GET") -> bool:
         """Whether the browser may make a request by itself. It would send all of the host's cookies."""
         address = re.sub("^ws", "http", url)
         barred = self._barred_cookies(address)
@@ -74,7 +84,7 @@ class Router:
             watch.requests.append((json.loads(announcement)["url"], "api", "GET"))
             await _fulfil(route, 200, [(_CORS, "*")], watch.hear(announcement).encode())
         elif request.url.startswith(STREAM_QUESTIONS):
-            may_open = await self.may_connect(unquote(request.url.removeprefix(STREAM_QUESTIONS)))
+            may_open = await self.may_open_stream(unquote(request.url.removeprefix(STREAM_QUESTIONS)))
             await _fulfil(route, 200, [(_CORS, "*")], json.dumps(may_open).encode())
         elif is_popup:
             watch.note(request)
@@ -83,7 +93,7 @@ class Router:
             await _fulfil(route, document.status, fed_headers(document), document.body)
         elif request.kind == "Image" and not job.wants_images:
             await route.fulfill(body=_PIXEL, content_type="image/gif")
-        elif _needs_browser(request) and not await self.may_connect(request.url, request.method):
+        elif _needs_browser(request) and not await self._may_connect(request.url, request.method):
             watch.note(request)
             job.failures.note_held(request.url)
             await route.abort()

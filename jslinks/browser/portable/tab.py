@@ -170,7 +170,7 @@ class PortableTab:
             self._router.worker_scripts.add(without_fragment(dialog.default_value))
             self.databases.add(origin(self._page.url))  # the agent does not see what a worker stores
         with suppress(Error):
-            if dialog.message == STREAM_QUESTION and await self._router.may_connect(dialog.default_value):
+            if dialog.message == STREAM_QUESTION and await self._router.may_open_stream(dialog.default_value):
                 text = "yes"
             await (dialog.accept(text) if text else dialog.dismiss())
 
