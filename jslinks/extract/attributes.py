@@ -22,7 +22,7 @@ from jslinks.extract.elements import (
     select,
     srcset_urls,
 )
-from jslinks.extract.references import Guesses, Reference
+from jslinks.extract.references import GuessList, Reference
 from jslinks.extract.script.reading import read_script
 from jslinks.extract.shapes import is_absolute, is_path, looks_like_url, name_words, names_prefix, names_url
 from jslinks.model.record import Kind
@@ -51,7 +51,7 @@ _IMAGE_WORDS = frozenset(["src", "image", "img", "bg", "background", "poster", "
 _API_WORDS = frozenset(["api", "ajax", "endpoint", "action", "remote", "fetch", "post", "submit", "update"])
 
 
-def read_attributes(tree: LexborHTMLParser, lowered: bytes) -> tuple[Guesses, bool]:
+def read_attributes(tree: LexborHTMLParser, lowered: bytes) -> tuple[GuessList, bool]:
     """The guesses, and whether any element has a handler or a `javascript:` URL.
 
     `lowered` is the tree's source in lower case.
@@ -65,13 +65,13 @@ def read_attributes(tree: LexborHTMLParser, lowered: bytes) -> tuple[Guesses, bo
     if b"link " in lowered and b" to=" in lowered:
         selectors.append("[to]")
 
-    guesses, runs = Guesses(), False
+    guesses, runs = GuessList(), False
     if not selectors:
         return guesses, runs
     page_confirms = b"confirm(" in lowered
     for node in select(tree, ",".join(selectors) if len(selectors) <= _MOST_SELECTORS else "*"):
         attributes = node.attributes
-        found = Guesses()
+        found = GuessList()
         may_confirm = False
         for name, value in attributes.items():
             if value and (role := _role(name)):

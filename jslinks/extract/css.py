@@ -7,7 +7,7 @@ from typing import Any
 import tinycss2
 
 from jslinks.extract.memo import memoised
-from jslinks.extract.references import Guesses, Reference
+from jslinks.extract.references import GuessList, Reference
 from jslinks.model.sighting import Readable
 
 _MAY_REFER = re.compile(r"url\(|@import|image-set\(|sourceMappingURL", re.IGNORECASE)
@@ -25,9 +25,9 @@ def css_references(css: str) -> list[Reference]:
 
 
 @memoised
-def _read(css: str) -> Guesses:
+def _read(css: str) -> GuessList:
     """Only rules that may hold a reference are tokenised: most of a large sheet holds none."""
-    return Guesses(
+    return GuessList(
         [
             reference
             for rule in filter(_MAY_REFER.search, _RULE.findall(css))

@@ -9,7 +9,7 @@ from typing import Any
 from jslinks.extract import limits
 from jslinks.extract.elements import fragment_references
 from jslinks.extract.memo import memoised
-from jslinks.extract.references import Base, Guesses, Reference, guessed, readable_by_name
+from jslinks.extract.references import Base, GuessList, Reference, guessed, readable_by_name
 from jslinks.extract.shapes import (
     is_absolute,
     is_api,
@@ -46,8 +46,8 @@ def json_sightings(text: str, reply_url: str, page_url: str | None) -> list[Sigh
 
 
 @memoised
-def read_json(text: str) -> Guesses:
-    guesses = Guesses()
+def read_json(text: str) -> GuessList:
+    guesses = GuessList()
     try:
         for value in _values(text):
             if not _source_maps(value):

@@ -18,7 +18,7 @@ from jslinks.extract.obsolete import obsolete_references
 from jslinks.extract.outline import Outline
 from jslinks.extract.page import describe
 from jslinks.extract.prose import comment_references, note_references, text_references
-from jslinks.extract.references import Guesses, Reference, declared, guessed
+from jslinks.extract.references import GuessList, Reference, declared, guessed
 from jslinks.extract.script.reading import read_script
 from jslinks.model.urls import Resolver, origin
 
@@ -161,7 +161,7 @@ class _Markup:
             self.facts += inner.facts
             self.scripted |= inner.scripted
         else:
-            self.guesses.add(Guesses([fact for fact in inner.facts if is_finished(fact.href)]))
+            self.guesses.add(GuessList([fact for fact in inner.facts if is_finished(fact.href)]))
 
 
 def _may_hold_link(comment: str) -> bool:

@@ -5,12 +5,12 @@ from threading import Lock
 
 from cachetools import LRUCache, cached
 
-from jslinks.extract.references import Guesses
+from jslinks.extract.references import GuessList
 
 _MOST_REFERENCES = 20_000
 
 
-def memoised(analyse: Callable[[str], Guesses]) -> Callable[[str], Guesses]:
+def memoised(analyse: Callable[[str], GuessList]) -> Callable[[str], GuessList]:
     """Texts range from bytes to megabytes, so only their length and hash are kept."""
-    cache: LRUCache[object, Guesses] = LRUCache(_MOST_REFERENCES, lambda found: 1 + len(found.references))
+    cache: LRUCache[object, GuessList] = LRUCache(_MOST_REFERENCES, lambda found: 1 + len(found.references))
     return cached(cache, key=lambda text: (len(text), hash(text)), lock=Lock())(analyse)

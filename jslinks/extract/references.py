@@ -52,11 +52,11 @@ class Reference(NamedTuple):
 
 
 @dataclass
-class Guesses:
+class GuessList:
     references: list[Reference] = field(default_factory=list)
     limits: list[str] = field(default_factory=list)
 
-    def add(self, other: "Guesses") -> None:
+    def add(self, other: "GuessList") -> None:
         self.references += other.references
         self.limits += other.limits
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 from jslinks.extract import limits
-from jslinks.extract.references import Guesses, Reference
+from jslinks.extract.references import GuessList, Reference
 from jslinks.extract.script import chunks, literals, routes, sinks, webpack
 from jslinks.extract.script.pruning import pruned, without_tables
 from jslinks.extract.script.syntax import Program
@@ -16,9 +16,9 @@ _WORTH_PRUNING = 100_000
 _MENU = 3
 
 
-def analyse(source: bytes, read_code: Callable[[str], Guesses]) -> Guesses:
+def analyse(source: bytes, read_code: Callable[[str], GuessList]) -> GuessList:
     """Paths of the script's router keep the base `router`. `read_code` reads code that a string holds."""
-    guesses = Guesses(list(chunks.source_map_references(source)))
+    guesses = GuessList(list(chunks.source_map_references(source)))
     if not any(anchor.search(source) for anchor in _ANCHORS):
         return guesses
     if len(source) > _WORTH_PRUNING:

@@ -7,7 +7,7 @@ from tree_sitter import Node
 
 from jslinks.extract.data import read_json
 from jslinks.extract.elements import LONGEST_TEXT, fragment_references
-from jslinks.extract.references import Guesses, Reference, readable_by_name
+from jslinks.extract.references import GuessList, Reference, readable_by_name
 from jslinks.extract.script.intent import acts_at, name_acts
 from jslinks.extract.script.sinks import METHODS, Sinks
 from jslinks.extract.script.syntax import CALLS, STRINGS, last_name, operator_of, padded
@@ -74,7 +74,7 @@ _API_CALL = re.compile(r"/.*/(?!v\d+$)[^/]+")
 
 
 class Literals:
-    def __init__(self, sinks: Sinks, read_code: Callable[[str], Guesses]) -> None:
+    def __init__(self, sinks: Sinks, read_code: Callable[[str], GuessList]) -> None:
         self._read_code = read_code
         self._sinks = sinks
         self._values = sinks.values
