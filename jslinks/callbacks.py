@@ -42,7 +42,7 @@ def merged_links(response: Response, scope: Scope) -> list[Merged]:
 
 
 def has_session(response: Response) -> bool:
-    """Another project's spider declares no login, so any cookie may be one."""
+    """A spider that uses the add-on declares no login, so any cookie is taken for a session."""
     return response.request is not None and carries_credentials(response.request)
 
 

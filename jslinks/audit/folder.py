@@ -78,7 +78,7 @@ class Folder:
             elif (found := self._split(sighting.url)) and found[1] not in files[found[0]]:
                 base, file = found
                 files[base].add(file)
-                # One link that fits may be a broken link, but a page does not lose its own script by chance.
+                # One anchor that fits a base may just be broken. A script or style sheet that fits is proof.
                 weights[base] += 2 if sighting.readable in ("script", "style") and not base.origin else 1
                 own_pages.update([sighting.url] if sighting.element == "a" and not base.origin else ())
         ranked = [base for base, weight in weights.most_common() if weight >= 2]
@@ -95,7 +95,10 @@ class Folder:
         return [each for each in page.sightings if each.found_by == "markup" and each.url.startswith("http")]
 
     def _split(self, url: str) -> tuple[Base, Path] | None:
-        """The shortest base under which a URL names a file here. Any folder's URL would name the index."""
+        """The shortest base under which a URL names a file here, and that file.
+
+        The whole path is not tried as a base, since any folder's URL would then name the index.
+        """
         path, site = urlsplit(url).path, origin(url).removeprefix(_NOWHERE)
         for end in (place + 1 for place, character in enumerate(path[:-1]) if character == "/"):
             if file := self.find(path[end:]) or self.find(f"{path[end:]}/"):

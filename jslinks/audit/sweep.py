@@ -16,7 +16,10 @@ from jslinks.frontier.scheduler import worker_of
 
 
 class Sweep:
-    """Waits until links have led as far as they do, so that a page is crawled under the URL that they use."""
+    """Queues the files of a build folder that no link has led to.
+
+    It waits until the crawl is idle, so that a linked page is crawled under the URL that links use.
+    """
 
     def __init__(self, crawler: Crawler, folder: Folder, home: str) -> None:
         self._crawler, self._folder, self._home = crawler, folder, home
@@ -50,12 +53,12 @@ class Sweep:
                 raise DontCloseSpider
 
     def _held_links(self) -> list[Task]:
-        """One for each file that has not been read, so that endless URLs of one file still end."""
+        """A task for each held link whose file is unread. One for each file, which may have endless URLs."""
         tasks = {self._file(url) or url: task for url, task in sorted(self._held.items(), reverse=True)}
         return [task for file, task in tasks.items() if file not in self._read]
 
     def _unread_pages(self) -> list[Task]:
-        """At depth 1, as a record of depth 0 with no referrer is that of a start URL."""
+        """A task for each unread page. At depth 0 its record would pass for that of a start URL."""
         urls = (self._home + path for path in self._folder.pages())
         return [Task(url, 1, None, {}) for url in urls if self._file(url) not in self._read]
 

@@ -24,7 +24,7 @@ class _Family:
 
     @property
     def proof(self) -> int:
-        """How many quiet renderings it takes to trust the family."""
+        """How many renderings in a row must give no new link before the family is only sampled."""
         return _QUIET_PAGES + 2 * self.fruitful
 
 

@@ -21,7 +21,7 @@ def may_pass(status: int) -> bool:
 
 
 class RequestFailures:
-    """To a script, a request that the guard held looks like one that failed."""
+    """Tells a page's failed requests from those that the guard held, which look the same to its scripts."""
 
     def __init__(self, page_url: str) -> None:
         self._page_url = page_url
@@ -32,7 +32,7 @@ class RequestFailures:
         self.sent.add(without_fragment(url))
 
     def note_held(self, url: str) -> None:
-        """One endpoint may serve calls that are sent and calls that are held."""
+        """Counted, not flagged, since one endpoint may get both sent and held calls."""
         self._held[without_fragment(url)] += 1
 
     def update(self, failed: dict[str, int], reports: Iterable[tuple[str, int, str]]) -> None:
@@ -46,7 +46,10 @@ class RequestFailures:
                 failed[url] = status
 
     def _counts(self, url: str, status: int, kind: str) -> bool:
-        """Another site's silence does not: it may be blocked, or closed to other origins."""
+        """Whether a failure may have cost the page links.
+
+        No answer from another site is not counted: that site may be blocked, or closed to other origins.
+        """
         is_own = domain(origin(url)) == domain(origin(self._page_url))
         if status == NO_ANSWER:
             return is_own and (kind == "script" or without_fragment(url) in self.sent)

@@ -17,7 +17,7 @@ _FLAGS = (
     "--disable-software-rasterizer",
     "--autoplay-policy=user-gesture-required",
     "--dns-prefetch-disable",
-    # Frames of all sites in the tab's one process, which holds no secret that its pages may not have.
+    # One process for all of a tab's frames is cheaper, and holds only what its own pages were given.
     "--disable-site-isolation-trials",
     # Optimised code ends with its page, so only what is very hot repays compiling.
     "--js-flags=--max-old-space-size=1024 --single-threaded-gc"
@@ -48,9 +48,10 @@ _FEATURES = {
             "ThreadedPreloadScanner",
             "PrecompileInlineScripts",
         ),
-        # It takes a fed document for public, and keeps a plain-http intranet page from its own scripts.
+        # This check takes any document that we supply for a public one, and so would block the scripts of a
+        # plain-http intranet page.
         "LocalNetworkAccessChecks",
-        # A frame's storage could not be cleared by its origin.
+        # With partitions, clearing an origin's storage would miss what it stored in a frame.
         "ThirdPartyStoragePartitioning",
         # In Chromium 155 it aborts some redirects that the guard has seen.
         "AvoidCorsURLLoaderRestartOnRedirect",

@@ -86,7 +86,7 @@ class Command(BaseCommand, crawl.Command):
 
 
 def _with_format(feed: str) -> str:
-    """Scrapy would read none from these names."""
+    """Add the format to `-` and to `FILE.gz`, from which Scrapy cannot tell it."""
     if feed == "-":
         return "-:jsonl"
     return f"{feed}:{extension_of(feed)}" if feed.endswith(GZIP) else feed
@@ -117,6 +117,6 @@ def _collect_from_here_on() -> None:
 
 
 def _hide_certificate_tracebacks() -> None:
-    """Twisted prints one, twice, for each certificate that names no host. The record says it in a line."""
+    """Twisted prints two tracebacks for each certificate that names no host. The record has the cause."""
     globalLogBeginner.beginLoggingTo([], discardBuffer=True, redirectStandardIO=False)
     logging.getLogger("twisted").addFilter(lambda record: "verifying certificate" not in record.getMessage())

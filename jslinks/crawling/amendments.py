@@ -8,7 +8,7 @@ from jslinks.model.urls import ROUTE_FRAGMENTS
 
 
 def amend_links(links: list[Link], rendering: Rendering) -> None:
-    """Add the fragments that scripts gave them. One that a script replaced is only a guess."""
+    """Add the fragments that scripts gave to links, and mark as a guess each link that a script replaced."""
     fragments: dict[str, set[str]] = defaultdict(set)
     for href in rendering.fragment_links:
         url, _, fragment = href.partition("#")

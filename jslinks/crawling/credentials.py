@@ -17,7 +17,7 @@ _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
 
 
 def parse_headers(given: str | Mapping[str, str]) -> dict[str, str]:
-    """No message here repeats a value, which may be a secret."""
+    """Errors never quote a header's value, since it may be a secret."""
     try:
         headers = json.loads(given) if isinstance(given, str) else given
     except (ValueError, RecursionError):
@@ -33,7 +33,7 @@ def parse_headers(given: str | Mapping[str, str]) -> dict[str, str]:
 
 
 def names_credential(headers: Mapping[str, str]) -> bool:
-    """Any header may hold a key, but for those that every browser sends."""
+    """Whether any header could be a credential: all can, except those that every browser sends."""
     return any(
         not name.lower().startswith(("accept", "user-agent", "referer", "sec-", "dnt")) for name in headers
     )

@@ -12,7 +12,7 @@ from jslinks.model.urls import normalise, origin
 
 
 def hand_over_target(url: str, error_page: Response, rendering: Rendering) -> str | None:
-    """Where the error page of `url` sends its visitor, if the address goes along."""
+    """Where the error page of `url` redirects to, if it passes `url` on in the address or in storage."""
     refresh = error_page.meta_refresh if isinstance(error_page, TextResponse) else None
     target = rendering.moved_to or (refresh and normalise(refresh.url))
     if not target or target == url or origin(target) != origin(url):
@@ -21,7 +21,11 @@ def hand_over_target(url: str, error_page: Response, rendering: Rendering) -> st
 
 
 def shown_at(url: str, target: str) -> str:
-    """Where to run the application. What the error page stored is gone, so it then gets `url` itself."""
+    """The address at which to load the application.
+
+    If the error page passed `url` on through storage, that is wiped by now, so the application is loaded at
+    `url` itself.
+    """
     return target if _carries(target, url) else url
 
 

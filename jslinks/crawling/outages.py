@@ -60,7 +60,11 @@ class Outages:
         crawler.signals.connect(self._stop_watching, signals.spider_closed)
 
     def note_success(self, url: str, sent_at: float, *, is_page: bool) -> None:
-        """Files are often served by something else than pages are, and may outlast the pages' server."""
+        """Remember a URL to test the host with later.
+
+        Pages are preferred, since files often come from a proxy that keeps working when the application is
+        down.
+        """
         host = self._host(url)
         if host.working and not is_page:
             return
@@ -71,7 +75,7 @@ class Outages:
         host.unreachable.clear()
 
     def meet(self, task: Task) -> None:
-        """All that a resumed job knows of a host is that the page which led to its first task worked."""
+        """For a new host, take the task's referrer as a page that works. A resumed job knows no other."""
         name = host_of(task.url)
         if name not in self._hosts:
             is_home = task.referrer and host_of(task.referrer) == name

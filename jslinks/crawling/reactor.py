@@ -1,7 +1,5 @@
 """Refuses any reactor but Scrapy's default: downloads need Twisted, and Playwright needs asyncio."""
 
-from typing import Self
-
 from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import CloseSpider, UsageError
@@ -9,6 +7,7 @@ from scrapy.settings import BaseSettings, default_settings
 from scrapy.utils.asyncio import is_asyncio_available
 from scrapy.utils.reactor import is_reactor_installed
 
+from jslinks.crawling.component import Component
 from jslinks.errors import InputError
 
 
@@ -28,16 +27,12 @@ def require_asyncio_reactor(settings: BaseSettings) -> None:
         raise ReactorError("TWISTED_REACTOR")
 
 
-class ReactorCheck:
-    """For the add-on, which is loaded too late for an error of its own to end the command in one line."""
+class ReactorCheck(Component):
+    """Refuses another reactor when the spider opens. Raised by the add-on, it would print a traceback."""
 
     def __init__(self, crawler: Crawler) -> None:
         self._settings = crawler.settings
         crawler.signals.connect(self._check, signals.spider_opened)
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
 
     def _check(self) -> None:
         try:

@@ -44,7 +44,10 @@ class Reruns:
                 self._api(url).in_vain = 0
 
     def wait(self, failed: Mapping[str, int], reruns: int, began: float) -> float | None:
-        """Seconds after which to run a page again, or None. `began`: its last wait, or else its run."""
+        """Seconds after which to run a page again, or None if it is not worth it.
+
+        `began` is when its last wait started, or else its first run.
+        """
         if any(self._is_worth_it(url, status, reruns, began) for url, status in failed.items()):
             return 2.0 ** min(reruns, _OUTAGE_RERUNS - 1)
         if reruns:
@@ -78,7 +81,7 @@ def keep_earlier_links(rendering: Rendering, earlier: Rendering) -> None:
 
 
 def note_limits(rendering: Rendering, *, is_signed_in: bool) -> None:
-    """Without a session, a 401 is an answer like any other."""
+    """Give the page a limit for each request that kept failing. A 401 counts only with a session."""
     for url, status in rendering.failed_requests.items():
         if may_pass(status) or (is_signed_in and status == 401):
             limit = RATE_LIMITED if status == TOO_MANY_REQUESTS else REQUEST_FAILED

@@ -20,7 +20,8 @@ _DEFAULTS = {
     "DOWNLOAD_MAXSIZE": MAX_DOCUMENT_BYTES,
     "DOWNLOAD_WARNSIZE": 0,
     "COMPRESSION_MAX_ENCODINGS": 4,
-    # Scrapy stops downloading while the responses in hand pass this size, and pages wait long for a tab.
+    # Scrapy stops downloading while the responses in hand pass this size. Its default is too low for pages
+    # that wait for a tab.
     "RESPONSE_MAX_ACTIVE_SIZE": MAX_DOCUMENT_BYTES,
     "RETRY_GIVE_UP_LOG_LEVEL": "INFO",
     "TWISTED_DNS_RESOLVER": "scrapy.resolver.CachingHostnameResolver",  # the default knows no IPv6
@@ -51,7 +52,7 @@ _COMPONENTS: dict[str, dict[str, int | None]] = {
         "jslinks.middlewares.private.PrivateAddressMiddleware": 920,
         "jslinks.middlewares.credentials.HeadersMiddleware": 950,
     },
-    # These look after requests that a spider yields, and this one yields records.
+    # These handle the requests that a spider yields. This spider yields only records.
     "SPIDER_MIDDLEWARES": {
         "scrapy.spidermiddlewares.start.StartSpiderMiddleware": None,
         "scrapy.spidermiddlewares.metacopy.MetaCopyDetectionMiddleware": None,
@@ -79,12 +80,12 @@ _HANDLERS = {
     **dict.fromkeys(("file", "ftp", "s3", "data")),
 }
 _COOKIES = "scrapy.downloadermiddlewares.cookies.CookiesMiddleware"
-# Each opens a port.
+# Extensions that open a port, each with the setting that turns it on.
 _CONSOLES = {
     "scrapy.extensions.remote_control.RemoteControl": "REMOTE_CONTROL_ENABLED",
     "scrapy.extensions.telnet.TelnetConsole": "TELNETCONSOLE_ENABLED",
 }
-# Records say what these would log.
+# These log failures that the records already report.
 _NOISY_LOGGERS = (
     "scrapy.downloadermiddlewares.robotstxt",
     "scrapy.downloadermiddlewares.httpcompression",

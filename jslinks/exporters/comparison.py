@@ -54,7 +54,7 @@ _QUERIES = {
     "noindex": _PAGES.format("NULL") + f"{_BOTH_WORK} AND new.noindex AND NOT old.noindex",
     "canonical": _PAGES.format("'was ' || old.canonical || ', is ' || new.canonical")
     + f"{_BOTH_WORK} AND new.canonical != old.canonical",
-    # A URL that is newly broken is listed as that.
+    # A URL that is newly broken is listed only as broken.
     "status": _PAGES.format("'was ' || old.status || ', is ' || new.status")
     + """
         new.status != old.status AND min(new.status, old.status) < 400

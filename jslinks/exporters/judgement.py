@@ -143,7 +143,7 @@ class Judgement(Scratch, ABC):
         if not end.location:
             return chain[-1], end
         circle = chain[chain.index(end.location) :] if end.location in chain else chain
-        # A page that sends its visitor round, as a cookie test or a slide show does, has been shown.
+        # A loop through a page that was shown, such as a cookie test or a slide show, is not broken.
         for hop in circle:
             if (shown := self.outcome(hop)).status not in REDIRECTS:
                 return hop, UrlOutcome(AnswerKind.OK, shown.status)

@@ -29,7 +29,7 @@ class Moves:
         return cls(dict(map(_parse_move, options)))
 
     def items(self, items: Iterable[Item]) -> Iterator[Item]:
-        """A build's page stands for the published one, of which a link check may have a record too."""
+        """The items with their URLs moved. Of a build's page and the published one, the build's is kept."""
         if not self._moves:
             yield from items
             return

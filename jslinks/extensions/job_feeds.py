@@ -69,7 +69,7 @@ class JobFeedExporter(CheckedFeedExporter):
 
     async def close_slot(self, slot: FeedSlot, spider: Spider) -> None:
         try:
-            # Scrapy only logs what goes wrong in storing a feed, so meet a full disk here first.
+            # Flush here, so that a full disk fails the crawl. Scrapy would only log it.
             if slot.itemcount:
                 await slot.finish_exporting()
             if slot.file:
@@ -88,7 +88,7 @@ class JobFeedExporter(CheckedFeedExporter):
                     self._rewinder.note_end(Path(slot.storage.path))
 
     def refuse_slot(self, slot: FeedSlot) -> None:
-        """Scrapy would go on with the crawl, and drop its items."""
+        """Stop the crawl. Scrapy would go on, and drop the items of this feed."""
         self._fail(FrontierError("cannot write the feed: it exists, and its mode is create. -O replaces it"))
 
     def _fail(self, error: FrontierError) -> None:

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from datetime import UTC
 from email.utils import parsedate_to_datetime
 from time import monotonic, time
-from typing import Self
 
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.robotstxt import RobotParser
 
+from jslinks.crawling.component import Component
 from jslinks.crawling.requests import options_of
 from jslinks.crawling.reruns import BUSY_RETRIES
 from jslinks.crawling.signals import browser_rate_limited, browser_requested
@@ -40,8 +40,12 @@ class _HostPace:
         return max(self.crawl_delay, self.backoff)
 
 
-class Pace:
-    """The frontier spaces the leases of all workers. Scrapy's slot holds back what is leased already."""
+class Pace(Component):
+    """Applies Crawl-delay, Retry-After and back-off.
+
+    Each delay is set twice: in the frontier, for all workers, and in Scrapy's download slot, for the requests
+    that are leased already.
+    """
 
     def __init__(self, crawler: Crawler) -> None:
         settings = crawler.settings
@@ -55,10 +59,6 @@ class Pace:
         crawler.signals.connect(self._on_response, signals.response_downloaded)
         crawler.signals.connect(self._on_browser_request, browser_requested)
         crawler.signals.connect(self._on_browser_refusal, browser_rate_limited)
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
 
     def _on_robots(self, robotparser: RobotParser, request: Request) -> None:
         if delay := min(robotparser.crawl_delay(self._agent) or 0, MAX_WAIT):

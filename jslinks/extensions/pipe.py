@@ -17,7 +17,8 @@ if TYPE_CHECKING:
 PIPE_CLOSED = "pipe_closed"
 """The crawl's finish reason when the reader has left."""
 
-# In writes, each about a record. Past the first limit no new page is fetched; past the second, writing waits.
+# Queued writes, about one for each record. Past the first limit no new page is fetched; past the second,
+# writing waits.
 _PAUSE_BACKLOG = 100
 _MOST_BACKLOG = 1000
 

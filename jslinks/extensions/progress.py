@@ -7,13 +7,14 @@ import sys
 from collections.abc import Iterator
 from datetime import timedelta
 from time import monotonic
-from typing import Any, Self
+from typing import Any
 
 from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.extensions.feedexport import FeedSlot
 from scrapy.utils.asyncio import create_looping_call
 
+from jslinks.crawling.component import Component
 from jslinks.extensions.pipe import PIPE_CLOSED
 from jslinks.extensions.tally import CrawlTally
 from jslinks.frontier.stopped import STOPPED
@@ -30,7 +31,7 @@ _USERINFO = re.compile(r"(?<=//)[^/]*@")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
-class Progress:
+class Progress(Component):
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
         self._quiet = not crawler.settings.getbool("LOG_ENABLED")
@@ -45,10 +46,6 @@ class Progress:
         crawler.signals.connect(self._note_feed, signals.feed_slot_closed)
         crawler.signals.connect(self._close, signals.spider_closed)
         crawler.signals.connect(self._summarise, signals.engine_stopped)
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
 
     def _open(self) -> None:
         self._ticker.start(_LIVE_SECONDS if self._live else _PLAIN_SECONDS, now=False)

@@ -4,12 +4,13 @@ import asyncio
 import signal
 import threading
 from types import FrameType
-from typing import Self
 
 from scrapy import signals
 from scrapy.core.engine import EngineState
 from scrapy.crawler import Crawler
 from scrapy.utils.asyncio import create_looping_call
+
+from jslinks.crawling.component import Component
 
 GRACE_SECONDS = 4
 """For the pages in progress, once a limit such as CLOSESPIDER_TIMEOUT is reached. Ctrl-C gives none."""
@@ -17,7 +18,7 @@ GRACE_SECONDS = 4
 _CHECK_SECONDS = 0.5
 
 
-class PromptStop:
+class PromptStop(Component):
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
         self._stopping: asyncio.Task[None] | None = None
@@ -26,10 +27,6 @@ class PromptStop:
         self._ticker = create_looping_call(self._check)
         crawler.signals.connect(self._open, signals.spider_opened)
         crawler.signals.connect(self._close, signals.spider_closed)
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
 
     def _open(self) -> None:
         self._ticker.start(_CHECK_SECONDS, now=False)

@@ -15,7 +15,7 @@ from jslinks.policy.scope import Scope
 
 
 def check_savable(path: Path) -> None:
-    """Before anyone types a password."""
+    """Raise InputError if the file cannot be written. Called before anyone types a password."""
     if path.exists() and not path.is_file():
         raise InputError(f"cannot write {path}: it is not a plain file")
     try:

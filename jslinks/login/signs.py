@@ -57,7 +57,10 @@ def sign_of(response: Response, request: Request) -> Sign | None:
 
 
 def _sign_of_requests(response: Response, request: Request) -> Sign | None:
-    """An application's pages may be public, and its data not. It is plain if nothing else is left to show."""
+    """The sign that a page loaded, but was refused its data.
+
+    The sign is plain for a 401 on a page that shows no link except to sign out.
+    """
     statuses = [status for status in _rendering(request).failed_requests.values() if status in REFUSALS]
     if not statuses or response.status != 200:
         return None
@@ -102,7 +105,7 @@ def _is_sign_in_form(response: Response, request: Request) -> bool:
 
 
 def _shown(response: Response, request: Request) -> list[Sighting]:
-    """Not what gestures reveal: a page that is looked at again is only loaded."""
+    """The links that show without a gesture, since a reference page is only loaded, not explored."""
     sightings = extraction_of(response, request).sightings + _rendering(request).sightings
     return [sighting for sighting in sightings if sighting.found_by in ("markup", "script")]
 

@@ -47,7 +47,7 @@ class Login:
 
 
 def read_login(path: str, start_urls: Iterable[str], keeps_cookies: bool) -> Login:
-    """No message here repeats a value of the file."""
+    """Errors never quote the file's values, since they are secrets."""
     content = read_file(path, "the login file", MAX_FILE_BYTES)
     try:
         login = _parse(json.loads(content), path)

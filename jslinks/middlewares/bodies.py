@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from time import monotonic
-from typing import Self
 
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
@@ -10,6 +9,7 @@ from scrapy.downloadermiddlewares.retry import get_retry_request
 from scrapy.exceptions import StopDownload
 from scrapy.http import Headers, Response
 
+from jslinks.crawling.component import Component
 from jslinks.crawling.requests import options_of, state_of
 from jslinks.extract.formats import is_binary, is_document
 
@@ -27,15 +27,11 @@ class _Download:
     """None once there is no more to learn from them."""
 
 
-class BodyMiddleware:
+class BodyMiddleware(Component):
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
         crawler.signals.connect(self._on_headers, signals.headers_received)
         crawler.signals.connect(self._on_bytes, signals.bytes_received)
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
 
     def _on_headers(self, headers: Headers, body_length: int | str, request: Request) -> None:
         if (wanted := options_of(request).body) is None:
@@ -70,7 +66,7 @@ class BodyMiddleware:
         if not response.body:
             response.headers.pop(b"Content-Encoding", None)
         if download and monotonic() - download.started >= request.meta.get("download_timeout", float("inf")):
-            response.flags.append("dataloss")  # A body that never ends is read as far as it came.
+            response.flags.append("dataloss")  # The download timed out, and what came is read.
         elif download and "dataloss" in response.flags and self._crawler.settings.getbool("RETRY_ENABLED"):
             assert self._crawler.spider is not None
             return get_retry_request(request, spider=self._crawler.spider, reason="cut off") or response

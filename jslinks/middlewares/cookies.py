@@ -1,8 +1,8 @@
-"""Scrapy's cookie middleware, with a browser's rules and the crawl's session."""
+"""Cookie middlewares with a browser's rules, and the crawl's session."""
 
 import logging
 from collections import defaultdict
-from typing import Any, Self
+from typing import Any
 
 from scrapy import Request
 from scrapy.crawler import Crawler
@@ -10,6 +10,7 @@ from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 from scrapy.http.cookies import CookieJar
 
+from jslinks.crawling.component import Component
 from jslinks.crawling.context import context_of
 from jslinks.crawling.session.cookies import Setter
 from jslinks.crawling.session.jar import cookies_named_by, cookies_set_by, new_jar
@@ -18,8 +19,8 @@ from jslinks.extract.headers import REDIRECTS
 logger = logging.getLogger(__name__)
 
 
-class BrowserCookiesMiddleware:
-    """Scrapy's own gives a host's cookies to its subdomains, and downloads the list of public suffixes."""
+class BrowserCookiesMiddleware(Component):
+    """Replaces Scrapy's, which gives a host's cookies to its subdomains and downloads the suffix list."""
 
     def __init__(self, crawler: Crawler) -> None:
         if not crawler.settings.getbool("COOKIES_ENABLED"):
@@ -27,10 +28,6 @@ class BrowserCookiesMiddleware:
         self.crawler = crawler
         self.debug = crawler.settings.getbool("COOKIES_DEBUG")
         self.jars: defaultdict[Any, CookieJar] = defaultdict(new_jar)
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
 
     def process_request(self, request: Request) -> None:
         if not request.meta.get("dont_merge_cookies"):

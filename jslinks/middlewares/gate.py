@@ -1,7 +1,5 @@
 """Asks again for a page that turned the crawl away for want of a cookie, once that cookie is at hand."""
 
-from typing import Self
-
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
@@ -9,6 +7,7 @@ from scrapy.http import Response
 
 from jslinks.config import Config
 from jslinks.crawling import signals
+from jslinks.crawling.component import Component
 from jslinks.crawling.context import context_of
 from jslinks.crawling.requests import options_of, state_of
 from jslinks.crawling.session.barriers import Arrival
@@ -28,7 +27,7 @@ _FEW_STARTS = 10
 _MOST_HOPS = 5
 
 
-class GateMiddleware:
+class GateMiddleware(Component):
     def __init__(self, crawler: Crawler) -> None:
         if not crawler.settings.getbool("COOKIES_ENABLED"):
             raise NotConfigured
@@ -38,10 +37,6 @@ class GateMiddleware:
         self._start_of = {origin(start.url): start.url for start in reversed(context.starts)}
         self._gates = Gates(crawler, context, may_press=Config.from_settings(crawler.settings).explore)
         self._sources = CookieSources(context.session, self._visit)
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
 
     async def process_request(self, request: Request) -> Request | None:
         worker = worker_of(self._crawler)

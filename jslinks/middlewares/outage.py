@@ -1,7 +1,6 @@
 """Keeps an outage from using up a request's retries."""
 
 from time import monotonic
-from typing import Self
 
 from scrapy import Request
 from scrapy.crawler import Crawler
@@ -9,6 +8,7 @@ from scrapy.exceptions import IgnoreRequest, NotConfigured
 from scrapy.http import Response
 from scrapy.utils.misc import load_object
 
+from jslinks.crawling.component import Component
 from jslinks.crawling.context import context_of
 from jslinks.crawling.requests import options_of, state_of
 from jslinks.frontier.contract import TASK
@@ -16,12 +16,12 @@ from jslinks.frontier.dispatcher import is_leased
 
 HOST_DOWN = "refused: its host stopped answering"
 
-# A request that has met this many may be what brings its host down.
+# A request that has met this many outages may be their cause, and is not sent again.
 _MOST_OUTAGES = 5
 _NO_SERVER_BEHIND_GATEWAY = 502
 
 
-class OutageMiddleware:
+class OutageMiddleware(Component):
     """Sees a failure before the retry middleware does."""
 
     def __init__(self, crawler: Crawler) -> None:
@@ -31,10 +31,6 @@ class OutageMiddleware:
         self._retries = crawler.settings.getint("RETRY_TIMES")
         names = crawler.settings.getlist("RETRY_EXCEPTIONS")
         self._passing_errors = tuple(map(load_object, names))
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
 
     def process_request(self, request: Request) -> None:
         state_of(request).sent_at = monotonic()
@@ -79,15 +75,15 @@ class OutageMiddleware:
         return request.replace(meta={**meta, "retry_times": 0, "skip_dupefilter_once": True})
 
 
-class KnownPagesMiddleware:
-    """Comes before robots.txt is fetched, so that a job which is resumed during an outage waits too."""
+class KnownPagesMiddleware(Component):
+    """Notes a page of each host that is known to work.
+
+    It runs before robots.txt is fetched, so that a job which is resumed during an outage waits for the host
+    too.
+    """
 
     def __init__(self, crawler: Crawler) -> None:
         self._outages = context_of(crawler).outages
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
 
     def process_request(self, request: Request) -> None:
         if is_leased(request):

@@ -6,7 +6,7 @@ address when it is checked and to another when it is used.
 
 import asyncio
 from collections.abc import Callable
-from typing import Any, Self
+from typing import Any
 
 from cachetools import LRUCache
 from scrapy import Request, signals
@@ -14,6 +14,7 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import CannotResolveHostError, CloseSpider, IgnoreRequest
 from scrapy.utils.misc import load_object
 
+from jslinks.crawling.component import Component
 from jslinks.crawling.context import context_of
 from jslinks.internals.http import HttpHandler
 from jslinks.policy.addresses import is_private
@@ -37,7 +38,7 @@ class _Receiver:
         pass
 
 
-class PrivateAddressMiddleware:
+class PrivateAddressMiddleware(Component):
     def __init__(self, crawler: Crawler) -> None:
         from twisted.internet import reactor
 
@@ -55,10 +56,6 @@ class PrivateAddressMiddleware:
         self._guarded: LRUCache[str, bool] = LRUCache(_MOST_NAMES)
         crawler.signals.connect(self._open, signals.spider_opened)
         crawler.signals.connect(self._close, signals.spider_closed)
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
 
     async def _open(self) -> None:
         if self._first_host and not self._access.private:

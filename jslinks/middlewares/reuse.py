@@ -1,12 +1,13 @@
 """Answers from memory where a crawl would fetch a document again: hash routes, robots.txt, sitemaps."""
 
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 from cachetools import LRUCache
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
+from jslinks.crawling.component import Component
 from jslinks.crawling.requests import options_of
 from jslinks.crawling.responses import media_type
 from jslinks.crawling.signals import gate_passed
@@ -30,14 +31,10 @@ class _Kept(NamedTuple):
         return len(self.body) + _ENTRY_BYTES
 
 
-class ReuseMiddleware:
+class ReuseMiddleware(Component):
     def __init__(self, crawler: Crawler) -> None:
         crawler.signals.connect(self._forget, gate_passed)
         self._kept: LRUCache[str, _Kept] = LRUCache(_MOST_BYTES, _Kept.size)
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
 
     def _forget(self) -> None:
         self._kept.clear()

@@ -7,7 +7,6 @@ comes in time, the first URL of each kind is requested alone.
 import asyncio
 import logging
 from contextlib import suppress
-from typing import Self
 
 from cachetools import LRUCache
 from scrapy import Request
@@ -15,6 +14,7 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 
+from jslinks.crawling.component import Component
 from jslinks.crawling.context import context_of
 from jslinks.crawling.requests import side_request, state_of, try_download
 from jslinks.crawling.responses import extraction_of
@@ -28,17 +28,13 @@ _MOST_REMEMBERED = 50_000
 _LONGEST_WAIT_SECONDS = 10
 
 
-class StrikeMiddleware:
+class StrikeMiddleware(Component):
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
         self._context = context_of(crawler)
         self._first_answers: LRUCache[str, asyncio.Event] = LRUCache(_MOST_REMEMBERED)
         self._texts: LRUCache[str, int] = LRUCache(_MOST_REMEMBERED)
         """A hash of what each page said."""
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
 
     async def process_request(self, request: Request) -> None:
         task = request.meta.get(TASK)

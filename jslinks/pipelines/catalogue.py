@@ -3,7 +3,7 @@
 import asyncio
 import sys
 from collections import Counter
-from typing import Any, Self
+from typing import Any
 
 from scrapy import signals
 from scrapy.crawler import Crawler
@@ -13,11 +13,12 @@ from jslinks.catalogue.crawl.context import catalogue_of
 from jslinks.catalogue.crawl.feed import FOUND_DOCUMENT, FoundDocument
 from jslinks.catalogue.errors import CatalogueError
 from jslinks.catalogue.store import writer
+from jslinks.crawling.component import Component
 from jslinks.frontier.contract import FrontierError
 from jslinks.frontier.scheduler import worker_of
 
 
-class CataloguePipeline:
+class CataloguePipeline(Component):
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
         self._catalogue = catalogue_of(crawler)
@@ -25,10 +26,6 @@ class CataloguePipeline:
         self._outcomes: Counter[str] = Counter()
         self._turn = asyncio.Lock()
         crawler.signals.connect(self._close, signals.engine_stopped)
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
 
     async def process_item(self, item: Any) -> Any:
         if not (isinstance(item, dict) and isinstance(found := item.get(FOUND_DOCUMENT), FoundDocument)):

@@ -1,24 +1,21 @@
 """Hides the session's secrets in items, before a user's pipeline or a feed gets them, and in the log."""
 
 import logging
-from typing import Any, Self
+from typing import Any
 
 from scrapy.crawler import Crawler
 
+from jslinks.crawling.component import Component
 from jslinks.crawling.context import context_of
 from jslinks.crawling.session.redaction import SecretsFilter, hide_in_item, tokens_in_links
 from jslinks.crawling.visit import PAGE_TOKENS
 
 
-class RedactionPipeline:
+class RedactionPipeline(Component):
     def __init__(self, crawler: Crawler) -> None:
         self._secrets = context_of(crawler).session.secrets
         self._has_login = context_of(crawler).session.login is not None
         self._filter = SecretsFilter(self._secrets)
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
 
     def open_spider(self) -> None:
         for handler in logging.root.handlers:

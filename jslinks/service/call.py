@@ -59,7 +59,7 @@ class ServiceCall:
         self._caller = Caller(self._access, wait=order.wait, wants_images=order.images)
         self._meta = {
             "cookiejar": new_jar(),
-            "download_timeout": 2 * order.timeout,  # The queue keeps the time.
+            "download_timeout": 2 * order.timeout,  # The queue enforces the call's timeout.
             "jslinks_explore": spider.config.explore if explore is None else explore,
             "jslinks_html": not self._wants_links,
         }
@@ -100,7 +100,7 @@ class ServiceCall:
         return Visit.of(response)
 
     def _destination(self, visit: Visit) -> str | None:
-        """Where the visitor is sent on to. To /links, a page that moves by itself is a page with a link."""
+        """Where the visitor is sent on to. /links follows only HTTP redirects."""
         target = None if self._wants_links else visit.moved_to(self._order.wait)
         if visit.redirect:
             target = _with_fragment(visit.redirect, visit.task.url)

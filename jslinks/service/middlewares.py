@@ -1,13 +1,14 @@
 """Stand-ins for the parts of Scrapy that remember things, for a process that never ends."""
 
 from collections import defaultdict
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar
 
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.http.cookies import CookieJar
 
+from jslinks.crawling.component import Component
 from jslinks.crawling.session.jar import new_jar
 from jslinks.middlewares.cookies import BrowserCookiesMiddleware
 from jslinks.middlewares.robots import RobotsMiddleware
@@ -32,15 +33,11 @@ class RecentRobotsMiddleware(RobotsMiddleware):
     request_meta: ClassVar[dict[str, Any]] = {"download_timeout": 10}
 
 
-class DirectDownloadMiddleware:
+class DirectDownloadMiddleware(Component):
     """Skips the download slot, which would go on fetching for a caller who has left."""
 
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
 
     async def process_request(self, request: Request) -> Response:
         return await self._crawler.engine.downloader.handlers.download_request_async(request)

@@ -170,7 +170,7 @@ class LinksSpider(Spider):
             yield Task(self.context.session.secrets.hide(start.url), 0, None, hints)
 
     def take_up(self, task: Task) -> None:
-        """Widen this process's scope as the start URL that led to a leased task has done."""
+        """If a task's start URL redirected, in this process or another, widen the scope to its target."""
         hints = task.hints
         if Hint.ROOT in hints:
             self.policy.scope.add(hints[Hint.ROOT])
@@ -259,7 +259,7 @@ class LinksSpider(Spider):
         """Why a link is not followed, or None if it is."""
         reason = self.policy.skip_reason(merged, visit.task.url)
         if not reason and self.saved_login and self.saved_login.is_sign_in_page(merged.link["url"]):
-            return "login"  # some end the session as they load
+            return "login"  # some sign-in pages end the session as they load
         return reason
 
     async def _parse_probe(self, response: Response) -> None:
@@ -289,7 +289,7 @@ class LinksSpider(Spider):
             visit.task = replace(task, hints={**task.hints, Hint.ROOT: task.url})
 
     def _reads_sitemaps(self, start: Visit) -> bool:
-        """What a sitemap lists is no known number of hops away, so a crawl with a `depth` looks for none."""
+        """A crawl with a `depth` reads none, since a sitemap does not say how deep its pages are."""
         scope = self.policy.scope
         is_site = start.extraction.is_html and not start.redirect and scope.is_internal(start.task.url)
         return is_site and scope.mode != "page" and self.max_depth is None

@@ -43,7 +43,7 @@ def analyse(source: bytes, read_code: Callable[[str], GuessList]) -> GuessList:
 
 
 def _without_tails(references: list[Reference], inner_sections: set[str]) -> list[Reference]:
-    """Several paths that the router has only below a parameter are a menu, whose start is added later."""
+    """Drop a menu of partial paths, such as `/logs` where the router has only `/:project/logs`."""
     tails = {
         each
         for each in references

@@ -90,7 +90,7 @@ def _is_route(values: Values, owner: Node) -> bool:
     call = [*program.ancestors(owner, 2)][-1]
     if call.type not in CALLS or last_name(program.callee(call)) != "createElement":
         return False
-    # With nothing to show, a list is a way into some data, not a choice of routes.
+    # On an element with no children, a list of paths is more likely a path into data than routes.
     return given["path"].type != "array" or len(program.arguments(call)) > 2
 
 
