@@ -15,6 +15,8 @@ TASK = "jslinks_task"
 """Request meta: the task that the request is for."""
 PROBE = "probe"
 """A hint: the task is only for the crawl to learn from, and has no record."""
+RANK = "rank"
+"""A hint, from 1 to 99: among a host's tasks of one depth, those with none or a lower one arrive earlier."""
 PROBE_MARK = "#jslinks-probe-"
 """It follows the address in a probe's URL, so that the probe does not take the place of a page there."""
 

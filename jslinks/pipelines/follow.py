@@ -1,7 +1,7 @@
 """Marks the links that are not followed, and turns the others into tasks for the frontier."""
 
 import asyncio
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import cached_property, partial
 from typing import Any, Self
 
@@ -16,7 +16,7 @@ from jslinks.crawling.probes import FILE
 from jslinks.crawling.session.redaction import hide_in_visit
 from jslinks.crawling.visit import MAX_REDIRECTS, VISIT, Hint, Visit
 from jslinks.frontier import Task
-from jslinks.frontier.contract import PROBE, TASK
+from jslinks.frontier.contract import PROBE, RANK, TASK
 from jslinks.model.merge import Merged
 from jslinks.model.urls import kind_of, origin, without_fragment
 from jslinks.policy.families.admission import Admission, Families
@@ -58,7 +58,7 @@ class FollowPipeline:
                 item["tasks"] = [*self._redirect_tasks(visit), *visit.tasks]
             else:
                 admission = await self._admit(visit)
-                item["tasks"] = [*self._link_tasks(visit, admission.trails), *visit.tasks]
+                item["tasks"] = [*self._link_tasks(visit, admission), *visit.tasks]
             if visit.task.url in self._probes.interrupted:
                 visit.limit("interrupted")
                 item["complete"] = False
@@ -91,7 +91,7 @@ class FollowPipeline:
         ]
         admission = await self._admit(visit)
         visit.merged = [merged for merged in visit.merged if not merged.link["skipped"]]
-        self._probes.worker.add([*self._link_tasks(visit, admission.trails)])
+        self._probes.worker.add([*self._link_tasks(visit, admission)])
 
     async def _find_pages_named_like_files(self, visit: Visit) -> None:
         if visit.task.depth == self._context.max_depth and not visit.redirect:
@@ -129,7 +129,7 @@ class FollowPipeline:
                 merged.link.update({"skipped": SKIPPED, "reason": reason})
         return admission
 
-    def _link_tasks(self, visit: Visit, trails: Mapping[str, str]) -> Iterator[Task]:
+    def _link_tasks(self, visit: Visit, admission: Admission) -> Iterator[Task]:
         source, hints = visit.task, visit.task.hints
         inherited: dict[str, str] = {Hint.ROOT: hints[Hint.ROOT]} if Hint.ROOT in hints else {}
         shell = hints.get(Hint.SHELL) if Hint.READ in hints else None
@@ -154,8 +154,10 @@ class FollowPipeline:
                 given = routed if url.startswith(shell_root) else inherited
                 if link["guessed"]:
                     given = {**given, Hint.GUESSED: "1"}
-                if url in trails:
-                    given = {**given, Hint.TRAIL: trails[url]}
+                if url in admission.trails:
+                    given = {**given, Hint.TRAIL: admission.trails[url]}
+                if url in admission.ranks and self._probes.worker.rules.order == "bfs":
+                    given = {**given, RANK: str(admission.ranks[url])}
                 yield Task(url, source.depth + 1, source.url, given)
 
     def _new_home(self, visit: Visit) -> str | None:

@@ -185,6 +185,14 @@ def test_order(new_crawl, order, expected):
     assert seen == expected.split()
 
 
+def test_ranks_order_the_tasks_of_one_depth(new_crawl):
+    frontier = new_crawl([]).frontier
+    tasks = {"a": (1, 12), "b": (2, 0), "c": (1, 2), "d": (1, 0), "e": (1, 2), "f": (0, 3), "g": (1, 0)}
+    for name, (depth, rank) in tasks.items():
+        frontier.add([Task(f"http://a.test/{name}", depth, hints={"rank": str(rank)} if rank else {})])
+    assert "".join(lease.task.url[-1] for lease in frontier.lease(7).leases) == "fdgceab"
+
+
 def test_a_task_comes_back_as_it_went_in(new_crawl):
     frontier = new_crawl([]).frontier
     task = Task("http://[::1]:81/é?wsdl#!/\ud800", 7, "http://a.test/\0", {"via": 'a "b"\n'})

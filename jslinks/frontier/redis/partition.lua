@@ -16,6 +16,7 @@ local max_depth, concurrency, delay = tonumber(ARGV[2]), tonumber(ARGV[3]), tonu
 local FIRST = 5
 local WAITING, LEASED, DONE = 0, 1, 2
 local NEVER, LOST = -1, -2
+local ARRIVALS_OF_A_RANK = 2 ^ 40
 
 local clock = redis.call("TIME")
 local now = clock[1] * 1000 + math.floor(clock[2] / 1000)
@@ -105,6 +106,10 @@ local function is_probe(task)
   return string.find(task, '"probe": ', 1, true)
 end
 
+local function rank(task)
+  return tonumber(string.match(task, '"rank": "(%d%d?)"')) or 0
+end
+
 local function entry(page)
   return struct.pack(">sI4I6", page.host, page.depth, page.arrival) .. page.key
 end
@@ -161,7 +166,8 @@ function operations.add(worker)
     if page then
       lower(page, depth)
     else
-      local task, arrival = ARGV[i + 3], count("changes", 1)
+      local task = ARGV[i + 3]
+      local arrival = rank(task) * ARRIVALS_OF_A_RANK + count("changes", 1)
       -- A page waits for a probe, so that goes before the start URLs.
       if depth == 0 and is_probe(task) then arrival = 0 end
       enqueue({key = key, depth = depth, host = ARGV[i + 2], task = task, deaths = 0, arrival = arrival})

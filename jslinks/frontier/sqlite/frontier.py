@@ -11,6 +11,7 @@ from typing import Any
 from jslinks.frontier.contract import (
     FORMAT_VERSION,
     PROBE,
+    RANK,
     RUSH,
     TRICKLE,
     UNLIMITED_DEPTH,
@@ -42,6 +43,7 @@ from jslinks.frontier.stored import dump_items, dump_task, load_task, worker_nam
 from jslinks.frontier.visited import RecentUrls, StoragePlace, batches, follow_edges, key_of
 
 _CACHE_KB = 64_000
+_IDS_OF_A_RANK = 2**40
 
 
 class SqliteFrontier(SqliteJob):
@@ -144,12 +146,18 @@ class SqliteFrontier(SqliteJob):
                 if name not in hosts:
                     hosts[name] = self._hosts.id_of(name)
                     self._hosts.wake(hosts[name])
-                # A page waits for a probe, so that goes before the others of its depth.
-                first = -abs(address.key) if PROBE in task.hints and self._rules.order == "bfs" else None
                 self._db.execute(
                     "INSERT INTO pages (id, key, host, depth, task) VALUES (?, ?, ?, ?, ?)",
-                    (first, address.key, hosts[name], task.depth, dump_task(task)),
+                    (self._new_id(address.key, task), address.key, hosts[name], task.depth, dump_task(task)),
                 )
+
+    def _new_id(self, key: int, task: Task) -> int:
+        """Tasks of one depth are leased in the order of their ids, so each rank has a range of its own."""
+        if PROBE in task.hints and self._rules.order == "bfs":
+            return -abs(key)  # a page waits for it
+        start = int(task.hints.get(RANK, 0)) * _IDS_OF_A_RANK
+        query = "SELECT max(id) FROM pages WHERE id BETWEEN ? AND ?"
+        return (self._db.execute(query, (start, start + _IDS_OF_A_RANK - 1)).fetchone()[0] or start) + 1
 
     def unknown(self, urls: Sequence[str]) -> list[str]:
         others = {key_of(url): url for url in self._recent.others(urls)}

@@ -47,7 +47,7 @@ class Address:
         self.parts = tuple(_parts(url, len(self.origin)))
         self.segments = tuple([part.value for part in self.parts if not part.key])
         self.parameters = tuple([part for part in self.parts if part.key])
-        self.tokens = frozenset[Token]().union(*[_tokens(part.key, part.value) for part in self.parts])
+        self.tokens = frozenset[Token]().union(*[tokens_of(part.key, part.value) for part in self.parts])
         path = list(map(class_of, self.segments))
         query = sorted({f"{part.key}={class_of(part.value)}" for part in self.parameters})
         if len(path) > 1 and path[0] == WORD:
@@ -62,6 +62,25 @@ class Address:
         for key, value, _, _ in self.parameters:
             slots[key] = f"{slots[key]},{value}" if key in slots else value
         return slots
+
+    @cached_property
+    def path(self) -> str:
+        """The URL less its parameters."""
+        return "/".join((self.origin, *self.segments))
+
+    @property
+    def path_pattern(self) -> str:
+        return self.pattern.partition("?")[0]
+
+    @cached_property
+    def pairs(self) -> frozenset[tuple[str, str]]:
+        """The name and value of each parameter."""
+        return frozenset((part.key, part.value) for part in self.parameters)
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        """Its words, numbers and opaque strings, wherever they stand."""
+        return frozenset(text for _, text in self.tokens)
 
     @cached_property
     def numbers(self) -> tuple[re.Match[str], ...]:
@@ -86,6 +105,10 @@ class Address:
             if part.key or class_of(part.value) != WORD or (is_related and place >= shared):
                 return self.url[: part.start].rstrip("&")
         return self.url
+
+    def written(self, part: Part) -> str:
+        """A part as it stands in the URL, with its name, and unescaped."""
+        return _unescaped(self.url[part.start : part.end])
 
     def without(self, *keys: str) -> str:
         """The URL less these parameters."""
@@ -124,7 +147,7 @@ def _parts(url: str, place: int) -> Iterator[Part]:
 
 
 @lru_cache(maxsize=4096)
-def _tokens(key: str, value: str) -> frozenset[Token]:
+def tokens_of(key: str, value: str) -> frozenset[Token]:
     opaque = list(filter(_is_opaque, _RUN.findall(value))) if class_of(value) == OPAQUE else []
     for run in opaque:
         value = value.replace(run, " ")

@@ -10,13 +10,16 @@ from operator import eq
 from jslinks.policy.families.addresses import WORD, Address, address_of, class_of
 from jslinks.policy.families.cuts import reason_for
 from jslinks.policy.families.dates import is_date
-from jslinks.policy.families.filters import combinations, sort_orders
+from jslinks.policy.families.filters import combinations
 from jslinks.policy.families.ledger import Crawl, Ledger, Look
 from jslinks.policy.families.mazes import made_up_names
 from jslinks.policy.families.moves import Kind, Move, moves_of, renewed_slots, repeats_folders
+from jslinks.policy.families.options import barren_options, recombined
+from jslinks.policy.families.orders import sort_orders
 from jslinks.policy.families.pages import Page, Trail
 from jslinks.policy.families.parameters import copies
 from jslinks.policy.families.payment import pays
+from jslinks.policy.families.ranks import Ranks
 from jslinks.policy.families.series import (
     Axis,
     Series,
@@ -41,6 +44,7 @@ BLANK_FORMS = 10
 _SIZE_FOR_SAMPLES = 30
 _SIZE_FOR_SERIES, _HOPS_FOR_SERIES = 100, 8
 _SIZE_FOR_MAZES, _DEPTH_FOR_MAZES = 300, 50
+_FEWEST_STEPS = 4
 _LARGEST_SIZE = 999
 _MOST_MOVES = 500
 
@@ -54,6 +58,8 @@ class Admission:
     """The reason for each URL that is not followed."""
     trails: dict[str, str] = field(default_factory=dict)
     """What each new URL that is followed takes along."""
+    ranks: dict[str, int] = field(default_factory=dict)
+    """For those of them that can wait, how long: see ranks.py."""
 
 
 class Families:
@@ -61,13 +67,17 @@ class Families:
         self.crawl = crawl
         self.ledger = Ledger(crawl)
         self.whole = whole
+        self._ranks = Ranks()
 
     async def admit(self, page: Page, look: Look) -> Admission:
         if not (unseen := await self.crawl.unknown(list(page.links))):
             return Admission()
         offered = await self.ledger.moves(page.trail.offered)
         moves = moves_of(page.address, {url: page.links[url] for url in unseen}, offered)
-        return await _Review(self, page, look, moves, offered).decide()
+        admission = await _Review(self, page, look, moves, offered).decide()
+        followed = (move.link for move in moves if move.link.url in admission.trails)
+        admission.ranks = self._ranks.of(followed, page.address)
+        return admission
 
 
 class _Review:
@@ -82,16 +92,20 @@ class _Review:
         self._size = page.trail.size * len(moves)
         self._barren = page.trail.barren
         self._cut: dict[str, str] = {}
+        self._recombined: set[str] = set()
 
     async def decide(self) -> Admission:
         trail = self._trail
-        if self._page.is_error:
-            self._refuse(self._open() if trail.after_error else (), "its error pages link to more of them")
-        else:
-            await self._cut_blank_forms()
+        if self._page.is_error and trail.after_error:
+            self._refuse(self._open(), "its error pages link to more of them")
+        await self._cut_blank_forms()
+        self._recombined = await recombined(self._page, self._open(), self._ledger)
+        if self._size >= _SIZE_FOR_SAMPLES:
+            await self._cut_options()
+            await self._cut_copies()
+        if not self._page.is_error:
             if self._size >= _SIZE_FOR_SAMPLES:
-                await self._cut_copies()
-                await self._cut_combinations()
+                await self._cut_views()
             if self._size >= _SIZE_FOR_MAZES or trail.depth >= _DEPTH_FOR_MAZES:
                 await self._cut_mazes()
             if trail.hops >= (1 if self._size >= _SIZE_FOR_SERIES else _HOPS_FOR_SERIES):
@@ -128,12 +142,16 @@ class _Review:
             why = "its pages are the same without that parameter"
             self._cut[url] = reason_for(f"{self._own.origin}/", why, written)
 
-    async def _cut_combinations(self) -> None:
-        self._refuse(
-            sort_orders(self._page, self._open()), "it combines sort orders, each of which is followed once"
-        )
+    async def _cut_views(self) -> None:
         found = await combinations(self._page, self._open(), self._crawl, self._ledger, self._look)
         self._refuse(found, "it combines filters, each of which is followed once")
+        found = await sort_orders(self._page, self._open(), self._ledger, self._look)
+        self._refuse(found, "it only sorts a list whose rows are reached without it")
+
+    async def _cut_options(self) -> None:
+        if self._trail.combined or self._page.is_error:
+            found = await barren_options(self._page, self._open(), self._recombined, self._ledger)
+            self._refuse(found, "it combines parameters, each value of which is followed once")
 
     async def _cut_mazes(self) -> None:
         names = [move for move in self._open(Kind.NEW, Kind.STEP) if _has_new_word(move)]
@@ -143,6 +161,8 @@ class _Review:
     async def _cut_barren(self) -> None:
         page, trail, ledger = self._page, self._trail, self._ledger
         moves = self._open(Kind.STEP, Kind.REPEAT)
+        if trail.hops * len(moves) < _FEWEST_STEPS:
+            return
         suspects, series = await self._without_finite(moves)
         if not suspects:
             if moves and shows_date(page):
@@ -235,6 +255,8 @@ class _Review:
         for move in followed:
             folders = (*before.folders[-2:], _shared_segments(move.link, self._own))
             trail = Trail(size, before.depth + 1, folders, offered, after_error=self._page.is_error)
+            if move.link.url in self._recombined or (before.combined and move.link.pairs & self._own.pairs):
+                trail = trail._replace(combined=True)
             if move.kind is not Kind.NEW:
                 trail = trail._replace(
                     hops=before.hops + 1,

@@ -2,15 +2,16 @@
 
 import math
 import re
+import time
 from collections.abc import Iterable, Iterator
-from datetime import date
+from datetime import UTC, date, datetime
 
 from jslinks.policy.families.addresses import Address
 
 _YEAR = re.compile(r"((?:19|20)\d\d)((?:0[1-9]|1[0-2])(?:[0-3]\d)?)?")
 _DAY = re.compile(r"20\d\d-\d\d-\d\d(?=(?:T|\+|%20)\d\d)")
 _UNIX_TIME = re.compile(r"[12]\d{9}(000)?")
-_YEAR_SECONDS = 31_557_600
+_MOMENT_SECONDS, _DAY_SECONDS, _YEAR_SECONDS = 600, 86_400, 31_557_600
 _YEARS = range(1700, 2400)
 _YEARS_AHEAD, _YEARS_BACK = 7, 40
 # Four years keep a 29 February, and a time at the start of its month. Twenty-eight keep the weekday too.
@@ -32,6 +33,22 @@ def is_same_day(one: Address, other: Address) -> bool:
     return (
         day is not None and one.numberless == other.numberless and other.url.startswith(one.url[: day.end()])
     )
+
+
+def holds_present_time(address: Address) -> bool:
+    """Such a link, as to "changes from now on", is another whenever its page is loaded."""
+    return any(_is_now(text) for text in address.names if len(text) >= len("1700000000") and text.isdecimal())
+
+
+def _is_now(digits: str) -> bool:
+    if _UNIX_TIME.fullmatch(digits):
+        return abs(int(digits[:10]) - time.time()) < _MOMENT_SECONDS
+    try:
+        moment = datetime.strptime(digits, "%Y%m%d%H%M%S").replace(tzinfo=UTC)
+    except ValueError:
+        return False
+    # It may be in any time zone. A calendar's steps fall on whole minutes.
+    return abs(moment.timestamp() - time.time()) < _DAY_SECONDS and moment.second > 0
 
 
 def years_among(words: Iterable[str]) -> set[int]:

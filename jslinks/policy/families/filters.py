@@ -1,15 +1,12 @@
 """Finds the links that combine filters: each value is followed once, and the combinations are only listed."""
 
-import re
 from collections.abc import Sequence
 
 from jslinks.policy.families.addresses import OPAQUE, Address, address_of
-from jslinks.policy.families.dates import is_date
 from jslinks.policy.families.ledger import Crawl, Ledger, Look
 from jslinks.policy.families.moves import Kind, Move, leads_back, moves_of, replaces_value
 from jslinks.policy.families.pages import Page, words_in
 
-_COLUMNS = re.compile(r"-?\d\d?(?:\W-?\d\d?)*")
 _FEWEST_STACKED = 2
 # Where one number or opaque string holds all choices. Fewer may be First, Next and Random, or a family tree.
 _FEWEST_ENCODED = 6
@@ -45,36 +42,6 @@ async def combinations(
     return found
 
 
-def sort_orders(page: Page, moves: Sequence[Move]) -> list[Move]:
-    """The moves that sort a sorted list by several columns, as from `?o=2.1` to `?o=3.2.1`.
-
-    Such a page also links to its own numbers in another order or direction, which no series does.
-    """
-    own = page.address
-    if is_date(own) or not (lists := [part for part in own.parameters if _COLUMNS.fullmatch(part.value)]):
-        return []
-    views = [link for link in map(address_of, page.links) if link.segments == own.segments]
-    keys = {
-        key
-        for key, value, _, _ in lists
-        for other in (link.slots.get(key, "") for link in views)
-        if other != value and _columns(other) == _columns(value)
-    }
-    return [
-        move
-        for move in moves
-        if move.link.segments == own.segments
-        and any(
-            len(_columns(value := move.link.slots.get(key, ""))) > 1 and value != own.slots[key]
-            for key in keys
-        )
-    ]
-
-
-def _columns(value: str) -> list[str]:
-    return sorted(re.findall(r"\d+", value))
-
-
 async def _made_elsewhere(own: Address, moves: Sequence[Move], crawl: Crawl) -> list[Move]:
     """The page before offered them too, or the crawl has followed them without this page's parameters."""
     alone = {
@@ -105,12 +72,8 @@ def _adds_clause(link: Address, own: Address) -> bool:
 
 def _shape(own: Address) -> str:
     """Every filtered view of one list has the same."""
-    is_named = own.parameters and OPAQUE not in _path_pattern(own)
-    return own.numberless.partition("?")[0] if is_named else _path_pattern(own)
-
-
-def _path_pattern(address: Address) -> str:
-    return address.pattern.partition("?")[0]
+    is_named = own.parameters and OPAQUE not in own.path_pattern
+    return own.numberless.partition("?")[0] if is_named else own.path_pattern
 
 
 def _place(move: Move, own: Address) -> str:
@@ -133,7 +96,7 @@ def _stacks(page: Page, sample: Move, target: Page, repeats: Sequence[Move]) -> 
     choice = own.tokens - page.address.tokens
     stacked = sum(choice <= link.tokens for link in again)
     changed = map(address_of, page.links.keys() ^ target.links.keys())
-    has_rows = any(_path_pattern(link) != _path_pattern(own) for link in changed)
+    has_rows = any(link.path_pattern != own.path_pattern for link in changed)
     if has_rows and sum(replaces_value(link, own) for link in again) >= _FEWEST_ENCODED:
         return True
     if sample.link.pattern != page.address.pattern or any(key for key, _ in sample.added):
@@ -151,8 +114,8 @@ def _is_view(page: Page, target: Page) -> bool:
     prose = target.words - page.words - words_in(" ".join(target.links.values()))
     if len(prose) > _WORDS_OF_A_LIST + _WORDS_OF_A_ROW * len(rows):
         return False
-    known = {_path_pattern(address_of(url)) for url in page.links}
-    others = [link for link in rows if link.segments[:1] != folder and _path_pattern(link) not in known]
+    known = {address_of(url).path_pattern for url in page.links}
+    others = [link for link in rows if link.segments[:1] != folder and link.path_pattern not in known]
     return len(others) <= _FEWEST_STACKED
 
 

@@ -81,7 +81,8 @@ def replaces_value(link: Address, own: Address) -> bool:
 def leads_back(parameter: Part, own: Address) -> bool:
     """Whether a parameter holds the page's own address or query, as in `/login?next=/this/page`."""
     if own.parameters:
-        return all(f"{part.key}={part.value}" in parameter.value for part in own.parameters[:1])
+        first = own.parameters[0]
+        return own.written(first) in parameter.value and (bool(first.value) or "?" in parameter.value)
     return "/" in parameter.value and bool(own.segments) and "/".join(own.segments) in parameter.value
 
 

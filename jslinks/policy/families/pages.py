@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -10,6 +11,7 @@ from typing import NamedTuple
 from jslinks.policy.families.addresses import Address, address_of
 
 _WORD = re.compile(r"[^\W\d_]{2,}|[0-9]{1,18}")
+_TIME = re.compile(r"\d+:\d\d(?::\d\d)?")
 
 
 class Trail(NamedTuple):
@@ -33,9 +35,13 @@ class Trail(NamedTuple):
     account: str = ""
     """The allowance that the last of them falls under."""
     after_error: bool = False
+    combined: bool = False
+    """It combines values that other pages led to first, or keeps a value of a page that does."""
 
     def dump(self) -> str:
-        return json.dumps(self if self.hops or self.after_error else self[:4], separators=(",", ":"))
+        return json.dumps(
+            self if self.hops or self.after_error or self.combined else self[:4], separators=(",", ":")
+        )
 
     @classmethod
     def load(cls, text: str | None) -> "Trail":
@@ -73,9 +79,18 @@ class Page:
         return {*self.links, *self.files, *self.pictures}
 
     @cached_property
+    def wording(self) -> list[str]:
+        """Its words and figures in their order, less the time of day."""
+        return _WORD.findall(_TIME.sub("", self.text().lower()))
+
+    @cached_property
+    def counts(self) -> Counter[str]:
+        return Counter(self.wording)
+
+    @cached_property
     def words(self) -> set[str]:
         """Its words and figures, less those that echo its URL."""
-        echoes = {piece for _, piece in self.address.tokens}
+        echoes = set(self.address.names)
         echoes |= {str(int(piece) + step) for piece in echoes if piece.isdecimal() for step in (-1, 1)}
         return words_in(self.text()) - echoes
 

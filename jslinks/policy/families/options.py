@@ -1,0 +1,75 @@
+"""Follows each value of a parameter once, and its combinations with others while their pages give anything.
+
+One script may serve a whole application and hand its parameters on, as in `?id=saws&do=admin&page=config`.
+Then every page has its own copy of every tool, and of each of the tool's options.
+"""
+
+from collections.abc import Iterator, Sequence, Set
+
+from jslinks.policy.families.addresses import Address, Part, address_of, tokens_of
+from jslinks.policy.families.dates import holds_present_time, is_date
+from jslinks.policy.families.ledger import Ledger
+from jslinks.policy.families.moves import Move, leads_back
+from jslinks.policy.families.pages import Page, words_in
+
+_MOST_THINGS = 2000
+_STRAY_FIGURES = 2
+"""A clock or a counter gives any page a few."""
+
+
+async def recombined(page: Page, moves: Sequence[Move], ledger: Ledger) -> set[str]:
+    """The URLs that combine the page's own values with ones that other pages have led to already."""
+    own = page.address
+    values = {
+        link.url: set(_values(link, own))
+        for link in (move.link for move in moves)
+        if len(link.parameters) > 1 or any(_is_derived(part, own) for part in link.parameters)
+    }
+    offered = set[str]().union(*values.values())
+    new = await ledger.first_seen("values", offered, page.url, len(offered))
+    return {url for url in values if new.isdisjoint(values[url]) or holds_present_time(address_of(url))}
+
+
+async def barren_options(page: Page, moves: Sequence[Move], known: Set[str], ledger: Ledger) -> list[Move]:
+    """Of the moves that are `known` combinations, those that stay at the path of a page with nothing new."""
+    own = page.address
+    if not page.is_error and await _has_content(page, moves, ledger):
+        return []
+    options = (move for move in moves if move.link.url in known and move.link.path == own.path)
+    return [move for move in options if not _continues_series(move.link, own)]
+
+
+def _values(link: Address, own: Address) -> Iterator[str]:
+    for part in link.parameters:
+        if link.path != own.path or (part.key, part.value) not in own.pairs:
+            value = sorted(_names(part.value) - own.names) if _is_derived(part, own) else part.value
+            yield f"{link.path} {part.key}={'' if leads_back(part, own) else value}"
+
+
+def _is_derived(parameter: Part, own: Address) -> bool:
+    """Whether it holds the page's address or one of its values, as `Talk:Saws` does, or is a part of one."""
+    names, others = _names(parameter.value), (_names(value) for _, value in own.pairs)
+    return leads_back(parameter, own) or any(
+        other and names and (other <= names or names <= other) for other in others
+    )
+
+
+def _names(value: str) -> set[str]:
+    """A number says nothing of where it comes from."""
+    return {text for _, text in tokens_of("", value) if text} if not value.isdecimal() else set()
+
+
+def _continues_series(link: Address, own: Address) -> bool:
+    """A series may have empty pages between its real ones."""
+    is_step = link.numberless == own.numberless or (link.pattern == own.pattern and is_date(link))
+    return is_step and not holds_present_time(link)
+
+
+async def _has_content(page: Page, moves: Sequence[Move], ledger: Ledger) -> bool:
+    """Whether it has words, figures, pictures or files that no other combination on its site has shown."""
+    unseen = {move.link.url for move in moves}
+    menus = words_in(" ".join(label for url, label in page.links.items() if url not in unseen))
+    files = (address_of(url).names for url in (*page.pictures, *page.files))
+    things = page.words.union(*files) - menus - page.address.names
+    new = await ledger.first_seen(f"combined {page.address.origin}", things, page.url, _MOST_THINGS)
+    return len(new) > _STRAY_FIGURES or not all(map(str.isdecimal, new))

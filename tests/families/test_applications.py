@@ -1,0 +1,99 @@
+"""What applications do: they sort their lists, and hand their parameters on from page to page."""
+
+import time
+from urllib.parse import urlencode
+
+import pytest
+
+from tests.families.walking import labelled, walk, word
+from tests.support import anchors, crawl
+
+COLUMNS = ["name", "price", "date", "size", "owner", "state"]
+MENU = anchors(*(f"/{word(n)}" for n in range(30)))
+
+
+def table(rows, shown, has_pager):
+    """Each heading sorts by its column, and then the other way."""
+
+    def page(hit):
+        column, number = hit.query.get("by", "name"), int(hit.query.get("page", 1))
+        if column not in COLUMNS:
+            return None
+        order = sorted(range(rows), key=lambda n: n * (COLUMNS.index(column) * 2 + 1) % 101)
+        order = order[:: -1 if "down" in hit.query else 1][(number - 1) * shown :][:shown]
+        down = {"down": "yes"} if "down" not in hit.query else {}
+        links = [({"by": each, **(down if each == hit.query.get("by") else {})}, each) for each in COLUMNS]
+        links += [({**hit.query, "page": number + 1}, "Next")] * (has_pager and number * shown < rows)
+        views = labelled((f"?{urlencode(query)}", label) for query, label in links)
+        return "<title>Rows</title>" + MENU + views + labelled((f"/row/{n}", word(n)) for n in order)
+
+    return {"/list": page, "*": "A page"}
+
+
+@pytest.mark.parametrize(("rows", "has_pager"), [(100, True), (10, False), (0, False)])
+def test_a_list_whose_rows_are_all_reached_is_not_sorted(rows, has_pager):
+    result = walk("/list", table(rows, 10, has_pager))
+    assert {f"/row/{n}" for n in range(rows)} <= result.visited
+    assert not [url for url in result.visited if "by=" in url]
+    assert "only sorts" in result.cut["/list?by=price"]
+    assert len(result.probes) <= 10
+
+
+def test_a_list_that_shows_only_its_first_rows_is_sorted_by_each_column():
+    visited = walk("/list", table(100, 10, has_pager=False)).visited
+    assert {f"/list?by={column}{down}" for column in COLUMNS for down in ("", "&down=yes")} <= visited
+
+
+def test_filters_of_an_empty_list_are_followed():
+    states = labelled((f"?state={state}", state) for state in ("all", "gone", "mine", "open"))
+
+    def page(hit):
+        return MENU + states + anchors("/row") * (hit.query.get("state") == "gone")
+
+    assert "/row" in walk("/list", {"/list": page, "*": "A page"}).visited
+
+
+def wiki(tool):
+    """One script serves 20 pages. Each has a tool with 8 parts, which gets the page's name too."""
+
+    def page(hit):
+        name, part = hit.query.get("id", word(100)), hit.query.get("part")
+        menu = labelled((f"?id={word(n)}", word(n)) for n in range(100, 120))
+        if "do" not in hit.query:
+            return f"About{name} {menu}" + labelled([(f"?id={name}&do=tool", "Tool")])
+        parts = labelled((f"?id={name}&do=tool&part={word(n)}", word(n)) for n in range(8))
+        return f"{tool(name, part)} {menu}" + parts * (not part)
+
+    return {"/wiki": page}
+
+
+@pytest.mark.parametrize("seed", [None, 1, 2])
+def test_a_tool_that_is_the_same_for_every_page_is_not_crawled_for_each(seed):
+    visited = walk("/wiki", wiki(lambda name, part: f"Settings for{part}"), seed).visited
+    assert {url.partition("part=")[2] for url in visited} >= {word(n) for n in range(8)}
+    assert sum("part=" in url for url in visited) <= 3 * 8
+
+
+@pytest.mark.parametrize("seed", [None, 1, 2])
+def test_a_tool_that_has_words_for_each_page_is_whole(seed):
+    visited = walk("/wiki", wiki(lambda name, part: f"Notes of{name} on{part}"), seed).visited
+    assert sum("part=" in url for url in visited) == 20 * 8
+
+
+def test_a_link_to_the_present_time_is_not_followed_without_end():
+    clock = iter(range(int(time.time()), 2**31))
+
+    def changes(hit):
+        return "No changes" + anchors(f"?list=changes&since={next(clock)}")
+
+    result = walk("/", {"/": MENU + anchors("/log"), "/log": changes, "*": "A page"})
+    assert sum("since=" in url for url in result.visited) <= 2
+
+
+def test_a_stopped_crawl_has_a_page_of_each_pattern(serve):
+    posts, others = [f"/post/{n}" for n in range(200)], ["/about", "/author/7", "/search?q=saws"]
+    site = serve({"/": anchors(*posts, *others), "*": lambda hit: f"<h1>{hit.target}</h1>"})
+    result = crawl(site.url(), settings={"CLOSESPIDER_PAGECOUNT": 30})
+    assert set(others) <= result.pages.keys()
+    assert len(result.pages) < 100
+    assert {result.pages[url]["depth"] for url in others} == {1}
