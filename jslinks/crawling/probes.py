@@ -13,16 +13,16 @@ from typing import NamedTuple
 
 from scrapy.crawler import Crawler
 
-from jslinks.crawling.pages import page_of
 from jslinks.crawling.session.redaction import hide_in_item
 from jslinks.crawling.session.secrets import Secrets
+from jslinks.crawling.snapshots import snapshot_of
 from jslinks.crawling.visit import Hint, Visit
 from jslinks.frontier.contract import PROBE, PROBE_MARK, Task, address_in, answer_note, blank_record
 from jslinks.frontier.scheduler import worker_of
 from jslinks.frontier.worker import Worker
 from jslinks.model.merge import merge
 from jslinks.policy.families.ledger import UnansweredError
-from jslinks.policy.families.pages import Page
+from jslinks.policy.families.snapshots import Snapshot
 from jslinks.policy.follow import FollowPolicy
 from jslinks.policy.verdict import url_acts
 
@@ -103,7 +103,9 @@ class Probes:
                 answer = await self.ask(answer.redirect, purpose, like, hints)
         return answer
 
-    async def look(self, asking: Page, source: Visit, url: str, *, explore: bool = False) -> Page | None:
+    async def snapshot_at(
+        self, asking: Snapshot, source: Visit, url: str, *, explore: bool = False
+    ) -> Snapshot | None:
         """The page at one of a page's links, or at an address made from its own."""
         like, is_made_up = source.task, url not in asking.links and url != asking.url
         if is_made_up and url_acts(url):
@@ -117,7 +119,7 @@ class Probes:
         if answer.is_error or answer.redirect:
             return None
         texts = answer.title, lambda: answer.text, lambda: answer.skeleton
-        return Page(url, dict(answer.links), answer.files, answer.pictures, *texts)
+        return Snapshot(url, dict(answer.links), answer.files, answer.pictures, *texts)
 
     async def _wait(self, task: Task, name: str) -> Answer:
         worker, deadline = self.worker, monotonic() + _LONGEST_WAIT
@@ -178,7 +180,7 @@ class Probes:
         del visit.merged[_MOST_LINKS:]
         for merged in visit.merged:
             merged.link["skipped"] = self._policy.skip_reason(merged, address_in(visit.task))
-        page = page_of(visit)
+        page = snapshot_of(visit)
         return answer._replace(
             title=page.title,
             text=page.text()[:_LONGEST_TEXT],

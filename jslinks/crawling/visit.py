@@ -62,7 +62,7 @@ class Hint(StrEnum):
     COOKIE = "cookie"
     """One of those redirects set a cookie."""
     TRAIL = "trail"
-    """What the families know of the way to it: see policy/families/pages.py."""
+    """What the families know of the way to it: see policy/families/snapshots.py."""
 
 
 _FOR_CHECKS = (Hint.EMBEDDED, Hint.PAGE)

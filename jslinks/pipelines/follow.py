@@ -11,9 +11,9 @@ from scrapy.http import Response
 from jslinks.crawling import signals
 from jslinks.crawling.absence import drop_missing_maps
 from jslinks.crawling.context import CrawlContext, context_of
-from jslinks.crawling.pages import page_of
 from jslinks.crawling.probes import FILE
 from jslinks.crawling.session.redaction import hide_in_visit
+from jslinks.crawling.snapshots import snapshot_of
 from jslinks.crawling.visit import MAX_REDIRECTS, VISIT, Hint, Visit
 from jslinks.frontier import Task
 from jslinks.frontier.contract import PROBE, RANK, TASK
@@ -122,8 +122,8 @@ class FollowPipeline:
     async def _admit(self, visit: Visit) -> Admission:
         if not visit.extraction.is_html or visit.task.depth == self._context.max_depth:
             return Admission()
-        page = page_of(visit)
-        admission = await self._families.admit(page, partial(self._probes.look, page, visit))
+        page = snapshot_of(visit)
+        admission = await self._families.admit(page, partial(self._probes.snapshot_at, page, visit))
         for merged in visit.merged if admission.cut else ():
             if not merged.link["skipped"] and (reason := admission.cut.get(merged.link["url"])):
                 merged.link.update({"skipped": SKIPPED, "reason": reason})
@@ -176,8 +176,8 @@ class FollowPipeline:
         source, url = visit.task, merged.link["url"]
         if kind_of(url) != "page" or self._context.skip_reason(_as_page(merged), visit):
             return Task(url, source.depth, source.url, hints | visit.check_hints(merged.link))
-        is_at_limit = source.depth == self._context.max_depth
-        return Task(url, source.depth + (not is_at_limit), source.url, hints)
+        depth = source.depth if source.depth == self._context.max_depth else source.depth + 1
+        return Task(url, depth, source.url, hints)
 
     def _redirect_tasks(self, visit: Visit) -> Iterator[Task]:
         """The target takes the place of the URL that redirects: it has its depth and its hints."""

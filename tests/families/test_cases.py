@@ -57,19 +57,19 @@ def with_sessions(template):
 @pytest.mark.parametrize(
     ("start", "pages", "most"),
     [
-        ("/list/", {"*": anchors("again/")}, 50),
-        ("/list/", {"*": anchors("about/", "team/", "news/", "jobs/")}, 250),
-        ("/list/a.html", {"*": anchors("b.html", "blog/c.html", "shop/d/index.html", "../e/")}, 800),
-        ("/when/2031/05", {"*": month_page}, 300),
-        ("/list", {"/list": facets, "*": "An item"}, 1200),
-        ("/list", {"/list": numbered, "/print": "Nothing to print"}, 120),
-        ("/list", {"*": with_sessions("/{}?sid={}")}, 250),
-        ("/list", {"*": with_sessions("/{};jsessionid={}")}, 250),
-        ("/list", {"*": with_sessions("/s/{1}/{0}")}, 250),
-        ("/list", {"*": lambda hit: anchors(f"/list?at={10**12 + secrets.randbelow(10**9)}")}, 50),
-        ("/when/2031/05", {"*": making_up(month_page, " {}".format)}, 1200),
-        ("/when/2031/05", {"*": making_up(month_page, lambda new: anchors(f"/made/{new}"))}, 2400),
-        ("/list", {"/list": making_up(numbered, " {}".format), "/print": "Nothing"}, 300),
+        ("/list/", {"*": anchors("again/")}, 12),
+        ("/list/", {"*": anchors("about/", "team/", "news/", "jobs/")}, 130),
+        ("/list/a.html", {"*": anchors("b.html", "blog/c.html", "shop/d/index.html", "../e/")}, 350),
+        ("/when/2031/05", {"*": month_page}, 220),
+        ("/list", {"/list": facets, "*": "An item"}, 50),
+        ("/list", {"/list": numbered, "/print": "Nothing to print"}, 90),
+        ("/list", {"*": with_sessions("/{}?sid={}")}, 30),
+        ("/list", {"*": with_sessions("/{};jsessionid={}")}, 30),
+        ("/list", {"*": with_sessions("/s/{1}/{0}")}, 210),
+        ("/list", {"*": lambda hit: anchors(f"/list?at={10**12 + secrets.randbelow(10**9)}")}, 45),
+        ("/when/2031/05", {"*": making_up(month_page, " {}".format)}, 220),
+        ("/when/2031/05", {"*": making_up(month_page, lambda new: anchors(f"/made/{new}"))}, 450),
+        ("/list", {"/list": making_up(numbered, " {}".format), "/print": "Nothing"}, 90),
     ],
     ids=[
         "path",
@@ -333,3 +333,14 @@ def test_a_table_that_sorts_by_several_columns_is_sorted_by_each_once():
     result = walk("/users", {"/users": table, "*": "A user"})
     assert {f"/user/{n}" for n in range(20)} <= result.visited
     assert result.requests <= 90
+
+
+def test_real_folders_that_repeat_are_no_loop():
+    pages = {"/tree" + "/lib" * depth + "/": anchors("lib/") * (depth < 30) for depth in range(31)}
+    assert walk("/tree/", pages).visited == pages.keys()
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+def test_a_loop_of_relative_links_is_cut_at_the_same_links_in_any_order(seed):
+    pages = {"*": anchors("about/", "team/", "news/", "jobs/")}
+    assert walk("/list/", pages, seed).visited == walk("/list/", pages).visited

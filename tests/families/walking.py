@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from jslinks.extract import extract
 from jslinks.policy.families.admission import Families
-from jslinks.policy.families.pages import Page, Trail
+from jslinks.policy.families.snapshots import Snapshot, Trail
 from tests.support import Hit
 
 HOME = "https://site.test"
@@ -40,7 +40,7 @@ class Walk:
             if value is None:
                 del self.notes[name]
 
-    async def look(self, url, explore=False):
+    async def probe(self, url, explore=False):
         self.probes.append(url.removeprefix(HOME))
         return self.fetch(url)
 
@@ -53,7 +53,7 @@ class Walk:
         links = {s.url: s.text for s in found.sightings if s.kind == "page" and s.url.startswith(HOME)}
         files = [s.url for s in found.sightings if s.url not in links and s.element != "img"]
         pictures = [s.url for s in found.sightings if s.element == "img"]
-        return Page(
+        return Snapshot(
             url,
             links,
             files,
@@ -74,7 +74,7 @@ class Walk:
             page.referrer, page.trail = referrer, Trail.load(trail)
             if seed is not None and dice.random() < 0.02:
                 workers[0] = Families(self, whole)
-            admission = await workers[0 if seed is None else dice.randrange(3)].admit(page, self.look)
+            admission = await workers[0 if seed is None else dice.randrange(3)].admit(page, self.probe)
             self.cut |= {link.removeprefix(HOME): reason for link, reason in admission.cut.items()}
             self.visited |= {link.removeprefix(HOME) for link in admission.trails}
             queue += [(link, url, trail) for link, trail in admission.trails.items()]

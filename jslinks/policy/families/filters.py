@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from jslinks.policy.families.addresses import OPAQUE, Address, address_of
-from jslinks.policy.families.ledger import Crawl, Ledger, Look
-from jslinks.policy.families.moves import Kind, Move, leads_back, moves_of, replaces_value
-from jslinks.policy.families.pages import Page, words_in
+from jslinks.policy.families.candidates import Candidate, Relation, candidates_of, leads_back, replaces_value
+from jslinks.policy.families.ledger import Crawl, Ledger, Probe
+from jslinks.policy.families.snapshots import Snapshot, words_in
 
 _FEWEST_STACKED = 2
 # Where one number or opaque string holds all choices. Fewer may be First, Next and Random, or a family tree.
@@ -15,22 +15,22 @@ _WORDS_OF_A_LIST = 20
 
 
 async def combinations(
-    page: Page, moves: Sequence[Move], crawl: Crawl, ledger: Ledger, look: Look
-) -> list[Move]:
-    """The moves that add a second choice to the one that the page stands for.
+    page: Snapshot, candidates: Sequence[Candidate], crawl: Crawl, ledger: Ledger, probe: Probe
+) -> list[Candidate]:
+    """The links that add a second choice to the one that the page stands for.
 
     The URL cannot tell `/shop/red/xl` from `/manual/de/install`, so one link of each place is sampled.
     """
-    own, repeats = page.address, await _made_elsewhere(page.address, moves, crawl)
-    groups: dict[str, list[Move]] = {}
-    for move in repeats:
-        groups.setdefault(_place(move, own), []).append(move)
+    own, repeats = page.address, await _made_elsewhere(page.address, candidates, crawl)
+    groups: dict[str, list[Candidate]] = {}
+    for candidate in repeats:
+        groups.setdefault(_place(candidate, own), []).append(candidate)
     found = []
     for place, group in groups.items():
-        sample = sorted(group, key=lambda move: move.link.url)[len(group) // 2]
+        sample = sorted(group, key=lambda candidate: candidate.url)[len(group) // 2]
 
-        async def find(sample: Move = sample) -> bool:
-            target = await look(sample.link.url, explore=sample.link.url in page.by_gesture)
+        async def find(sample: Candidate = sample) -> bool:
+            target = await probe(sample.link.url, explore=sample.link.url in page.by_gesture)
             if target is None:
                 return False
             is_filter = _stacks(page, sample, target, repeats) and _is_view(page, target)
@@ -42,22 +42,25 @@ async def combinations(
     return found
 
 
-async def _made_elsewhere(own: Address, moves: Sequence[Move], crawl: Crawl) -> list[Move]:
+async def _made_elsewhere(own: Address, candidates: Sequence[Candidate], crawl: Crawl) -> list[Candidate]:
     """The page before offered them too, or the crawl has followed them without this page's parameters."""
     alone = {
-        move.link.url: move.link.without(*kept)
-        for move in (moves if own.parameters else ())
-        if move.kind is Kind.NEW
-        and move.link.segments == own.segments
-        and (kept := [part.key for part in move.link.parameters if own.slots.get(part.key) == part.value])
+        candidate.url: candidate.link.without(*kept)
+        for candidate in (candidates if own.parameters else ())
+        if candidate.relation is Relation.NEW
+        and candidate.link.segments == own.segments
+        and (
+            kept := [part.key for part in candidate.link.parameters if own.slots.get(part.key) == part.value]
+        )
     }
     unknown = set(await crawl.unknown(list(alone.values()))) if alone else set()
     known = {url for url, bare in alone.items() if bare not in unknown}
-    known |= {move.link.url for move in moves if _adds_clause(move.link, own)}
+    known |= {candidate.url for candidate in candidates if _adds_clause(candidate.link, own)}
     return [
-        move
-        for move in moves
-        if move.added and (move.link.url in known or (move.kind is Kind.REPEAT and move.is_offered))
+        candidate
+        for candidate in candidates
+        if candidate.added
+        and (candidate.url in known or (candidate.relation is Relation.REPEAT and candidate.is_offered))
     ]
 
 
@@ -76,22 +79,22 @@ def _shape(own: Address) -> str:
     return own.numberless.partition("?")[0] if is_named else own.path_pattern
 
 
-def _place(move: Move, own: Address) -> str:
-    """The parameters that a move sets, and the first segment that it changes."""
-    pairs = zip(move.link.segments, (*own.segments, ""), strict=False)
+def _place(candidate: Candidate, own: Address) -> str:
+    """The parameters that a link sets, and the first segment that it changes."""
+    pairs = zip(candidate.link.segments, (*own.segments, ""), strict=False)
     changed = next((place for place, (new, old) in enumerate(pairs) if new != old), "")
-    grows = len(move.link.segments) > len(own.segments)
-    return f"{'+' if grows else changed} {sorted({key for key, _ in move.added if key})}"
+    grows = len(candidate.link.segments) > len(own.segments)
+    return f"{'+' if grows else changed} {sorted({key for key, _ in candidate.added if key})}"
 
 
-def _stacks(page: Page, sample: Move, target: Page, repeats: Sequence[Move]) -> bool:
-    """Whether the sample keeps its choice and offers the page's other moves on top of it."""
-    own, offered = target.address, {key for move in repeats for key in move.keys}
+def _stacks(page: Snapshot, sample: Candidate, target: Snapshot, repeats: Sequence[Candidate]) -> bool:
+    """Whether the sample keeps its choice and offers the page's other choices on top of it."""
+    own, offered = target.address, {key for candidate in repeats for key in candidate.keys}
     others = {url: label for url, label in target.links.items() if url not in page.links}
     again = [
-        move.link
-        for move in moves_of(own, others, offered)
-        if move.is_offered or _adds_clause(move.link, own)
+        candidate.link
+        for candidate in candidates_of(own, others, offered)
+        if candidate.is_offered or _adds_clause(candidate.link, own)
     ]
     choice = own.tokens - page.address.tokens
     stacked = sum(choice <= link.tokens for link in again)
@@ -105,7 +108,7 @@ def _stacks(page: Page, sample: Move, target: Page, repeats: Sequence[Move]) -> 
     return has_rows and stacked >= max(_FEWEST_STACKED, len(repeats) // 4)
 
 
-def _is_view(page: Page, target: Page) -> bool:
+def _is_view(page: Snapshot, target: Snapshot) -> bool:
     """Whether the target shows the page's list again: it has no prose and no kind of link of its own."""
     folder = target.address.segments[:1]
     rows = [address_of(url) for url in target.links if url not in page.links]
@@ -119,7 +122,7 @@ def _is_view(page: Page, target: Page) -> bool:
     return len(others) <= _FEWEST_STACKED
 
 
-def _only_reorders(page: Page, target: Page) -> bool:
+def _only_reorders(page: Snapshot, target: Snapshot) -> bool:
     """Whether the target is the page with another query, and has no word or link that the page lacks."""
     own = target.address
     if own.segments != page.address.segments or not target.words <= words_in(page.text()):

@@ -7,7 +7,7 @@ from typing import Any, Protocol, TypeVar
 
 from cachetools import LRUCache
 
-from jslinks.policy.families.pages import Page
+from jslinks.policy.families.snapshots import Snapshot
 
 T = TypeVar("T")
 
@@ -32,8 +32,8 @@ class Crawl(Protocol):
     ) -> None: ...
 
 
-class Look(Protocol):
-    async def __call__(self, url: str, *, explore: bool = False) -> Page | None:
+class Probe(Protocol):
+    async def __call__(self, url: str, *, explore: bool = False) -> Snapshot | None:
         """The page at a URL, from a probe; None if the site has none there. May raise `UnansweredError`."""
 
 
@@ -41,7 +41,7 @@ class Ledger:
     def __init__(self, crawl: Crawl) -> None:
         self._crawl = crawl
         self._findings: LRUCache[str, asyncio.Task[Any]] = LRUCache(4096)
-        self._moves: LRUCache[str, frozenset[int]] = LRUCache(512)
+        self._offers: LRUCache[str, frozenset[int]] = LRUCache(512)
         self._met: set[int] = set()
 
     async def finding(self, question: object, find: Callable[[], Awaitable[T]]) -> T | None:
@@ -64,19 +64,19 @@ class Ledger:
             notes = await self._crawl.read_notes([name])
         return notes[name][0]
 
-    async def keep_moves(self, keys: Collection[int]) -> str:
-        """Return the name under which `moves` finds them. Pages with the same moves share one note."""
-        moves = sorted(keys)
-        if (name := _digest(moves)) not in self._moves:
-            await self._crawl.change_notes([], lambda _: {_PREFIX + name: moves})
-            self._moves[name] = frozenset(moves)
+    async def keep_offers(self, keys: Collection[int]) -> str:
+        """Return the name under which `moves` finds them. Pages with the same changes share one note."""
+        offers = sorted(keys)
+        if (name := _digest(offers)) not in self._offers:
+            await self._crawl.change_notes([], lambda _: {_PREFIX + name: offers})
+            self._offers[name] = frozenset(offers)
         return name
 
-    async def moves(self, name: str) -> frozenset[int]:
-        if (moves := self._moves.get(name)) is None:
+    async def offers(self, name: str) -> frozenset[int]:
+        if (offers := self._offers.get(name)) is None:
             notes = await self._crawl.read_notes([_PREFIX + name]) if name else {}
-            moves = self._moves[name] = frozenset(notes.get(_PREFIX + name, ()))
-        return moves
+            offers = self._offers[name] = frozenset(notes.get(_PREFIX + name, ()))
+        return offers
 
     async def first_seen(self, scope: str, things: Collection[str], page: str, most: int) -> set[str]:
         """Those things, of up to `most`, that no other page has shown in this scope.

@@ -8,23 +8,23 @@ from collections.abc import Sequence
 from jslinks.model.urls import extension
 from jslinks.policy.families.absence import says_not_found
 from jslinks.policy.families.addresses import Address, address_of
-from jslinks.policy.families.ledger import Crawl, Ledger, Look
-from jslinks.policy.families.moves import Move
-from jslinks.policy.families.pages import Page
+from jslinks.policy.families.candidates import Candidate
+from jslinks.policy.families.ledger import Crawl, Ledger, Probe
+from jslinks.policy.families.snapshots import Snapshot
 
 # Letters only, for a router that takes any word.
 _NO_SUCH_NAMES = ("jslinksnosuchname", "jslinksnothinghere")
 
 
 async def made_up_names(
-    page: Page, names: Sequence[Move], crawl: Crawl, ledger: Ledger, look: Look
-) -> list[Move]:
+    page: Snapshot, names: Sequence[Candidate], crawl: Crawl, ledger: Ledger, probe: Probe
+) -> list[Candidate]:
     """Of the links to new names, those that the site would make up for any page in this one's place."""
     own, before = page.address, address_of(page.referrer or page.url)
     kin = [
-        move
-        for move in names
-        if own.segments[:-1][:1] in ((), move.link.segments[:1]) and move.link.url not in page.by_gesture
+        candidate
+        for candidate in names
+        if own.segments[:-1][:1] in ((), candidate.link.segments[:1]) and candidate.url not in page.by_gesture
     ]
     if not kin or _renamed(own, before, _NO_SUCH_NAMES[0]) == own.url:
         return []
@@ -32,7 +32,7 @@ async def made_up_names(
     async def find() -> tuple[list[str], list[str]] | None:
         answers = []
         for name in _NO_SUCH_NAMES:
-            answer = await look(_renamed(own, before, name))
+            answer = await probe(_renamed(own, before, name))
             if answer is None or says_not_found(answer.text()):
                 return None
             if not await crawl.unknown(list(answer.links)):
@@ -53,7 +53,7 @@ async def made_up_names(
     skeletons, patterns = await ledger.finding(("maze", folder, own.pattern), find) or ((), ())
     if not patterns or page.skeleton() not in skeletons:
         return []
-    return [move for move in kin if move.link.pattern in patterns]
+    return [candidate for candidate in kin if candidate.link.pattern in patterns]
 
 
 def _renamed(own: Address, before: Address, name: str) -> str:

@@ -6,9 +6,9 @@ A theme, a session or a return address is handed on from page to page, and so co
 from collections.abc import Iterator, Sequence
 
 from jslinks.policy.families.addresses import OPAQUE, Address, address_of, class_of
-from jslinks.policy.families.ledger import Crawl, Ledger, Look
-from jslinks.policy.families.moves import leads_back, renewed_slots
-from jslinks.policy.families.pages import Page, words_in
+from jslinks.policy.families.candidates import leads_back, renewed_slots
+from jslinks.policy.families.ledger import Crawl, Ledger, Probe
+from jslinks.policy.families.snapshots import Snapshot, words_in
 
 _SAMPLES = 2
 _MOST_VALUES = 12
@@ -17,7 +17,7 @@ _ANY_VALUE = ""
 
 
 async def copies(
-    page: Page, links: Sequence[Address], crawl: Crawl, ledger: Ledger, look: Look
+    page: Snapshot, links: Sequence[Address], crawl: Crawl, ledger: Ledger, probe: Probe
 ) -> dict[str, str]:
     """The URLs of such links, each with the name of its idle parameter and `=`."""
     groups: dict[tuple[str, str], dict[str, str]] = {}
@@ -31,7 +31,7 @@ async def copies(
             if not await ledger.spend({f"{own.origin} {purpose} {key}": _MOST_VALUES}, 1):
                 return False
             for one, other in pairs:
-                if not _adds_nothing(await look(one), await look(other), own):
+                if not _adds_nothing(await probe(one), await probe(other), own):
                     return False
             return True
 
@@ -62,7 +62,7 @@ def _handed_on(link: Address, own: Address) -> Iterator[tuple[str, str]]:
             yield part.key, OPAQUE if class_of(part.value) == OPAQUE else f"={part.value}"
 
 
-def _adds_nothing(page: Page | None, bare: Page | None, source: Address) -> bool:
+def _adds_nothing(page: Snapshot | None, bare: Snapshot | None, source: Address) -> bool:
     """The page may show its parameter, and link back to the source."""
     if page is None or bare is None:
         return False

@@ -11,10 +11,11 @@ from typing import NamedTuple
 
 from jslinks.policy.families.addresses import Address, address_of
 from jslinks.policy.families.dates import date_in, far_dates, years_among
-from jslinks.policy.families.ledger import Ledger, Look
-from jslinks.policy.families.pages import Page, words_in
+from jslinks.policy.families.ledger import Ledger, Probe
+from jslinks.policy.families.snapshots import Snapshot, words_in
 
 _FAR = 10_000_000
+_FAR_FOLDERS = 30
 _LONGEST_STRIDE = 1000
 _LAST_YEAR = 9999
 _MONTHS = (1200, 2400)
@@ -42,7 +43,7 @@ class Series(NamedTuple):
     """These were read on pages that cannot be real, and not on a second copy of a real one."""
 
 
-def date_axis(page: Page) -> Axis | None:
+def date_axis(page: Snapshot) -> Axis | None:
     """A number such as 2024 is a year if the page links to others that differ in a month or day."""
     own = page.address
     if not (year := date_in(own)):
@@ -58,7 +59,7 @@ def date_axis(page: Page) -> Axis | None:
     return None
 
 
-def shows_date(page: Page) -> bool:
+def shows_date(page: Snapshot) -> bool:
     """Its URL is a date, or its heading has a year that is not in its URL."""
     return date_axis(page) is not None or bool(years_among(words_in(page.title)) & years_among(page.words))
 
@@ -77,64 +78,87 @@ def multiplies(own: Address) -> bool:
     return in_query > _MOST_PARAMETERS or len(own.numbers) > _MOST_NUMBERS + in_query
 
 
-async def series_of(page: Page, axis: Axis, ledger: Ledger, look: Look) -> Series:
+async def series_of(page: Snapshot, axis: Axis, ledger: Ledger, probe: Probe) -> Series:
     async def find() -> Series:
-        ask = partial(look, explore=page.pages_by_gesture)
+        ask = partial(probe, explore=page.pages_by_gesture)
         return await (_dated(page, ask) if axis.is_date else _counted(page, axis, ask))
 
     question = ("series", page.address.pattern, axis.place, axis.stride < 0)
     return Series(*await ledger.finding(question, find) or ())
 
 
-async def unsteady_parts(page: Page, account: str, ledger: Ledger, look: Look) -> Series:
+async def is_loop(page: Snapshot, link: Address, ledger: Ledger, probe: Probe) -> bool:
+    """Whether a link repeats a folder, and the site gives the page's words however often that is repeated.
+
+    Such a site ignores that part of the path, so there is no real page further on to wait for.
+    """
+    if not (far_url := _with_more_folders(link)):
+        return False
+
+    async def find() -> bool:
+        far = await probe(far_url)
+        return far is not None and far.words <= words_in(page.text())
+
+    return bool(await ledger.finding(("loop", link.origin, link.segments[0]), find))
+
+
+def _with_more_folders(link: Address) -> str | None:
+    starts: dict[str, int] = {}
+    for key, name, start, _ in link.parts:
+        if not key and not name.isdecimal() and (first := starts.setdefault(name, start)) != start:
+            return link.url[:start] + link.url[first:start] * _FAR_FOLDERS + link.url[start:]
+    return None
+
+
+async def unsteady_parts(page: Snapshot, account: str, ledger: Ledger, probe: Probe) -> Series:
     """Where there is no number to move, what differs in a second copy of the page is made up."""
 
     async def find() -> Series:
-        again = await look(page.url, explore=page.pages_by_gesture)
+        again = await probe(page.url, explore=page.pages_by_gesture)
         return _made_up(page, page, again)._replace(was_far=False) if again else Series()
 
     return Series(*await ledger.finding(("copy", account), find) or ())
 
 
-async def _dated(page: Page, look: Look) -> Series:
+async def _dated(page: Snapshot, probe: Probe) -> Series:
     for one, other in far_dates(page.address):
-        if (first := await look(one)) and (second := await look(other)):
+        if (first := await probe(one)) and (second := await probe(other)):
             neighbours = (first.links.keys() ^ second.links.keys()) - {one, other}
             if any(address_of(url).pattern == page.address.pattern for url in neighbours):
                 return _made_up(page, first, second)
     return Series(ends=True)
 
 
-async def _counted(page: Page, axis: Axis, look: Look) -> Series:
+async def _counted(page: Snapshot, axis: Axis, probe: Probe) -> Series:
     number = page.address.numbers[axis.place]
     value, sign = int(number[1]), -1 if axis.stride < 0 else 1
     stride = axis.stride if abs(axis.stride) <= _LONGEST_STRIDE else sign
     far = [value + stride * (_FAR // abs(stride)) * times for times in (1, 2)]
-    if (first := await look(_with(number, far[0]))) and (second := await look(_with(number, far[1]))):
+    if (first := await probe(_with(number, far[0]))) and (second := await probe(_with(number, far[1]))):
         onward = [_onward(first, far[0], stride), _onward(second, far[1], stride)]
         if onward[0] != onward[1]:
             return _made_up(page, first, second)
     year = next((each for each in page.address.numbers if len(each[1]) == len(str(_LAST_YEAR))), None)
-    if year and not (calendar := await _years(page, year, look)).ends:
+    if year and not (calendar := await _years(page, year, probe)).ends:
         return calendar
     if years := years_among(page.words):
         return await _numbered_dates(
-            page, years, [_with(number, value + abs(stride) * n) for n in _MONTHS], look
+            page, years, [_with(number, value + abs(stride) * n) for n in _MONTHS], probe
         )
     return Series(ends=True)
 
 
-async def _years(page: Page, number: re.Match[str], look: Look) -> Series:
+async def _years(page: Snapshot, number: re.Match[str], probe: Probe) -> Series:
     """The years of a calendar, in any era, end at 9999. A catalogue would hardly end just there."""
     last, past, earlier = (_with(number, _LAST_YEAR + step) for step in (-9, 9, -99))
-    if (first := await look(last)) and not await look(past) and (second := await look(earlier)):
+    if (first := await probe(last)) and not await probe(past) and (second := await probe(earlier)):
         return _made_up(page, first, second)
     return Series(ends=True)
 
 
-async def _numbered_dates(page: Page, years: set[int], urls: list[str], look: Look) -> Series:
+async def _numbered_dates(page: Snapshot, years: set[int], urls: list[str], probe: Probe) -> Series:
     """A calendar may count its pages from any month. Then their years go evenly into the future."""
-    if (first := await look(urls[0])) and (second := await look(urls[1])):
+    if (first := await probe(urls[0])) and (second := await probe(urls[1])):
         later, latest = (years_among(each.words) - years for each in (first, second))
         steps = ((now, then, last) for now in years for then in later for last in latest)
         if any(then > date.today().year + 1 and abs(now + last - 2 * then) <= 1 for now, then, last in steps):
@@ -142,7 +166,7 @@ async def _numbered_dates(page: Page, years: set[int], urls: list[str], look: Lo
     return Series(ends=True)
 
 
-def _onward(far_page: Page, far: int, stride: int) -> set[str]:
+def _onward(far_page: Snapshot, far: int, stride: int) -> set[str]:
     """Its links in the series, less those to itself and to the pages just before it."""
     onward = set()
     for link in map(address_of, far_page.links):
@@ -153,7 +177,7 @@ def _onward(far_page: Page, far: int, stride: int) -> set[str]:
     return onward
 
 
-def _made_up(real: Page, first: Page, second: Page) -> Series:
+def _made_up(real: Snapshot, first: Snapshot, second: Snapshot) -> Series:
     differing = first.urls ^ second.urls
     patterns = sorted({address_of(url).pattern for url in differing})
     return Series(False, patterns, len(second.words - first.words - real.words), was_far=True)

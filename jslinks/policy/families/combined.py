@@ -7,22 +7,22 @@ Then every page has its own copy of every tool, and of each of the tool's option
 from collections.abc import Iterator, Sequence, Set
 
 from jslinks.policy.families.addresses import Address, Part, address_of, tokens_of
+from jslinks.policy.families.candidates import Candidate, leads_back
 from jslinks.policy.families.dates import holds_present_time, is_date
 from jslinks.policy.families.ledger import Ledger
-from jslinks.policy.families.moves import Move, leads_back
-from jslinks.policy.families.pages import Page, words_in
+from jslinks.policy.families.snapshots import Snapshot, words_in
 
 _MOST_THINGS = 2000
 _STRAY_FIGURES = 2
 """A clock or a counter gives any page a few."""
 
 
-async def recombined(page: Page, moves: Sequence[Move], ledger: Ledger) -> set[str]:
+async def recombined(page: Snapshot, candidates: Sequence[Candidate], ledger: Ledger) -> set[str]:
     """The URLs that combine the page's own values with ones that other pages have led to already."""
     own = page.address
     values = {
         link.url: set(_values(link, own))
-        for link in (move.link for move in moves)
+        for link in (candidate.link for candidate in candidates)
         if len(link.parameters) > 1 or any(_is_derived(part, own) for part in link.parameters)
     }
     offered = set[str]().union(*values.values())
@@ -30,13 +30,17 @@ async def recombined(page: Page, moves: Sequence[Move], ledger: Ledger) -> set[s
     return {url for url in values if new.isdisjoint(values[url]) or holds_present_time(address_of(url))}
 
 
-async def barren_options(page: Page, moves: Sequence[Move], known: Set[str], ledger: Ledger) -> list[Move]:
-    """Of the moves that are `known` combinations, those that stay at the path of a page with nothing new."""
+async def barren_combinations(
+    page: Snapshot, candidates: Sequence[Candidate], known: Set[str], ledger: Ledger
+) -> list[Candidate]:
+    """Of the links that are `known` combinations, those that stay at the path of a page with nothing new."""
     own = page.address
-    if not page.is_error and await _has_content(page, moves, ledger):
+    if not page.is_error and await _has_content(page, candidates, ledger):
         return []
-    options = (move for move in moves if move.link.url in known and move.link.path == own.path)
-    return [move for move in options if not _continues_series(move.link, own)]
+    options = (
+        candidate for candidate in candidates if candidate.url in known and candidate.link.path == own.path
+    )
+    return [candidate for candidate in options if not _continues_series(candidate.link, own)]
 
 
 def _values(link: Address, own: Address) -> Iterator[str]:
@@ -65,9 +69,9 @@ def _continues_series(link: Address, own: Address) -> bool:
     return is_step and not holds_present_time(link)
 
 
-async def _has_content(page: Page, moves: Sequence[Move], ledger: Ledger) -> bool:
+async def _has_content(page: Snapshot, candidates: Sequence[Candidate], ledger: Ledger) -> bool:
     """Whether it has words, figures, pictures or files that no other combination on its site has shown."""
-    unseen = {move.link.url for move in moves}
+    unseen = {candidate.url for candidate in candidates}
     menus = words_in(" ".join(label for url, label in page.links.items() if url not in unseen))
     files = (address_of(url).names for url in (*page.pictures, *page.files))
     things = page.words.union(*files) - menus - page.address.names

@@ -10,6 +10,8 @@ from typing import NamedTuple
 
 from jslinks.policy.families.addresses import Address, address_of
 
+UNEXAMINED = -1
+
 _WORD = re.compile(r"[^\W\d_]{2,}|[0-9]{1,18}")
 _TIME = re.compile(r"\d+:\d\d(?::\d\d)?")
 
@@ -23,13 +25,13 @@ class Trail(NamedTuple):
     folders: tuple[int, ...] = ()
     """For each of the last few links, how many leading segments it shared with its page."""
     offered: str = ""
-    """The note with the moves of the page that linked here."""
+    """The note with the keys of what the page before offered: see `Candidate.keys`."""
     hops: int = 0
     """How many links in a row were steps or repeats."""
     repeats: int = 0
     """How many of those were repeats."""
-    barren: int = -1
-    """How many pages in a row gave nothing new; -1 until one has been examined."""
+    barren: int = UNEXAMINED
+    """How many pages in a row gave nothing new."""
     family: str = ""
     """The start of the URLs of those hops."""
     account: str = ""
@@ -49,7 +51,9 @@ class Trail(NamedTuple):
 
 
 @dataclass
-class Page:
+class Snapshot:
+    """A fetched page, or the answer to a probe."""
+
     url: str
     links: Mapping[str, str]
     """The pages that it leads to, with their labels."""

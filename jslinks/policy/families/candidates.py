@@ -16,42 +16,50 @@ _MOST_RECURRENCES = 1
 _LETTERS = re.compile(r"[^\W\d_]+")
 
 
-class Kind(Enum):
+class Relation(Enum):
     NEW = auto()
     """It names something that neither its page nor the page before did."""
     STEP = auto()
     """It is its page's URL with another number, date or opaque string, or is made from its page's numbers."""
     REPEAT = auto()
-    """The page before offered the same move, or it adds nothing to its page's URL."""
+    """A link on the page before made the same change, or it adds nothing to its page's URL."""
 
 
-class Move(NamedTuple):
+class Candidate(NamedTuple):
+    """A link that the crawl has not met before, as it differs from the page that holds it."""
+
     link: Address
     added: frozenset[Token]
     """What the link has and its page lacks, less a return address. An opaque string stands as its label."""
-    kind: Kind
+    relation: Relation
     keys: frozenset[int]
-    """By these another page knows the same move: by what it adds, and by its label if it is a choice."""
+    """Hashes by which the next page knows the same change: of what it adds, and of a choice's label."""
     is_offered: bool
-    """The page before had the same move."""
+    """The page before had a link that made the same change."""
+
+    @property
+    def url(self) -> str:
+        return self.link.url
 
 
-def moves_of(own: Address, links: Mapping[str, str], offered: Set[int] = frozenset()) -> list[Move]:
-    """`links` have their labels, and `offered` the keys of the moves on the page before."""
+def candidates_of(own: Address, links: Mapping[str, str], offered: Set[int] = frozenset()) -> list[Candidate]:
+    """`links` have their labels, and `offered` the keys of the candidates on the page before."""
     # Less their digits, since a filter shows how many rows it leaves.
     labels = {address_of(url): " ".join(_LETTERS.findall(label)) for url, label in links.items()}
     additions = {link: _added_by(link, own, label) for link, label in labels.items()}
     uses = Counter(labels.values())
     named = {link: _places(additions[link]) for link, label in labels.items() if label and uses[label] == 1}
-    rivals, moves = Counter(named.values()), []
+    rivals, candidates = Counter(named.values()), []
     for link, added in additions.items():
         is_choice = link in named and rivals[named[link]] > _PAGER_LINKS
         key, label_key = _key(" ".join(sorted(map("=".join, added)))), _key(labels[link])
         # A label counts where the URL does not show the choice, or shows it in part.
         is_offered = key in offered or (is_choice and label_key in offered and _builds_on(link, own))
         keys = frozenset((key, label_key) if is_choice else (key,))
-        moves.append(Move(link, added, _kind(link, own, added, is_offered, is_choice), keys, is_offered))
-    return moves
+        candidates.append(
+            Candidate(link, added, _relation(link, own, added, is_offered, is_choice), keys, is_offered)
+        )
+    return candidates
 
 
 def _added_by(link: Address, own: Address, label: str) -> frozenset[Token]:
@@ -97,28 +105,30 @@ def renewed_slots(link: Address, own: Address) -> list[str | int]:
     ]
 
 
-def _kind(link: Address, own: Address, added: frozenset[Token], is_offered: bool, is_choice: bool) -> Kind:
+def _relation(
+    link: Address, own: Address, added: frozenset[Token], is_offered: bool, is_choice: bool
+) -> Relation:
     has_dates = bool(own.numbers) and is_date(own) and is_date(link)
     if has_dates and link.pattern == own.pattern:
         # A filter keeps the date, and one such as "last hour" gives another time whenever it is pressed.
         keeps_date = own.tokens <= link.tokens or is_same_day(own, link)
-        return Kind.REPEAT if keeps_date and is_offered and is_choice else Kind.STEP
+        return Relation.REPEAT if keeps_date and is_offered and is_choice else Relation.STEP
     is_replaced = bool(own.numbers and link.numberless == own.numberless) or bool(renewed_slots(link, own))
     is_opaque = any(text.startswith(OPAQUE) for _, text in added)
     numbers = [int(text) for _, text in added if text.isdecimal()]
     if is_offered and is_choice and (is_replaced or not is_opaque):
-        return Kind.REPEAT
+        return Relation.REPEAT
     if is_replaced:
-        return Kind.STEP
+        return Relation.STEP
     if repeats_folders(link):
-        return Kind.REPEAT
+        return Relation.REPEAT
     if (len(numbers) == 1 or is_opaque) and not is_choice and _appends(link, own, added):
-        return Kind.STEP  # the first link of a pager
+        return Relation.STEP  # the first link of a pager
     if has_dates:
-        return Kind.STEP
+        return Relation.STEP
     if not added or (is_offered and not is_opaque):
-        return Kind.REPEAT
-    return Kind.STEP if _is_made_from(link, own) else Kind.NEW
+        return Relation.REPEAT
+    return Relation.STEP if _is_made_from(link, own) else Relation.NEW
 
 
 def _appends(link: Address, own: Address, added: frozenset[Token]) -> bool:

@@ -1,12 +1,12 @@
 """Shows a visit to the families."""
 
 from jslinks.crawling.visit import Hint, Visit
-from jslinks.policy.families.pages import Page, Trail
+from jslinks.policy.families.snapshots import Snapshot, Trail
 
 _PICTURES = ("img", "source", "video", "audio", "image")
 
 
-def page_of(visit: Visit) -> Page:
+def snapshot_of(visit: Visit) -> Snapshot:
     """The visit's links have been merged, and those that are not to be followed are marked."""
     links, files, pictures, by_gesture = {}, [], [], set()
     for merged in visit.merged:
@@ -19,7 +19,7 @@ def page_of(visit: Visit) -> Page:
             pictures.append(url)
         elif link["kind"] in ("page", "asset") and not link["guessed"] and link["skipped"] != "unsafe":
             files.append(url)
-    return Page(
+    return Snapshot(
         visit.task.url,
         links,
         files,
