@@ -73,6 +73,8 @@ class Job:
     is_only_start: bool = False
     on_preview: Callable[[Rendering], None] | None = None
     """Given the links so far, now and then, while a long exploration goes on."""
+    attempts: list[Rendering] = field(default_factory=list)
+    """What each run has found, added as it ends or is cancelled."""
     wants_html: bool = False
     wants_images: bool = False
     """Honoured on isolated tabs of a browser that was started with images on."""

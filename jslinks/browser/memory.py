@@ -9,6 +9,6 @@ from jslinks.explore.site import Site
 class Memory:
     explored: Site = field(default_factory=Site)
     stalled: set[str] = field(default_factory=set)
-    """URLs, without their query, that a page has waited for in vain."""
+    """URLs, without the values of their parameters, that a page has waited for in vain."""
     anchor_parameters: set[str] = field(default_factory=set)
     """The parameters by which hash routes name a heading."""

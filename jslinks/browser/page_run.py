@@ -1,6 +1,7 @@
 """One page's time in a tab: it loads as for any visitor, its session is read back, and it is explored."""
 
 import re
+from collections.abc import Callable
 from contextlib import nullcontext, suppress
 from dataclasses import replace
 from urllib.parse import urlsplit
@@ -32,8 +33,11 @@ _SEARCH_WORDS = ("con", "e")
 
 
 class PageRun:
-    def __init__(self, tab: Tab, job: Job, memory: Memory, findings: Findings) -> None:
+    def __init__(
+        self, tab: Tab, job: Job, memory: Memory, findings: Findings, on_progress: Callable[[], None]
+    ) -> None:
         self._tab, self._job, self._memory, self._findings = tab, job, memory, findings
+        self._on_progress = on_progress
         self._rendering = findings.rendering
         self._wants_html_alone = job.wants_html and job.profile.isolated and not job.explore
         self._patience = job.timeout * (_LONE_LOAD_PATIENCE if self._wants_html_alone else _PATIENCE)
@@ -67,6 +71,7 @@ class PageRun:
         finally:
             self._tab.watch.annotate(self._rendering)
             self._findings.drop_anchors(self._memory.anchor_parameters)
+            self._job.attempts.append(self._rendering)
 
     async def _answer_gate(self, answer: GateAnswer) -> None:
         async with nullcontext() if answer.may_send else self._tab.holding_requests():
@@ -84,6 +89,7 @@ class PageRun:
 
     async def _load(self, agent: Agent, route: str | None) -> Message:
         job = self._job
+        wants_html = job.wants_html and agent is self._agent and not self._replaying
         options = {
             "known": "\n".join(job.known),
             "patience": self._patience * 1000,
@@ -92,7 +98,7 @@ class PageRun:
             "route": route,
             "images": job.wants_images,
             "wait": job.wait * 1000,
-            "html": MAX_DOCUMENT_BYTES * (job.wants_html and agent is self._agent and not self._replaying),
+            "html": MAX_DOCUMENT_BYTES if wants_html else 0,
         }
         return await self._persist(agent, "load", options)
 
@@ -172,6 +178,7 @@ class PageRun:
 
     def note_work(self, work: int) -> None:
         """Show the links so far each time that the work has doubled, so that other tabs need not wait."""
+        self._on_progress()
         self._work += work
         if self._job.on_preview and self._work >= self._preview_at:
             self._preview_at = 2 * self._work
@@ -199,6 +206,8 @@ class PageRun:
         return text
 
     def _take_answer(self, answer: Message) -> None:
+        for announcement in answer["navigations"]:
+            self._tab.watch.hear(announcement)
         self._outcomes += answer["outcomes"]
         self._findings.limit(*answer["limits"])
         for limit, url in answer["limitUrls"]:

@@ -44,7 +44,9 @@ class Renderer:
                     started = loop.time()
                     self._has_worked = True
                     async with asyncio.timeout(seconds):
-                        await PageRun(tab, job, self._memory(job), findings).run()
+                        await PageRun(
+                            tab, job, self._memory(job), findings, self._throttle.note_progress
+                        ).run()
                 return findings.rendering
             except TimeoutError:
                 _fail(findings, "timeout", "the page did not finish loading in the browser in time")

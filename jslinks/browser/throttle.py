@@ -12,7 +12,7 @@ from contextlib import asynccontextmanager, suppress
 import psutil
 
 _CHECK_SECONDS = 0.3
-# Pages that keep the cores busy and do not end may be hung.
+# Pages that keep the cores busy and get no further may be hung.
 _STALL_SECONDS = 3
 _SPARE_PERCENT = 70
 _FULL_PERCENT = 92
@@ -37,12 +37,15 @@ class PageThrottle:
                     await asyncio.wait_for(self._left.wait(), _CHECK_SECONDS)
                 self._adjust()
             self._inside += 1
-            self._moved = time.monotonic()
+            self.note_progress()
         try:
             yield
         finally:
             self._inside -= 1
             self._left.set()
+
+    def note_progress(self) -> None:
+        self._moved = time.monotonic()
 
     def _adjust(self) -> None:
         now = time.monotonic()

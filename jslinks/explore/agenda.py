@@ -27,6 +27,7 @@ class Agenda:
         self._suspect: deque[Move] = deque()
         """These two wait until the page is loaded again."""
         self._side_doors: deque[Move] = deque()
+        self._searches: deque[Move] = deque()
         self._acting: deque[Move] = deque()
 
     def __iter__(self) -> Iterator[Move]:
@@ -36,6 +37,7 @@ class Agenda:
             self._lost,
             self._suspect,
             self._side_doors,
+            self._searches,
             self._acting,
         ):
             yield from moves
@@ -45,6 +47,8 @@ class Agenda:
         for move in sorted(moves, key=_promise):
             if move.control.acts and not (move.parent and move.parent.acts):
                 self._acting.append(move)
+            elif move.searches and not move.by:
+                self._searches.append(move)
             elif _is_side_door(move) and "doubtful" not in move.control.traits:
                 self._side_doors.append(move)
             elif turn := _turn(move):
@@ -85,14 +89,19 @@ class Agenda:
 
     def release_side_doors(self) -> bool:
         """They wait for the main controls, so that they get credit only for what those do not give."""
-        self.put_back(list(self._side_doors))
-        self._side_doors.clear()
-        return bool(self._next)
+        return self._release(self._side_doors)
+
+    def release_searches(self) -> bool:
+        """A search waits for the other controls, since it may filter or reword the page for good."""
+        return self._release(self._searches)
 
     def release_acting(self) -> bool:
         """Controls that act come last: the page may show their act as done, though it was held."""
-        self.put_back(list(self._acting))
-        self._acting.clear()
+        return self._release(self._acting)
+
+    def _release(self, moves: deque[Move]) -> bool:
+        self.put_back(list(moves))
+        moves.clear()
         return bool(self._next)
 
 
@@ -100,7 +109,7 @@ def _turn(move: Move) -> _Turn | None:
     control, parent = move.control, move.parent
     if move.role is Role.REPEAT:
         return _Turn.LONG if move.repeat == tuning.FAIR_REPEATS else None
-    if move.search or "searches" in control.traits or move.role is Role.PAIR:
+    if move.search or move.searches or move.role is Role.PAIR:
         return None
     if "closes" in control.traits:
         return _Turn.CLOSES
@@ -118,14 +127,14 @@ def _is_side_door(move: Move) -> bool:
 
 
 def _promise(move: Move) -> tuple[bool, ...]:
-    """A search comes first, while nothing has changed what it finds, and a repeat after what the last showed.
+    """The search box of a dialog comes first, and a repeat after what the last press showed.
 
     A click begins with a hover, so hovers go before clicks and get the credit for what they show.
     """
     control = move.control
     return (
         move.role is Role.REPEAT,
-        "searches" not in control.traits,
+        not move.searches,
         "chooses" in control.traits,
         _is_side_door(move),
         "opens" not in control.traits,

@@ -2,6 +2,7 @@
 
 Loading the page before every move would be exact, and too dear. So a move is suspect only where it
 puts content in the same place as an earlier one, or takes over a parameter from an earlier link.
+A search is suspect after any change, and so is what follows one.
 """
 
 from collections import Counter
@@ -37,7 +38,8 @@ class Influences:
 
 
 def _pairs(earlier: Move, later: Move) -> list[tuple[str, str]]:
-    return [(earlier.control.group, later.control.group), (earlier.control.group, _ANY)]
+    pair = (earlier.control.group, later.control.group)
+    return [pair] if later.searches else [pair, (earlier.control.group, _ANY)]
 
 
 @dataclass(slots=True)
@@ -58,6 +60,8 @@ class History:
         self._by_place: dict[Hashable, dict[Move, None]] = {}
         self._spoilers: dict[Move, None] = {}
         """Moves that may bear on any other: searches, and routes that could not be left."""
+        self._changes: dict[str, Move] = {}
+        """Of each group, the last move that did anything."""
         self._stateful: set[str] = set()
         """The keys of controls that showed something else when they were pressed again."""
 
@@ -65,6 +69,7 @@ class History:
         self._traces.clear()
         self._by_place.clear()
         self._spoilers.clear()
+        self._changes.clear()
 
     def undo(self, move: Move) -> None:
         if trace := self._traces.get(move):
@@ -73,8 +78,10 @@ class History:
     def add(self, move: Move, outcome: Outcome) -> None:
         if move.role is Role.REPEAT and (before := move.way[-1].outcome) and before.drawn != outcome.drawn:
             self._stateful.add(move.control.key)
-        if outcome.spoiled or ("searches" in move.control.traits and (outcome.view or outcome.links)):
+        if outcome.spoiled or (move.searches and (outcome.view or outcome.links)):
             self._spoilers[move] = None
+        elif outcome.view or (outcome.links and not outcome.left):
+            self._changes[move.control.group] = move
         if not (places := self._places(outcome)):
             return
         self._traces.pop(move, None)
@@ -97,7 +104,9 @@ class History:
             replaced = any(self._supersedes(made, earlier) for made in (*move.way, move))
             if not (trace.undone or replaced):
                 found.append(earlier)
-        if has_new_link and not (move.search or outcome.spoiled or "searches" in move.control.traits):
+        if move.searches and not move.by:
+            found += [earlier for earlier in self._changes.values() if earlier not in (*found, *move.way)]
+        elif has_new_link and not (move.search or outcome.spoiled or move.searches):
             found += self._spoilers
         return [earlier for earlier in found if not self._influences.is_ruled_out(earlier, move)]
 
@@ -121,8 +130,5 @@ def _parameters(url: str) -> set[tuple[str, str]]:
 def way_through(earlier: Iterable[Move], move: Move) -> list[Move] | None:
     """The moves by which a person would do the same; None if one of them cannot be followed."""
     way = list(dict.fromkeys(needed for made in (*earlier, move) for needed in (*made.way, made)))
-    ends = (
-        made.acts or "searches" in made.control.traits or (made.outcome and made.outcome.left)
-        for made in earlier
-    )
-    return None if any(ends) else way
+    ends = (made.acts or made.searches or (made.outcome and made.outcome.left) for made in earlier)
+    return None if move.searches or any(ends) else way

@@ -44,6 +44,8 @@ class Move:
     """Its outcome was taken from other pages."""
     paid: bool = False
     """It, or a move that follows from it, gave a link."""
+    is_barren: bool = False
+    """It has led to no link on other pages, whatever the rest of its group does."""
     real: bool = False
     suspect: tuple[Outcome, list["Move"]] | None = None
     """What it gave while these earlier moves may have had a part in that. It is made again without them."""
@@ -60,7 +62,7 @@ class Move:
         control, parent = self.control, self.parent
         self.acts = control.acts or (parent.acts if parent else "")
         self.narrow = control.do == RESIZE or bool(parent and parent.narrow)
-        self.search = parent and (parent.search or (parent if "searches" in parent.control.traits else None))
+        self.search = parent and (parent.search or (parent if parent.searches else None))
         has_context = parent and self.role in (Role.REPEAT, Role.ECHO, Role.PAIR)
         self.name = str(hash((parent.name, control.key))) if parent and has_context else control.key
 
@@ -77,6 +79,10 @@ class Move:
     @property
     def forced(self) -> bool:
         return "hidden" in self.control.traits
+
+    @property
+    def searches(self) -> bool:
+        return "searches" in self.control.traits
 
     @property
     def is_minor(self) -> bool:

@@ -1,12 +1,12 @@
 """Takes a dear move's outcome from other pages, where this page gives its scripts what those did.
 
-The pages on which a group gave the same are its witnesses. An input in which they differ does not
+The pages on which a move gave the same are its witnesses. An input in which they differ does not
 matter to it. Every other input must be the same here, and there must be none that they all lacked.
 """
 
 import logging
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from itertools import takewhile
 
 from cachetools import LRUCache
@@ -14,6 +14,7 @@ from cachetools import LRUCache
 from jslinks.explore import tuning
 from jslinks.explore.moves import Move
 from jslinks.explore.tab import Outcome
+from jslinks.policy.families.addresses import address_of
 
 logger = logging.getLogger(__name__)
 
@@ -26,36 +27,41 @@ def result_of(outcome: Outcome) -> Result:
     return frozenset(links), frozenset(shown.key for shown in outcome.controls if "minor" not in shown.traits)
 
 
+@dataclass(frozen=True, eq=False)
+class _Witnesses:
+    """The moves that were made on the same pages share one."""
+
+    inputs: Mapping[str, str | None]
+    """The value in each place; None if it has differed, or was missing on some."""
+    pages: int = 1
+
+    def joined_by(self, inputs: Mapping[str, str]) -> "_Witnesses":
+        shared = {
+            place: value if (value := self.inputs.get(place)) == inputs.get(place) else None
+            for place in self.inputs.keys() | inputs.keys()
+        }
+        return _Witnesses(shared, self.pages + 1)
+
+    def cover(self, inputs: Mapping[str, str]) -> bool:
+        unlike = [place for place, value in self.inputs.items() if value not in (None, inputs.get(place))]
+        if unlike := [*unlike, *(inputs.keys() - self.inputs.keys())]:
+            logger.debug("Results of %d pages are not reused, for the inputs %s", self.pages, unlike[:5])
+        return not unlike
+
+
 @dataclass(slots=True)
 class _Entry:
     outcome: Outcome
+    witnesses: _Witnesses
+    url: str
+    """The page on which it was first made."""
     on: str
     row: str | None
     """The words beside the control; None if they have differed."""
-    pages: int = 1
-    varies: bool = False
-
-
-@dataclass(slots=True)
-class _Witnesses:
-    inputs: dict[str, str | None] = field(default_factory=dict)
-    """The value in each place; None if it has differed, or was missing on some."""
-    agreeing: int = 0
-    """How many pages have confirmed a result of an earlier one."""
-    varies: bool = False
-
-    def admit(self, inputs: Mapping[str, str]) -> None:
-        places = self.inputs.keys() | inputs.keys()
-        self.inputs = {
-            place: value if (value := self.inputs.get(place)) == inputs.get(place) else None
-            for place in places
-        }
-        self.agreeing += 1
-
-    def cover(self, inputs: Mapping[str, str]) -> bool:
-        return inputs.keys() <= self.inputs.keys() and all(
-            value is None or inputs.get(place) == value for place, value in self.inputs.items()
-        )
+    links_vary: bool = False
+    follows_query: bool = False
+    """Its links differed on a page with other parameters, so each set of parameters has its own entry."""
+    controls_vary: bool = False
 
 
 class SiteResults:
@@ -63,86 +69,86 @@ class SiteResults:
         self.entries: LRUCache[str, _Entry] = LRUCache(tuning.MOST_RESULTS)
         self.wanted: LRUCache[str, int] = LRUCache(tuning.MOST_RESULTS)
         """On how many pages a move was too dear to make."""
-        self.groups: LRUCache[str, _Witnesses] = LRUCache(tuning.MOST_RESULTS // 10)
 
 
 class PageResults:
     """One page's share in the results of its site."""
 
-    def __init__(self, site: SiteResults, inputs: Mapping[str, str]) -> None:
-        self._site, self._inputs = site, inputs
+    def __init__(self, site: SiteResults, url: str, inputs: Mapping[str, str]) -> None:
+        self._site, self._url, self._inputs = site, url, inputs
+        self._parameters = _parameter_names(url)
         self._observed: set[str] = set()
-        self._showed_others: list[Move] = []
-        self._confirmed: set[str] = set()
-        self._unchecked: set[str] = set()
-        """The groups of which this page has confirmed a known result, and those of which it left one out."""
-        self._covered: dict[str, tuple[int, bool]] = {}
+        self._alone = _Witnesses(inputs)
+        self._joined: dict[_Witnesses, _Witnesses] = {}
+        self._covered: dict[_Witnesses, bool] = {}
+
+    def _name(self, move: Move) -> str:
+        entry = self._site.entries.get(move.name)
+        return f"{move.name}?{self._parameters}" if entry and entry.follows_query else move.name
 
     def observe(self, move: Move, outcome: Outcome) -> None:
         control, entries = move.control, self._site.entries
         if move.name in self._observed or not outcome.reliable:
             return
         self._observed.add(move.name)
-        if control.group not in self._site.groups:
-            self._site.groups[control.group] = _Witnesses(dict(self._inputs))
-        if not (entry := entries.get(move.name)):
-            entries[move.name] = _Entry(outcome, control.on, control.row)
+        own = _Entry(outcome, self._alone, self._url, control.on, control.row)
+        # A control that leads to a page does something else on that page, which says nothing of others.
+        entry = entries.get(name := self._name(move))
+        if entry is None or (entry.witnesses.pages == 1 and _only_adds(outcome, entry.outcome, entry.url)):
+            entries[name] = own
+            return
+        if _only_adds(entry.outcome, outcome, self._url):
             return
         (links, keys), (known_links, known_keys) = result_of(outcome), result_of(entry.outcome)
         if links != known_links or {*outcome.ids} != {*entry.outcome.ids}:
-            self._note_variation(move)
-        else:
-            if keys != known_keys:
-                self._showed_others.append(move)
-            entry.pages += 1
-            entry.row = entry.row if entry.row == control.row else None
-            self._confirmed.add(control.group)
+            logger.debug("%s: differs from other pages in %s", move, sorted(links ^ known_links)[:3])
+            if not entry.links_vary and (others := _parameter_names(entry.url)) != self._parameters:
+                entries.update({f"{name}?{others}": replace(entry), f"{name}?{self._parameters}": own})
+                entry.follows_query = True
+            entry.links_vary = True
+            return
+        entry.controls_vary |= keys != known_keys
+        entry.row = entry.row if entry.row == control.row else None
+        if entry.witnesses not in self._joined:
+            self._joined[entry.witnesses] = entry.witnesses.joined_by(self._inputs)
+        entry.witnesses = self._joined[entry.witnesses]
 
-    def _note_variation(self, move: Move) -> None:
-        logger.debug("%s: gives something else than on other pages", move)
-        for known in (self._site.entries.get(move.name), self._site.groups.get(move.control.group)):
-            if known:
-                known.varies = True
-
-    def leave_out(self, move: Move) -> None:
-        if (entry := self._site.entries.get(move.name)) and not entry.varies:
-            self._unchecked.add(move.control.group)
-
-    def testify(self, pays: Callable[[Move], bool]) -> None:
-        """Once searched to its end, the page is a witness for the groups that it checked in full.
-
-        Which controls a move shows may depend on earlier moves. That counts only where its class `pays`.
-        """
-        for move in filter(pays, self._showed_others):
-            self._note_variation(move)
-        for group in self._confirmed - self._unchecked:
-            if witnesses := self._site.groups.get(group):
-                witnesses.admit(self._inputs)
-
-    def recall(self, move: Move) -> Outcome | None:
-        control = move.control
-        entry, witnesses = self._site.entries.get(move.name), self._site.groups.get(control.group)
-        if not entry or not witnesses or entry.varies or entry.row not in (None, control.row):
+    def recall(self, move: Move, *, leads_to_links: bool) -> Outcome | None:
+        """Which controls it shows may vary with earlier moves. That matters only if it `leads_to_links`."""
+        control, entry = move.control, self._site.entries.get(self._name(move))
+        if not entry or entry.links_vary or (entry.controls_vary and leads_to_links):
             return None
-        # Until one of its members varies, a group vouches for each.
-        pages = entry.pages if witnesses.varies else witnesses.agreeing + 1
-        if pages < tuning.WITNESSES or not self._is_covered(control.group, witnesses):
+        if entry.witnesses.pages < tuning.WITNESSES or entry.row not in (None, control.row):
+            return None
+        if any(link.url == self._url for link in entry.outcome.links):
+            return None
+        if entry.witnesses not in self._covered:
+            self._covered[entry.witnesses] = entry.witnesses.cover(self._inputs)
+        if not self._covered[entry.witnesses]:
             return None
         return entry.outcome if entry.on == control.on else _moved(entry.outcome, entry.on, control.on)
 
+    def witnesses(self, move: Move) -> int:
+        """On how many pages it has given the same."""
+        entry = self._site.entries.get(self._name(move))
+        return entry.witnesses.pages if entry and not entry.links_vary else 0
+
     def is_worth_learning(self, move: Move) -> bool:
         """Whether a move that is too dear for one page recurs, and making it here would spare later pages."""
-        entry, witnesses = self._site.entries.get(move.name), self._site.groups.get(move.control.group)
-        if entry is None or witnesses is None:
-            self._site.wanted[move.name] = pages = self._site.wanted.get(move.name, 0) + 1
-            return pages >= tuning.WITNESSES
-        return not entry.varies and entry.pages < tuning.MOST_WITNESSES
+        if entry := self._site.entries.get(self._name(move)):
+            return not entry.links_vary and entry.witnesses.pages < tuning.MOST_WITNESSES
+        self._site.wanted[move.name] = pages = self._site.wanted.get(move.name, 0) + 1
+        return pages > tuning.WITNESSES
 
-    def _is_covered(self, group: str, witnesses: _Witnesses) -> bool:
-        agreeing, is_covered = self._covered.get(group, (-1, False))
-        if agreeing != witnesses.agreeing:
-            self._covered[group] = (witnesses.agreeing, is_covered := witnesses.cover(self._inputs))
-        return is_covered
+
+def _parameter_names(url: str) -> str:
+    return "&".join(sorted({part.key for part in address_of(url).parameters}))
+
+
+def _only_adds(outcome: Outcome, other: Outcome, url: str) -> bool:
+    """Whether one outcome has the links of the other, and also this one."""
+    links, others = result_of(outcome)[0], result_of(other)[0]
+    return others < links and links - others == {("GET", url)}
 
 
 def _moved(outcome: Outcome, there: str, here: str) -> Outcome:

@@ -5,6 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from cachetools import LRUCache
+
 from jslinks.explore import tuning
 from jslinks.explore.moves import Move, Role
 from jslinks.explore.tab import Start
@@ -50,12 +52,18 @@ class Tally:
 class SiteScore:
     def __init__(self) -> None:
         self.tallies: defaultdict[Kind, Tally] = defaultdict(Tally)
-        self.debt = 0
+        self.spare = tuning.SITE_BUDGET
+        """The work that may still go to classes that have given no link."""
+        self.paid_moves: LRUCache[str, None] = LRUCache(tuning.MOST_RESULTS)
+        """The names of those that have led to a link on some page."""
         self._known: set[int] = set()
 
     def patience(self, tally: Tally) -> int:
         patience = tuning.PATIENCE if tally.is_quick else tuning.DEAR_PATIENCE
-        return patience if self.debt < tuning.SITE_BUDGET else patience // 10
+        return patience if tally.pays or self.spare else patience // 10
+
+    def add_spare(self, work: int) -> None:
+        self.spare = max(0, min(self.spare + work, tuning.SITE_BUDGET))
 
     def proven_groups(self) -> list[str]:
         """The groups whose minor members have turned out to be controls."""
@@ -86,6 +94,7 @@ class PageScore:
     def __init__(self, site: SiteScore, start: Start) -> None:
         self._site, self._url = site, start.url
         self.reload_work = start.work if start.work > tuning.CHEAP_LOAD else 0
+        site.add_spare(tuning.PAGE_ADDS)
         self._tried: set[Kind] = set()
         self._paid: set[Kind] = set()
         self._dry: Counter[Kind] = Counter()
@@ -96,6 +105,9 @@ class PageScore:
 
     def tally(self, move: Move) -> Tally:
         return self._site.tallies[kind_of(move)]
+
+    def has_paid(self, move: Move) -> bool:
+        return move.name in self._site.paid_moves
 
     def is_cheap(self, move: Move) -> bool:
         tally = self.tally(move)
@@ -114,7 +126,7 @@ class PageScore:
 
     @property
     def is_within_budget(self) -> bool:
-        return self._debt < tuning.PAGE_BUDGET and self._site.debt < tuning.SITE_BUDGET
+        return self._debt < tuning.PAGE_BUDGET and self._site.spare > 0
 
     def is_guess(self, move: Move) -> bool:
         """Whether nothing shows that the move may give a link. The page is complete without it."""
@@ -127,16 +139,24 @@ class PageScore:
         tally = self.tally(move)
         if self.is_cheap(move) or tally.debt < self._site.patience(tally):
             return True
+        if self.is_guess(move):
+            return not tally.tries
+        if self.has_paid(move):
+            return True
         if tally.tries < tuning.LEAST_TRIES and tally.work < tuning.PATIENCE:
             return True
-        is_unheard_of = _DIGITS.sub("", move.control.text) not in tally.labels and not self.is_guess(move)
+        is_unheard_of = _DIGITS.sub("", move.control.text) not in tally.labels
         return is_unheard_of and kind_of(move) not in self._tried
 
     def is_worth_a_reload(self, move: Move) -> bool:
-        """Where loading is dear, a class that has given no link gets one reload, and a guess none."""
+        """Where loading is dear, a class that has given no link gets at most one reload, and a guess none."""
         tally = self.tally(move)
         if not self.is_guess(move):
-            return not self.reload_work or tally.pays or (not tally.reloads and self.is_within_budget)
+            is_owed = not tally.reloads and (self.is_within_budget or not tally.tries)
+            is_paid = tally.pays and (
+                tally.debt < self._site.patience(tally) or (self.has_paid(move) and not move.suspect)
+            )
+            return not self.reload_work or is_paid or is_owed
         goes_on = move.repeat > 0 and (tally.pays or (move.repeat > 1 and not self.reload_work))
         return goes_on or not self._paid.isdisjoint([kind_of(move), (move.control.group, Role.ECHO)])
 
@@ -163,9 +183,12 @@ class PageScore:
         tally.pages += kind not in self._tried
         self._tried.add(kind)
         tally.work += work
-        tally.debt = min(tally.debt + work, self._site.patience(tally) + tuning.PAGE_LINK_PAYS // 2)
+        # A debt is forgiven down to what one link, or the links that a reload is worth, can clear.
+        most = self._site.patience(tally) + tuning.PAGE_LINK_PAYS // 2
+        tally.debt = min(tally.debt + work, max(tally.debt, most + (0 if is_try else self.reload_work)))
         self._debt += work
-        self._site.debt += work if tally.debt > 0 and not self.is_cheap(move) else 0
+        if not (tally.pays or self.is_cheap(move)):
+            self._site.add_spare(-work)
         if move.search:
             self._search_work[move.search] += work
             self._search_tries[move.search] += is_try
@@ -190,8 +213,9 @@ class PageScore:
         if not pay:
             return
         self._debt = 0
-        self._site.debt = max(0, self._site.debt - min(pay, tuning.NEW_LINK_PAYS))
         makers = [move, *move.way[-tuning.SHORT_WAY :]]
+        for maker in makers:
+            self._site.paid_moves[maker.name], maker.is_barren = None, False
         for kind in set(map(kind_of, makers)):
             tally = self._site.tallies[kind]
             tally.pays, tally.debt = True, max(-tuning.MOST_CREDIT, tally.debt - pay)
@@ -209,7 +233,8 @@ def kind_of(move: Move) -> Kind:
         return control.group, "long repeat"
     if move.role is Role.FIRST and move.is_minor:
         return control.group, "doubtful" if "doubtful" in control.traits else "minor"
-    return control.group, move.role
+    is_barren = move.is_barren and move.role is Role.FIRST
+    return control.group, "barren" if is_barren else move.role
 
 
 def _is_proven(kind: Kind, tally: Tally) -> bool:

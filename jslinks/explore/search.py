@@ -31,7 +31,9 @@ class Search:
         self._tab, self._start, self._site, self._links, self._saves = tab, start, site, links, saves
         self._graph, self._agenda = Graph(start, site.toggles), Agenda()
         self._score = PageScore(site.score, start)
-        self._results = PageResults(site.results.setdefault(start.section, SiteResults()), start.inputs)
+        self._results = PageResults(
+            site.results.setdefault(start.section, SiteResults()), start.url, start.inputs
+        )
         self._history = History(start.url, site.influences)
         self._count = Count()
         self._described = set(site.score.proven_groups())
@@ -53,9 +55,8 @@ class Search:
         for stage in stages:
             self._agenda.add(stage())
             await self._exhaust()
-        while self._agenda.release_acting():
+        while self._agenda.release_searches() or self._agenda.release_acting():
             await self._exhaust()
-        self._results.testify(lambda move: self._score.tally(move).pays)
         await self._check_anchors()
 
     def controls(self) -> Controls:
@@ -111,7 +112,10 @@ class Search:
 
     def _is_to_be_made(self, move: Move) -> bool:
         """If not, it is settled here: learned from other pages, skipped, or dropped as a guess."""
-        score, is_guess = self._score, self._score.is_guess(move)
+        score = self._score
+        if score.reload_work and score.tally(move).pays and not score.has_paid(move):
+            move.is_barren = self._results.witnesses(move) >= tuning.WITNESSES
+        is_guess = score.is_guess(move)
         if move.repeat > tuning.MOST_REPEATS:
             self._links.limit("endless")
             return False
@@ -120,7 +124,8 @@ class Search:
             self._accept(move, move.suspect[0])
             return False
         is_far = move.parent is not None and move.parent.learned
-        if (is_far or score.is_worth_reusing(move)) and (outcome := self._results.recall(move)):
+        is_wanted = self._saves and (is_far or score.is_worth_reusing(move))
+        if is_wanted and (outcome := self._results.recall(move, leads_to_links=score.tally(move).pays)):
             move.learned = True
             self._links.add_anchors(outcome.ids)
             self._count.note_made(move)
@@ -139,7 +144,6 @@ class Search:
     def _skip(self, move: Move, limit: str) -> None:
         logger.debug("%s %s: skipped", self._start.url, move)
         if not self._score.is_guess(move):
-            self._results.leave_out(move)
             self._count.note_skipped(move)
             self._links.limit(limit)
 
@@ -276,7 +280,11 @@ class Search:
         self._score.tally(move).draws |= bool(outcome.drawn)
         if move.suspect:
             suspect, lingering = move.suspect
-            mattered = (result_of(suspect), suspect.drawn) != (result_of(outcome), outcome.drawn)
+            (links, keys), (fresh_links, fresh_keys) = result_of(suspect), result_of(outcome)
+            mattered = links != fresh_links or not keys <= fresh_keys
+            # Where checking is free, what only looks different is checked on every page too.
+            if not self._score.reload_work:
+                mattered |= (keys, suspect.drawn) != (fresh_keys, outcome.drawn)
             for earlier in {earlier.control.group: earlier for earlier in lingering}.values():
                 self._site.influences.note(earlier, move, mattered=mattered)
         first = self._graph.first_move(move.control)

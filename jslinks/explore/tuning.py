@@ -14,8 +14,8 @@ CHEAP_LOAD = 40
 CHEAP_TRY_ON_SMALL_PAGE = 16
 """On a page that loads for less, reloads are not charged, and a try may be larger."""
 
-WITNESSES = 3
-"""On how many pages a class must have given the same before its results are reused."""
+WITNESSES = 2
+"""On how many pages a move must have given the same before its result is reused."""
 MOST_WITNESSES = 5
 """On up to this many pages, a move that recurs is made though it gives nothing, so that it can be learned."""
 
@@ -28,8 +28,12 @@ NEW_LINK_PAYS = 600
 PAGE_LINK_PAYS = 60
 """The work that a link pays for: one that is new to the crawl, and one that is new only to its page."""
 MOST_CREDIT = 600
-SITE_BUDGET = 4000
-"""Once a site's dear tries have spent this much beyond their pay, every class has a tenth of its patience."""
+SITE_BUDGET = 1500
+PAGE_ADDS = 20
+"""What a site may spend on dear classes that have given no link, and what each page adds to that.
+
+While nothing is left, such a class has a tenth of its patience.
+"""
 PAGE_BUDGET = 1500
 """Once a page has spent this much since its last link, as in an editor's menus, nothing on it is cheap."""
 

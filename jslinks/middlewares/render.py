@@ -2,6 +2,7 @@
 
 import asyncio
 from base64 import b64decode
+from dataclasses import replace
 from functools import partial
 from http.cookiejar import CookieJar
 from time import monotonic
@@ -188,7 +189,10 @@ class RenderMiddleware:
         try:
             while not (await asyncio.wait([task], timeout=_STOP_CHECK_SECONDS))[0]:
                 if not self._crawler.crawling:
-                    return Rendering(limits=["interrupted"])
+                    task.cancel()
+                    await asyncio.wait([task], timeout=_STOP_CHECK_SECONDS)
+                    found = job.attempts[-1] if job.attempts else Rendering()
+                    return replace(found, limits=[*found.limits, "interrupted"])
             task.result()
         except NoBrowserError as error:
             raise CloseSpider(str(error), error=True) from None

@@ -18,11 +18,11 @@ class Page:
 
     can_reload = True
 
-    def __init__(self, menu, site=None, *, work=1, inputs=None, saves=True):
+    def __init__(self, menu, site=None, *, work=1, inputs=None, saves=True, url=HOME, load=0):
         self.menu, self.work = menu, work
         self.steps, self.evidence, self.limits, self.pressed = {}, {}, [], []
         search = Search(
-            self, Start(HOME, self._controls(menu, ""), inputs or {}), site or Site(), self, saves=saves
+            self, Start(url, self._controls(menu, ""), inputs or {}, load), site or Site(), self, saves=saves
         )
         asyncio.run(search.run())
         self.counts = search.controls()
@@ -62,6 +62,16 @@ def paths_in(menu):
         yield from paths_in(result) if isinstance(result, dict) else filter(None, [result])
 
 
+def inputs_of(menu, path=""):
+    """What the page would hand to its scripts: a value for each control."""
+    inputs = {}
+    for label, result in menu.items():
+        is_menu = isinstance(result, dict)
+        inputs[f"{path}/{label}"] = str(sorted(result) if is_menu else result)
+        inputs |= inputs_of(result, f"{path}/{label}") if is_menu else {}
+    return inputs
+
+
 def shelves(*, last="usual"):
     return {"index": {str(n): f"shelf-{n}" for n in range(30)} | {"last": last}}
 
@@ -75,10 +85,9 @@ MENUS = st.dictionaries(
 @settings(max_examples=60, derandomize=True, deadline=None)
 @given(st.lists(MENUS, min_size=2, max_size=5), st.sampled_from([1, 50]))
 def test_a_page_has_no_false_link_and_lacks_none_unless_it_says_so(menus, work):
-    """Dear controls are promised this only where the pages that they were learned on shared the input."""
     site = Site()
-    for menu in [*menus, *menus] if work == 1 else [*[menus[0]] * 4, menus[1]]:
-        page = Page(menu, site, work=work, inputs={"menu": str(menu)})
+    for number, menu in enumerate([*menus, *menus, *menus]):
+        page = Page(menu, site, work=work, inputs={"title": str(number), **inputs_of(menu)})
         assert page.steps.keys() <= set(paths_in(menu))
         assert page.limits or page.steps.keys() == set(paths_in(menu))
         assert bool(page.limits) == bool(page.counts["skipped"])
@@ -90,10 +99,10 @@ def test_cheap_controls_are_pressed_on_every_page():
     assert [Page(shelves(), site).counts["tried"] for _ in range(6)] == [32] * 6
 
 
-def test_dear_controls_are_learned_after_three_pages_with_their_steps():
+def test_dear_controls_are_learned_after_two_pages_with_their_steps():
     site = Site()
     pages = [Page(shelves(), site, work=20, inputs={"title": str(n)}) for n in range(5)]
-    assert [page.counts["learned"] for page in pages] == [0, 0, 0, 32, 32]
+    assert [page.counts["learned"] for page in pages] == [0, 0, 32, 32, 32]
     assert (pages[-1].steps, pages[-1].evidence["usual"]) == (pages[0].steps, "learned")
 
 
@@ -104,6 +113,37 @@ def test_an_input_that_the_witnesses_shared_or_lacked_prevents_reuse():
             Page(shelves(), site, work=20, inputs={"edition": "usual"})
         page = Page(shelves(last="rare"), site, work=20, inputs=inputs)
         assert ("rare" in page.steps, "usual" in page.steps) == (True, False)
+
+
+def test_a_control_is_learned_only_where_it_has_itself_been_pressed_twice():
+    site = Site()
+    for number, menu in enumerate([{"a": "x"}, {"a": "x"}, {"a": "x", "b": None}, {"a": "x", "b": "y"}]):
+        page = Page(menu, site, work=50, inputs={"title": str(number)})
+    assert page.evidence == {"x": "learned", "y": "gesture"}
+
+
+def test_a_control_that_does_nothing_on_the_page_that_it_leads_to_is_learned_for_the_others():
+    site, names = Site(), "abcde"
+    for own in names:
+        menu = {name: None if name == own else name for name in names}
+        page = Page(menu, site, work=50, inputs={"title": own}, url=HOME + own)
+    assert page.evidence == dict.fromkeys("abcd", "learned")
+
+
+def test_links_that_carry_a_parameter_of_their_page_are_learned_for_pages_with_that_parameter():
+    site, seen = Site(), []
+    for number, query in enumerate(["", "?dark"] * 3):
+        url = f"{HOME}{number}{query}"
+        seen.append(Page({"a": f"a{query}"}, site, work=50, inputs={"title": url}, url=url).evidence)
+    assert seen[-2:] == [{"a": "learned"}, {"a?dark": "learned"}]
+
+
+def test_a_control_that_gave_a_link_elsewhere_is_pressed_however_barren_its_class_is_here():
+    site = Site()
+    for number in range(4):
+        barren = {f"{number}-{n}": None for n in range(40 if number else 0)}
+        page = Page({**barren, "next": f"page-{number}"}, site, work=50, load=100)
+        assert page.evidence == {f"page-{number}": "gesture"}
 
 
 def test_dear_controls_that_give_nothing_are_skipped_and_the_page_says_so():

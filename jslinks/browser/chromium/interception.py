@@ -1,7 +1,7 @@
 """Puts Chromium's requests before the guard.
 
 It listens on the browser's own session, which also sees pop-ups and workers. Only the types of request
-that can change a site come here; scripts and style sheets go straight to the HTTP cache.
+that can change a site come here, and the answers for scripts and style sheets that a tab does not have yet.
 """
 
 import asyncio
@@ -10,6 +10,7 @@ from contextlib import suppress
 from urllib.parse import urlsplit
 
 from jslinks.browser.chromium.cdp import CdpSession
+from jslinks.browser.chromium.freshness import kept_headers
 from jslinks.browser.guard import admit, fed_headers, with_credentials
 from jslinks.browser.job import Job
 from jslinks.browser.public_cache import CachedFile, Fields, PublicCache, lifetime
@@ -35,6 +36,7 @@ _ALWAYS_PAUSED = (
     *(("urlPattern", f"*{name}/*") for name in TRACKER_HOSTS),
 )
 _EVERYTHING = ("urlPattern", "*")
+_FILE_TYPES = ("Script", "Stylesheet")
 _FRAME_WAIT_SECONDS = 1
 
 
@@ -86,6 +88,8 @@ class Interception:
         if not wanted <= self._paused:
             self._paused |= wanted
             patterns = [{key: value} for key, value in self._paused]
+            if not job.profile.isolated:
+                patterns += [{"resourceType": kind, "requestStage": "Response"} for kind in _FILE_TYPES]
             enable = self._browser.send(
                 "Fetch.enable", patterns=patterns, handleAuthRequests=_EVERYTHING in self._paused
             )
@@ -99,10 +103,8 @@ class Interception:
     async def _decide(self, event: Message) -> tuple[str, Message]:
         watch = self._frames.get(event["frameId"]) or await self._owner(event["frameId"])
         if "responseStatusCode" in event or "responseErrorReason" in event:
-            if watch and (call := watch.awaited.pop(event["requestId"], None)):
-                call.status = event.get("responseStatusCode", call.status)
-            elif watch and event["resourceType"] in ("Script", "Stylesheet"):
-                await self._share(watch, event)
+            if watch and (kept := await self._take_response(watch, event)):
+                return "continueResponse", {"responseCode": 200, "responseHeaders": _entries(kept)}
             return "continueRequest", {}
         if watch is None:
             return ("continueRequest", {}) if self._shared else ("failRequest", {"errorReason": "Aborted"})
@@ -123,21 +125,32 @@ class Interception:
             return self._pass_isolated(watch, job, request, event["requestId"], changes)
         return "continueRequest", changes
 
+    async def _take_response(self, watch: Watch, event: Message) -> Fields | None:
+        """Returns the headers with which the tab is to keep it, if it is."""
+        headers = [(entry["name"], entry["value"]) for entry in event.get("responseHeaders", ())]
+        if call := watch.awaited.pop(event["requestId"], None):
+            call.status = event.get("responseStatusCode", call.status)
+        elif (job := watch.job) and event["resourceType"] in _FILE_TYPES:
+            if not job.profile.isolated:
+                return kept_headers(event.get("responseStatusCode"), headers)
+            if not with_credentials(job, request_of(event, watch)):
+                await self._share(watch, event, headers)
+        return None
+
     def _pass_isolated(
         self, watch: Watch, job: Job, request: PageRequest, request_id: str, changes: Message
     ) -> tuple[str, Message]:
         """Notes what a request may leave in its tab, and answers it from the shared cache if it can."""
         is_foreign_frame = request.kind == "Document" and origin(request.url) != origin(job.url)
         watch.left_home |= is_foreign_frame or "@" in urlsplit(request.url).netloc
-        may_be_public = request.kind in ("Script", "Stylesheet") and not changes
+        may_be_public = request.kind in _FILE_TYPES and not changes
         if may_be_public and (file := self._public_cache.get(request.url, request.headers)):
             return "fulfillRequest", _response(200, file.headers, file.body)
         watch.unshared.add(request_id)
         return "continueRequest", {"interceptResponse": True} if may_be_public else changes
 
-    async def _share(self, watch: Watch, event: Message) -> None:
+    async def _share(self, watch: Watch, event: Message, headers: Fields) -> None:
         url, asked_with = event["request"]["url"], event["request"]["headers"]
-        headers = [(entry["name"], entry["value"]) for entry in event.get("responseHeaders", ())]
         if (seconds := lifetime(event.get("responseStatusCode"), headers, asked_with)) <= 0:
             return
         watch.unshared.discard(event["requestId"])

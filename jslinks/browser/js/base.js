@@ -40,6 +40,7 @@ export const news = {
   /** @type {Set<string>} */ limits: new Set(),
   /** @type {[string, string][]} limits that a script or a request caused, with its URL */ limitUrls: [],
   /** @type {string[]} URLs that never answered */ stalled: [],
+  /** @type {string[]} announcements of where gestures would have led */ navigations: [],
   /** The parameter by which hash routes name a heading. */ anchorParameter: "",
 };
 

@@ -1,7 +1,7 @@
 // Gathers what a control shows of its purpose, and tells the host of each request with the gesture behind it.
 // The host judges (policy/controls.py): no word is known here.
 
-import { encode, fits, installers, listen, nearest, settings, textOf } from "./base.js";
+import { encode, fits, installers, listen, nearest, news, settings, textOf } from "./base.js";
 import { labelOf } from "./naming.js";
 
 /**
@@ -134,11 +134,20 @@ function carriesDraft(body) {
  * @returns {{send: boolean, operation: string} | null}
  */
 export function announce(request) {
+  return parseAnswer(askHost(settings.key, announcementOf(request)) || "null");
+}
+
+/** The page is kept from leaving, so the host can hear of that later. @param {string} url */
+export function announceNavigation(url) {
+  news.navigations.push(announcementOf({ via: "link", method: "GET", url }));
+}
+
+/** @param {{via: string, method: string, url: string, body?: string}} request */
+function announcementOf(request) {
   const entered = [...enteredFields.values()].slice(-MOST_ENTERED);
   const draft = Boolean(request.body) && carriesDraft(request.body ?? "");
   const editors = request.body ? [...document.querySelectorAll("textarea")].map(({ name }) => name) : [];
-  const evidence = { ...request, control: gesture.cues, entered, draft, editors };
-  return parseAnswer(askHost(settings.key, encode(evidence)) || "null");
+  return encode({ ...request, control: gesture.cues, entered, draft, editors });
 }
 
 installers.document.push((_, win) => listen(win, "input change", noteEntry, true));

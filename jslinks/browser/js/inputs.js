@@ -49,7 +49,10 @@ export function noteScripts(doc) {
   }
 }
 
-export function takeInputs() {
+/** @param {string} text enough of the page's words to tell it from others */
+export function takeInputs(text) {
+  const [, folder, name, query] = /^([^?]*\/)([^?]*)(.*)/s.exec(location.href) ?? [];
+  for (const [place, value] of Object.entries({ folder, name, query, text })) noteInput(`page ${place}`, value);
   inlineScripts.forEach(noteLiterals);
   for (const [, text] of dataReplies.sort(([one], [other]) => (one < other ? -1 : 1))) noteLiterals(text);
   for (const field of document.querySelectorAll("meta[name],input[type=hidden]")) {
@@ -64,7 +67,7 @@ export function takeInputs() {
   const found = document.evaluate("//@*[starts-with(name(),'data-')]", document, null, 7);
   for (let index = 0; index < found.snapshotLength; index++) {
     const { name, value } = /** @type {Attr} */ (found.snapshotItem(index));
-    noteInput(name, value);
+    if (value) noteInput(name, value);
   }
   return Object.fromEntries(places);
 }

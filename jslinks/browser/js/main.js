@@ -26,7 +26,7 @@ import { listening } from "./listeners.js";
 import { aimAt, finishMove, outcomes, performAll, takeEffect } from "./moves.js";
 import { currentRoute, routing, showRoute } from "./navigation.js";
 import { databaseOrigins, timestamped } from "./requests.js";
-import { settle, waiting } from "./settle.js";
+import { giveUpOn, settle, waiting } from "./settle.js";
 import { state } from "./state.js";
 import { noteObstacles } from "./ways.js";
 import { takeWork } from "./work.js";
@@ -67,6 +67,7 @@ function answer(more) {
     limits: [...news.limits],
     limitUrls: news.limitUrls.splice(0),
     stalled: news.stalled.splice(0),
+    navigations: news.navigations.splice(0),
     outcomes: outcomes.splice(0),
     ...more,
   };
@@ -140,7 +141,8 @@ const calls = {
   async load({ known, patience, hopeless, shadows, route, wait, html, images }) {
     waiting.call++;
     for (const work of waiting.work) work.giveUpAt = Math.min(work.giveUpAt, native.now() + patience);
-    Object.assign(waiting, { patience, hopeless: new Set(hopeless) });
+    waiting.patience = patience;
+    giveUpOn(hopeless);
     state.hasDeclarativeShadows = shadows;
     state.imagesAreReal = images;
     releaseCaptures(known.split("\n"));
@@ -196,7 +198,7 @@ const calls = {
     state.homeRoute = currentRoute();
     if (explore) noteObstacles(null, 0);
     const controls = explore ? newControls(null, { everywhere: true }) : [];
-    const inputs = wantsInputs && controls.length ? takeInputs() : {};
+    const inputs = wantsInputs && controls.length ? takeInputs(pageText()) : {};
     const page = {
       responsive: layout.responsive,
       section: sectionOfPage(),

@@ -3,7 +3,7 @@
 import { absolute, apply, defineProperty, emit, fits, installers, isElement, listen, native, wrap } from "./base.js";
 import { fragmentTarget } from "./candidates.js";
 import { captureElement, sight } from "./capture.js";
-import { announce, gesture } from "./cues.js";
+import { announceNavigation, gesture } from "./cues.js";
 import { postBack } from "./postbacks.js";
 import { state } from "./state.js";
 
@@ -36,6 +36,11 @@ function withoutAnchor(url) {
   return url.replace(/(#[/!][^#]*)#.*/s, "$1");
 }
 
+/** A hash route may have a query too. @param {string} url */
+function withoutQueries(url) {
+  return url.replace(/\?[^#]*/g, "");
+}
+
 /** @param {string} url one of this page */
 function hasRouteFragment(url) {
   const hash = /#.*/s.exec(url)?.[0] ?? "";
@@ -63,9 +68,10 @@ function onNavigate(event) {
   if (withoutAnchor(url) === withoutAnchor(from)) return;
   sight(url, samePath ? "fragment" : "route");
   if (!from || !state.armed) return;
-  // Without a router, or where only the query is rewritten, the URL just follows the view.
+  // Without a router the URL just follows the view. So it does while a person types, and that URL is no link.
   const isPush = event.navigationType === "push";
-  if (!routing.router || (!isPush && url.split("?")[0] === from.split("?")[0])) return;
+  const followsTyping = !isPush && gesture.cues?.do === "type" && withoutQueries(url) === withoutQueries(from);
+  if (!routing.router || followsTyping) return;
   if (!routing.taken) routing.states.set(from, history.state);
   state.blind = true;
   // A page that replaces its URL has, as a rule, changed its view already.
@@ -90,7 +96,7 @@ export function showRoute(url) {
 /** A script's way to another page is judged with the gesture behind it. @param {string} url */
 function sightPage(url) {
   const isOwnLink = /** @type {any} */ (gesture.element)?.href === url;
-  if (gesture.cues && !isOwnLink && url.startsWith("http")) announce({ via: "link", method: "GET", url });
+  if (gesture.cues && !isOwnLink && url.startsWith("http")) announceNavigation(url);
   sight(url, "page");
 }
 

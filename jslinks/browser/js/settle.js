@@ -15,13 +15,30 @@ export const waiting = {
   /** @type {Set<Work>} */ work: new Set(),
   /** @type {(() => void) | null} */ wake: null,
   /** Milliseconds to wait for a response. */ patience: 10000,
-  /** @type {Set<string>} URLs, without their query, that other pages waited for in vain */ hopeless: new Set(),
+  /** @type {Set<string>} the `callOf` or `patternOf` what other pages waited for in vain */ hopeless: new Set(),
   /** The page has sent itself a message since the last turn. */ messaged: false,
   frameWanted: false,
   framePending: false,
   /** @type {(() => void) | null} set while the host makes frames only on request */ callForFrame: null,
   /** Counts the host's calls: a call that a hang cut off must not go on beside the next. */ call: 0,
 };
+
+/** A URL less its parameters' values. A long poll often differs from a plain read only by a parameter. @param {string} url */
+function callOf(url) {
+  return url.replace(/=[^&#]*/g, "");
+}
+
+/** The same for the calls of all records. @param {string} url */
+function patternOf(url) {
+  return callOf(url).replace(/(?<!\/)\/[^/?]*\d[^/?]*/g, "/*");
+}
+
+/** One record may be slow by chance, but two show that its kind of call never ends. @param {string[]} urls */
+export function giveUpOn(urls) {
+  const calls = new Set(urls.map(callOf));
+  const patterns = [...calls].map(patternOf).sort();
+  waiting.hopeless = new Set([...calls, ...patterns.filter((pattern, index) => pattern === patterns[index + 1])]);
+}
 
 export function wakeUp() {
   waiting.wake?.();
@@ -33,7 +50,8 @@ export function wakeUp() {
  * @returns {() => void} to call when it has ended
  */
 export function beginWork(url = "", patience = url ? waiting.patience : SHORT_PATIENCE) {
-  if (waiting.hopeless.has(url.split("?")[0])) patience = SHORT_PATIENCE / 4;
+  const { hopeless } = waiting;
+  if (hopeless.size && (hopeless.has(callOf(url)) || hopeless.has(patternOf(url)))) patience = SHORT_PATIENCE / 4;
   if (url) charge("request");
   const work = { giveUpAt: native.now() + patience, url };
   const cause = clock.cause;
@@ -59,7 +77,7 @@ async function awaitWork() {
     waiting.work.delete(work);
     if (!work.url) continue;
     news.limitUrls.push(["slow_request", work.url.replace(/#load$/, "")]);
-    news.stalled.push(work.url.split("?")[0]);
+    news.stalled.push(callOf(work.url));
   }
   if (soonest <= native.now()) return;
   await new Promise((resolve) => {

@@ -38,7 +38,7 @@ export function describe(control, handle, selectors) {
   // Whoever listens around several controls is, as a rule, listening for them.
   const isFrame =
     action.do !== "scroll" && action.do !== "submit" && !fits(element, "html,body,tr") && holdsControls(element);
-  const isPart = element.parentElement !== null && nearest(element.parentElement, "button") !== null;
+  const isPart = !fits(element, BUTTON_LIKE) && nearest(element, "button") !== null;
   const isPlainLink = linkOf(element) !== null || isPermalink(element);
   /** @type {Record<string, unknown>} */
   const traits = {

@@ -6,6 +6,7 @@ import { followUp, isChosen, undoChoices } from "./choices.js";
 import { board, isCurrent } from "./controls.js";
 import { mindsLeaving, press, withdrawFrom } from "./gestures.js";
 import { beginMove, endMove, tidyUp, work } from "./moves.js";
+import { gestureOf } from "./naming.js";
 import { state } from "./state.js";
 import { Visibility } from "./styles.js";
 import { handleOf } from "./traits.js";
@@ -49,12 +50,18 @@ async function closePopups(moves) {
   }
 }
 
+/** A key or a scroll on the whole page gets a new control whenever its listeners change. @param {Control | undefined} control */
+function latestOf(control) {
+  if (!control || !(control.action.do === "scroll" || fits(control.element, "html,body"))) return control;
+  return board.byElement.get(control.element)?.get(gestureOf(control.action));
+}
+
 /** @param {Target} target @param {boolean} justShown the one look-alike that the last move showed will do then */
 function findControl({ key, look, by }, justShown, forced = false) {
   const visibility = new Visibility();
   /** @param {Control} control */
   const isAtHand = (control) => isCurrent(control) && (forced || handleOf(control, visibility));
-  const control = board.byKey.get(key);
+  const control = latestOf(board.byKey.get(key));
   if (control && isAtHand(control)) return justShown || by === null || by === control.by ? control : null;
   const twins = justShown ? [...(board.byLook.get(look) ?? [])].filter(isAtHand) : [];
   return twins.length === 1 && !board.rowed.has(look) ? twins[0] : null;
