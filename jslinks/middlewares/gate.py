@@ -11,7 +11,7 @@ from jslinks.crawling.component import Component
 from jslinks.crawling.context import context_of
 from jslinks.crawling.requests import options_of, state_of
 from jslinks.crawling.session.barriers import Arrival
-from jslinks.crawling.session.cookies import PAGE_COOKIES, PageCookies, Source, is_switch, page_cookies
+from jslinks.crawling.session.cookies import PAGE_COOKIES, PageCookies, Source, page_cookies
 from jslinks.crawling.session.gates import GATE, Gates
 from jslinks.crawling.session.sources import CookieSources
 from jslinks.crawling.visit import Hint
@@ -20,6 +20,7 @@ from jslinks.frontier.contract import PROBE, TASK
 from jslinks.frontier.dispatcher import is_leased, with_url
 from jslinks.frontier.scheduler import worker_of
 from jslinks.model.urls import origin
+from jslinks.policy.switches import is_switch
 
 _MOST_GATES = 3
 # A longer list of start URLs is there to be checked, and its redirects are what the user wants to see.

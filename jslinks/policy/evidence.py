@@ -26,6 +26,8 @@ class Evidence(NamedTuple):
     """Of a link: its texts, titles and `aria-label`s."""
     suspected: str = ""
     """Why its page or its control suggests that it acts."""
+    switches: bool = False
+    """It only chooses another language or view."""
     listed: bool = False
     """A sitemap lists it."""
     unreachable: bool = False

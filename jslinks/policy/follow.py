@@ -18,6 +18,7 @@ from jslinks.policy.libraries import is_library
 from jslinks.policy.page import keys_of
 from jslinks.policy.scope import Scope, host
 from jslinks.policy.signs import READS
+from jslinks.policy.switches import only_switches
 from jslinks.policy.verdict import Effect, Evidence, Verdict, judge, url_acts
 
 CHECKS = ("none", "internal", "all")
@@ -115,11 +116,14 @@ class FollowPolicy:
         remembered = self._acting.get(url, "") if link["guessed"] or not merged.labels else ""
         remembered = remembered or self.strike_against(url)
         is_redirect = evidence == "header" and link["kind"] == "page"
+        signed_in = self.access.signed_in and link["internal"]
+        switches = signed_in and link["kind"] == "page" and not is_redirect and only_switches(url, source)
         verdict = _judge_once(
             Evidence(
                 url,
                 link["method"],
-                signed_in=self.access.signed_in and link["internal"],
+                signed_in=signed_in,
+                switches=switches,
                 declared=merged.acts or remembered,
                 suspected=merged.doubt,
                 labels=merged.labels if link["kind"] != "asset" and url != source else (),

@@ -17,6 +17,8 @@ _ORDER_SIGNS = frozenset("↑↓⬆⬇▲×✕✖✗❌✓✔♥♡❤★☆🗑
 
 
 def judge_link(evidence: Evidence, control: Verdict) -> Verdict:
+    if evidence.switches and evidence.signed_in:
+        return acts("it chooses another language or view, which the site may store in the user's account")
     if _is_unremarkable(evidence):
         return READS
     facts = facts_of(evidence.url)

@@ -31,6 +31,9 @@ def signed_in():
         "/posts/4/delete": "",
         "/logo.png": "Logo",
         "/rows": "Rows",
+        "/?lang=de": "Deutsch",
+        "/language/fr": "Français",
+        "/users?lang=en": "Users",
         **{f"/notes/{n}/futa": "Futa" for n in (1, 2)},
     }
 
@@ -61,6 +64,10 @@ def test_doubt_is_asked_about_without_credentials(signed_in):
 
 def test_what_acts_is_not_even_asked_about(signed_in):
     assert not [target for target in signed_in.site.targets if TOKEN in target or "delete" in target]
+
+
+def test_the_users_language_is_not_switched(signed_in):
+    assert {"/?lang=de", "/language/fr", "/users?lang=en"} & signed_in.in_my_name == {"/users?lang=en"}
 
 
 def test_each_skipped_link_says_why(signed_in):

@@ -15,7 +15,7 @@ log_in() { web /login -e "$SITE/login" -d "u=keeper&p=$PASSWORD&in=Login"; }
 query() { python3 -c 'import sqlite3, sys; print(*("|".join(map(str, row)) for row in sqlite3.connect(sys.argv[1]).execute(sys.argv[2])), sep="\n")' "$REPO" "$1"; }
 truth() {
   printf '/%s\n' timeline dir brlist taglist ticket wiki wcontent setup setup_{ulist,access,config,settings,timeline,wiki,skin} \
-    tktsetup stat admin_log shun 'rptview?rn=1' 'wiki?name='{saw,drill,rake} 'file?name='{saw,drill,rake}.txt
+    tktsetup stat admin_log shun rptview/1 'wiki?name='{saw,drill,rake} 'file?name='{saw,drill,rake}.txt
 }
 data() {
   query "select uuid, '' from blob union all select login, cap from user union all select uuid, '' from shun

@@ -13,7 +13,7 @@ from http.cookiejar import Cookie
 from typing import Literal, NamedTuple
 from urllib.parse import unquote, urlsplit
 
-from cachetools import LRUCache
+from cachetools import FIFOCache, LRUCache
 from scrapy import Request
 from scrapy.http.cookies import CookieJar
 from scrapy.http.request import NO_CALLBACK
@@ -39,12 +39,6 @@ _MOST_VALUES_ASIDE = 3
 _PREFERENCE = re.compile(r"lang|locale|lng|i18n|view|mobile|device|layout|skin|theme|currency", re.IGNORECASE)
 _SWITCHING_PATH = re.compile(
     r"lang|locale|mobile|desktop|lite\b|text.?only|print|contrast|switch|toggle|^/[a-z]{1,2}(?:-[a-z]{2})?(?:/|$)",
-    re.IGNORECASE,
-)
-_CHOICE = re.compile(
-    r"(?<=[/?&=])(?:(?:set|change|switch)[-_/]?)?"
-    r"(?:_?(?:lang|language|locale|lng|hl)[=/][a-z]{2}(?:[-_][a-z]{2})?|(?:view|version|mode)[=/](?:mobile|lite|text))"
-    r"(?![\w-]|/.)",
     re.IGNORECASE,
 )
 _LANGUAGE_TAG = re.compile(r"[a-z]{2}(?:[-_][A-Za-z]{2})?")
@@ -95,7 +89,7 @@ class Session:
         self._access = access
         self._header_cookies = header_cookies
         self._restored: set[str] = set()
-        self._aside: LRUCache[str, dict[str, list[list[Cookie]]]] = LRUCache(_MOST_HOSTS)
+        self._aside: LRUCache[str, FIFOCache[str, list[list[Cookie]]]] = LRUCache(_MOST_HOSTS)
 
     def add_header(self, request: Request) -> None:
         self._restore()
@@ -147,7 +141,7 @@ class Session:
         """The groups of cookies that links of this host have set, each under a lasting name."""
         return {
             f"{names} {place}": cookies
-            for names, groups in self._aside.get(host(url), {}).items()
+            for names, groups in dict(self._aside.get(host(url)) or {}).items()
             for place, cookies in enumerate(groups)
         }
 
@@ -220,10 +214,8 @@ class Session:
         """Keep cookies that a link has set, to try at a barrier. Return whether a group was added."""
         for cookie in cookies:
             self.secrets.learn_cookie(cookie)
-        by_names = self._aside.setdefault(host(url), {})
+        by_names = self._aside.setdefault(host(url), FIFOCache(_MOST_NAMES_ASIDE))
         names = " ".join(sorted(cookie.name for cookie in cookies))
-        if names not in by_names and len(by_names) >= _MOST_NAMES_ASIDE:
-            del by_names[next(iter(by_names))]
         groups = by_names.setdefault(names, [])
         if any(_values(group) == _values(cookies) for group in groups):
             return False
@@ -244,11 +236,6 @@ def _is_preference(cookie: Cookie, url: str) -> bool:
     is_echo = bool(parts.query) or value.lower() in f"{parts.path}/{parts.fragment}".lower().split("/")
     is_named = _PREFERENCE.search(cookie.name) or _SWITCHING_PATH.search(parts.path)
     return is_echo or bool(is_named or _LANGUAGE_TAG.fullmatch(value))
-
-
-def is_switch(url: str, referrer: str) -> bool:
-    """Whether a link names another language or view than the page that holds it."""
-    return any(choice not in referrer for choice in _CHOICE.findall(url))
 
 
 def _add_header(request: Request, jar: CookieJar) -> set[str]:
