@@ -61,6 +61,7 @@ class Command(BaseCommand, crawl.Command):
         parser.epilog = HELP
 
     def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
+        gc.disable()  # Scrapy imports the spiders next; `run_crawl` turns it on again
         for feeds in filter(None, (opts.output, opts.overwrite_output)):
             feeds[:] = map(_with_format, feeds)
         try:

@@ -29,21 +29,10 @@ from jslinks.model.record import Kind
 
 _Role = Literal["handler", "binding", "request", "route", "srcset", "url", "data", "address"]
 
-# Each pattern starts with a literal, which makes it many times quicker than one that joins them.
-_NAME_PATTERNS = [
-    re.compile(rf"{start}(?<=[\s\"'/]{start}){rest}(?=\s*=)".encode())
-    for start, rest in [
-        ("on", "[a-z]{3,}"),
-        ("data-", r"[\w.:-]+"),
-        ("hx-", "(?:get|post|put|patch|delete)"),
-        ("ng-", "(?:href|src|click)"),
-        ("x-", r"(?:on:[\w.-]+|init|data|bind:(?:href|src))"),
-        ("v-", r"(?:on|bind):[\w.-]+"),
-        ("@", r"[\w.-]+"),
-        (":", "(?:href|src|to)"),
-        ("routerlink", ""),
-    ]
-]
+_FOR_SCRIPTS = re.compile(
+    r"on[a-z]{3,}|data-[\w.:-]+|hx-(?:get|post|put|patch|delete)|ng-(?:href|src|click)|routerlink"
+    r"|x-(?:on:[\w.-]+|init|data|bind:(?:href|src))|v-(?:on|bind):[\w.-]+|@[\w.-]+|:(?:href|src|to)"
+)
 _MOST_SELECTORS = 40
 _REQUEST = re.compile(r"(?:data-)?hx-(get|post|put|patch|delete)")
 _JAVASCRIPT_URL = re.compile(r"[\x00-\x20]*javascript:(.*)", re.IGNORECASE | re.DOTALL)
@@ -51,18 +40,19 @@ _IMAGE_WORDS = frozenset(["src", "image", "img", "bg", "background", "poster", "
 _API_WORDS = frozenset(["api", "ajax", "endpoint", "action", "remote", "fetch", "post", "submit", "update"])
 
 
-def read_attributes(tree: LexborHTMLParser, lowered: bytes) -> tuple[GuessList, bool]:
+def read_attributes(tree: LexborHTMLParser, lowered: bytes, names: set[str]) -> tuple[GuessList, bool]:
     """The guesses, and whether any element has a handler or a `javascript:` URL.
 
-    `lowered` is the tree's source in lower case.
+    `lowered` is the tree's source in lower case, and `names` are its attribute names.
     """
-    names = {name.decode() for pattern in _NAME_PATTERNS for name in pattern.findall(lowered)}
-    selectors = ["[{}]".format(re.sub(r"([:.@])", r"\\\1", name)) for name in names]
+    selectors = [
+        "[{}]".format(re.sub(r"([:.@])", r"\\\1", name)) for name in filter(_FOR_SCRIPTS.fullmatch, names)
+    ]
     if b"javascript:" in lowered:
         selectors += [f'[{name}*="javascript:" i]' for name in ("href", "action", "formaction")]
-    if b"<option" in lowered:
+    if "value" in names and b"<option" in lowered:
         selectors.append("option[value]")
-    if b"link " in lowered and b" to=" in lowered:
+    if "to" in names and b"link " in lowered:
         selectors.append("[to]")
 
     guesses, runs = GuessList(), False

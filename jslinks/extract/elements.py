@@ -8,6 +8,7 @@ from urllib.parse import unquote
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from jslinks.extract.headers import header_references
+from jslinks.extract.names import attribute_names
 from jslinks.extract.nesting import parse_html, safe_length
 from jslinks.extract.references import Reference
 from jslinks.extract.relations import related
@@ -21,9 +22,18 @@ Attributes = Mapping[str, str | None]
 LONGEST_TEXT = 200
 _SHORTEST_WORDS = 3
 
-_URL_BEARING = (
-    "[href], [src], [srcset], [imagesrcset], [poster], [cite], [background], [longdesc], [formaction],"
-    " [ping], form, object, param, meta, html[manifest]"
+_URL_BEARING = "[href], form, object, param, meta"
+_FURTHER_NAMES = (
+    "src",
+    "srcset",
+    "imagesrcset",
+    "poster",
+    "cite",
+    "background",
+    "longdesc",
+    "formaction",
+    "ping",
+    "manifest",
 )
 _MEDIA = ("img", "source", "track", "video", "audio", "embed", "input", "bgsound")
 _SVG_USERS = (
@@ -50,9 +60,11 @@ _SELF_CONTAINED = ("a", "link", "meta", "img")
 _LONGEST_REMEMBERED = 600
 
 
-def element_references(tree: LexborHTMLParser) -> Iterator[Reference]:
-    forms = {form.id: form for form in tree.css("form[id]")} if tree.css_first("[formaction][form]") else {}
-    for node in select(tree, _URL_BEARING):
+def element_references(tree: LexborHTMLParser, names: set[str]) -> Iterator[Reference]:
+    """`names` are the attribute names in the tree's source."""
+    forms = {form.id: form for form in tree.css("form[id]")} if {"formaction", "form"} <= names else {}
+    selectors = [_URL_BEARING, *(f"[{name}]" for name in _FURTHER_NAMES if name in names)]
+    for node in select(tree, ",".join(selectors)):
         tag = node.tag or ""
         markup = (node.html or "") if tag in _SELF_CONTAINED else ""
         memo = _memo_for(markup) if 0 < len(markup) < _LONGEST_REMEMBERED else _Memo()
@@ -112,7 +124,9 @@ def fragment_references(html: str) -> Iterator[Reference]:
     """The finished URLs in a piece of markup that code or data holds."""
     if _MARKUP_WITH_URL.search(html):
         source = html.encode(errors="replace")
-        for reference in element_references(parse_html(source[: safe_length(source)])):
+        for reference in element_references(
+            parse_html(source[: safe_length(source)]), attribute_names(source.lower())
+        ):
             if is_finished(reference.href):
                 yield reference._replace(text=reference.text if is_whole(reference.text) else "")
 

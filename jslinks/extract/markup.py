@@ -13,6 +13,7 @@ from jslinks.extract.css import css_references
 from jslinks.extract.data import read_json
 from jslinks.extract.elements import element_references, is_code, is_finished, select
 from jslinks.extract.extraction import Extraction
+from jslinks.extract.names import attribute_names
 from jslinks.extract.nesting import parse_html, safe_length
 from jslinks.extract.obsolete import obsolete_references
 from jslinks.extract.outline import Outline
@@ -28,13 +29,14 @@ _URL_ATTRIBUTE = re.compile(r"<[a-z][^<>]*\s(?:href|src|action)\s*=", re.IGNOREC
 _FRAME = re.compile(rb"<frame\s[^<>]*>", re.IGNORECASE)
 _DOCUMENT_URL = re.compile(r"\s*data:(?:image/svg\+xml|text/html|application/xhtml\+xml)", re.IGNORECASE)
 _JSON_TYPES = ("json", "importmap", "speculationrules")
-_EMBEDDING = 'script, style, template, iframe, frame, noframes, noembed, [style*="url(" i], [style*="-set("]'
+_EMBEDDING = "script, style, template, iframe, frame, noframes, noembed"
+_STYLED = '[style*="url(" i], [style*="-set("]'
 
 
 def read_markup(html: str, address: Resolver, result: Extraction) -> None:
     page = _Markup(html, embedding=0)
     tree = page.tree
-    resolve = _base(tree, address)
+    resolve = _base(tree, address) if page.has_base else address
     result.outline = Outline(tree, resolve)
     result.sightings += declared(_aimed(page.facts, address), resolve, "markup", result.malformed)
     result.malformed = list(dict.fromkeys(result.malformed))
@@ -83,13 +85,15 @@ class _Markup:
         self.tree = parse_html(self._source)
         self.facts: list[Reference] = []
         lowered = self._source.lower()
-        self.guesses, self.scripted = read_attributes(self.tree, lowered)
-        obsolete = obsolete_references(self.tree, self._source, lowered)
-        for reference in (*element_references(self.tree), *obsolete):
+        names = attribute_names(lowered)
+        self.has_base = b"<base" in lowered
+        self.guesses, self.scripted = read_attributes(self.tree, lowered, names)
+        obsolete = obsolete_references(self.tree, self._source, lowered, names)
+        for reference in (*element_references(self.tree, names), *obsolete):
             (self.guesses.references if reference.inert else self.facts).append(reference)
         if len(self._source) < len(source):
             self.guesses.limits.append(limits.TOO_DEEP)
-        for node in select(self.tree, _EMBEDDING):
+        for node in select(self.tree, f"{_EMBEDDING}, {_STYLED}" if "style" in names else _EMBEDDING):
             self._read_content(node)
         self._read_data_urls()
         if b"<frame" in lowered:

@@ -25,17 +25,20 @@ _ATTRIBUTES: dict[str, dict[str, Kind | None]] = {
     "command": {"icon": "asset"},
     "menuitem": {"icon": "asset"},
 }
-_SIGNS = re.compile(rb"<(?:applet|object|embed|isindex|i?layer|command|menuitem|head\s)")
-_ATTRIBUTE_SIGNS = (b"lowsrc", b"dynsrc", b"usemap")
+_NAMES = {name for names in _ATTRIBUTES.values() for name in names}
+_TAG_SIGNS = re.compile(rb"<(?:applet|object|embed|isindex|i?layer|command|menuitem|head\s)")
+_NAME_SIGNS = ("lowsrc", "dynsrc", "usemap")
 _SELECTORS = ", ".join(f"{tag}[{name}]" for tag, names in _ATTRIBUTES.items() for name in names)
 _IN_CODEBASE = ("archive", "code", "object", "classid")
 _DOCTYPE = re.compile(rb"""<!doctype\s+\w+\s+(?:system|public\s*["'][^"']*["'])\s*["']([^"'>]+)""")
 
 
-def obsolete_references(tree: LexborHTMLParser, source: bytes, lowered: bytes) -> Iterator[Reference]:
+def obsolete_references(
+    tree: LexborHTMLParser, source: bytes, lowered: bytes, names: set[str]
+) -> Iterator[Reference]:
     if doctype := _DOCTYPE.search(lowered, 0, 1024):
         yield from _definition(source[doctype.start(1) : doctype.end(1)])
-    if _SIGNS.search(lowered) or any(sign in lowered for sign in _ATTRIBUTE_SIGNS):
+    if not names.isdisjoint(_NAMES) and (_TAG_SIGNS.search(lowered) or not names.isdisjoint(_NAME_SIGNS)):
         for node in select(tree, _SELECTORS):
             yield from _references(node.tag or "", node.attributes)
 

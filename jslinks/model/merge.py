@@ -44,7 +44,7 @@ def merge(sightings: Iterable[Sighting], is_internal: Callable[[str], bool]) -> 
             "text": best.text,
             "element": best.element,
             "rel": list(best.rel),
-            "fragments": sorted({sighting.fragment for sighting in group if sighting.fragment}),
+            "fragments": _fragments(group) if best.fragment or len(group) > 1 else [],
             "internal": is_internal(url),
             "nofollow": best.nofollow,
             "found_by": found_by,
@@ -70,6 +70,10 @@ def _grouped(sightings: Iterable[Sighting]) -> dict[tuple[str, str, str | None],
         if unnamed in groups and all(sighting.found_by == "source" for sighting in groups[unnamed]):
             del groups[unnamed]
     return groups
+
+
+def _fragments(group: list[Sighting]) -> list[str]:
+    return sorted({sighting.fragment for sighting in group if sighting.fragment})
 
 
 def _alphabetical(merged: Merged) -> tuple[str, str, str]:
