@@ -45,7 +45,7 @@ class Move:
     paid: bool = False
     """It, or a move that follows from it, gave a link."""
     is_barren: bool = False
-    """It has led to no link on other pages, whatever the rest of its group does."""
+    """It has led to no link on pages like this one, whatever the rest of its group does."""
     real: bool = False
     suspect: tuple[Outcome, list["Move"]] | None = None
     """What it gave while these earlier moves may have had a part in that. It is made again without them."""

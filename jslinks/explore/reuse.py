@@ -128,11 +128,6 @@ class PageResults:
             return None
         return entry.outcome if entry.on == control.on else _moved(entry.outcome, entry.on, control.on)
 
-    def witnesses(self, move: Move) -> int:
-        """On how many pages it has given the same."""
-        entry = self._site.entries.get(self._name(move))
-        return entry.witnesses.pages if entry and not entry.links_vary else 0
-
     def is_worth_learning(self, move: Move) -> bool:
         """Whether a move that is too dear for one page recurs, and making it here would spare later pages."""
         if entry := self._site.entries.get(self._name(move)):

@@ -56,6 +56,8 @@ class SiteScore:
         """The work that may still go to classes that have given no link."""
         self.paid_moves: LRUCache[str, None] = LRUCache(tuning.MOST_RESULTS)
         """The names of those that have led to a link on some page."""
+        self.dry_pages: LRUCache[tuple[str, str], int] = LRUCache(tuning.MOST_RESULTS)
+        """For a move's name and a pattern of URL, the pages that tried it since its last link."""
         self._known: set[int] = set()
 
     def patience(self, tally: Tally) -> int:
@@ -92,11 +94,12 @@ class PageScore:
     """One page's share in the score of its site."""
 
     def __init__(self, site: SiteScore, start: Start) -> None:
-        self._site, self._url = site, start.url
+        self._site, self._url, self._pattern = site, start.url, address_of(start.url).pattern
         self.reload_work = start.work if start.work > tuning.CHEAP_LOAD else 0
         site.add_spare(tuning.PAGE_ADDS)
         self._tried: set[Kind] = set()
         self._paid: set[Kind] = set()
+        self._made: set[str] = set()
         self._dry: Counter[Kind] = Counter()
         """The tries since the last one that led to a link."""
         self._debt = 0
@@ -106,8 +109,15 @@ class PageScore:
     def tally(self, move: Move) -> Tally:
         return self._site.tallies[kind_of(move)]
 
-    def has_paid(self, move: Move) -> bool:
-        return move.name in self._site.paid_moves
+    def is_barren(self, move: Move) -> bool:
+        """Whether it is to be scored apart from its class, whose links would otherwise pay for it."""
+        return self.reload_work > 0 and self.tally(move).pays and self._has_run_dry(move)
+
+    def _has_run_dry(self, move: Move) -> bool:
+        return self._site.dry_pages.get((move.name, self._pattern), 0) >= tuning.WITNESSES
+
+    def _promises_a_link(self, move: Move) -> bool:
+        return move.name in self._site.paid_moves and not self._has_run_dry(move)
 
     def is_cheap(self, move: Move) -> bool:
         tally = self.tally(move)
@@ -141,7 +151,7 @@ class PageScore:
             return True
         if self.is_guess(move):
             return not tally.tries
-        if self.has_paid(move):
+        if self._promises_a_link(move):
             return True
         if tally.tries < tuning.LEAST_TRIES and tally.work < tuning.PATIENCE:
             return True
@@ -154,7 +164,7 @@ class PageScore:
         if not self.is_guess(move):
             is_owed = not tally.reloads and (self.is_within_budget or not tally.tries)
             is_paid = tally.pays and (
-                tally.debt < self._site.patience(tally) or (self.has_paid(move) and not move.suspect)
+                tally.debt < self._site.patience(tally) or (self._promises_a_link(move) and not move.suspect)
             )
             return not self.reload_work or is_paid or is_owed
         goes_on = move.repeat > 0 and (tally.pays or (move.repeat > 1 and not self.reload_work))
@@ -192,6 +202,10 @@ class PageScore:
         if move.search:
             self._search_work[move.search] += work
             self._search_tries[move.search] += is_try
+        if is_try and move.name not in self._made:
+            self._made.add(move.name)
+            place = (move.name, self._pattern)
+            self._site.dry_pages[place] = self._site.dry_pages.get(place, 0) + 1
         if is_try:
             tally.tries += 1
             self._dry[kind] += 1
@@ -216,6 +230,7 @@ class PageScore:
         makers = [move, *move.way[-tuning.SHORT_WAY :]]
         for maker in makers:
             self._site.paid_moves[maker.name], maker.is_barren = None, False
+            self._site.dry_pages.pop((maker.name, self._pattern), None)
         for kind in set(map(kind_of, makers)):
             tally = self._site.tallies[kind]
             tally.pays, tally.debt = True, max(-tuning.MOST_CREDIT, tally.debt - pay)

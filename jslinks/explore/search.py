@@ -113,8 +113,7 @@ class Search:
     def _is_to_be_made(self, move: Move) -> bool:
         """If not, it is settled here: learned from other pages, skipped, or dropped as a guess."""
         score = self._score
-        if score.reload_work and score.tally(move).pays and not score.has_paid(move):
-            move.is_barren = self._results.witnesses(move) >= tuning.WITNESSES
+        move.is_barren |= score.is_barren(move)
         is_guess = score.is_guess(move)
         if move.repeat > tuning.MOST_REPEATS:
             self._links.limit("endless")

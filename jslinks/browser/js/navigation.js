@@ -61,12 +61,14 @@ function onNavigate(event) {
     return;
   }
   const samePath = url.split("#")[0] === from.split("#")[0];
-  if (samePath && !hasRouteFragment(url)) {
+  // Any other fragment takes the place of a hash route, even the empty one of `href="#"`.
+  const leavesRoute = state.armed && routing.router !== "" && hasRouteFragment(from);
+  if (samePath && !hasRouteFragment(url) && !leavesRoute) {
     if (url !== from) routing.fragment = url;
     return;
   }
   if (withoutAnchor(url) === withoutAnchor(from)) return;
-  sight(url, samePath ? "fragment" : "route");
+  sight(url, samePath && hasRouteFragment(url) ? "fragment" : "route");
   if (!from || !state.armed) return;
   // Without a router the URL just follows the view. So it does while a person types, and that URL is no link.
   const isPush = event.navigationType === "push";
