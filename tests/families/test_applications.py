@@ -97,3 +97,31 @@ def test_a_stopped_crawl_has_a_page_of_each_pattern(serve):
     assert set(others) <= result.pages.keys()
     assert len(result.pages) < 100
     assert {result.pages[url]["depth"] for url in others} == {1}
+
+
+def test_a_server_that_falls_back_to_the_nearest_index_ends():
+    chapters = [f"{word(n)}/" for n in range(17)]
+    pages = {"/docs/": "Contents" + anchors(*chapters, "misspelt/")}
+    pages |= {
+        f"/docs/{name}": f"On{name}" + anchors(*(f"../{each}" for each in chapters)) for name in chapters
+    }
+
+    def nearest(hit):
+        return pages.get("/".join(hit.path.split("/")[:3]) + "/", pages["/docs/"])
+
+    result = walk("/docs/", {"*": nearest})
+    assert pages.keys() <= result.visited
+    assert result.requests <= 50
+
+
+def test_the_same_parameters_are_followed_in_one_spelling():
+    same = ["/map?from=a/b&to=c", "/map?to=c&from=a/b", "/map?from=a%2Fb&to=c&to=c"]
+    others = [
+        "/map?from=c&to=a/b",
+        "/map?via=a&via=b",
+        "/map?via=b&via=a",
+        "/map?p1=a&p2=b",
+        "/map?p1=b&p2=a",
+    ]
+    result = walk("/", {"/": MENU + anchors(*same, *others), "*": "A page"})
+    assert {url for url in result.visited if "?" in url} == {same[0], *others}

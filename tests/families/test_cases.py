@@ -58,8 +58,8 @@ def with_sessions(template):
     ("start", "pages", "most"),
     [
         ("/list/", {"*": anchors("again/")}, 12),
-        ("/list/", {"*": anchors("about/", "team/", "news/", "jobs/")}, 130),
-        ("/list/a.html", {"*": anchors("b.html", "blog/c.html", "shop/d/index.html", "../e/")}, 350),
+        ("/list/", {"*": anchors("about/", "team/", "news/", "jobs/")}, 25),
+        ("/list/a.html", {"*": anchors("b.html", "blog/c.html", "shop/d/index.html", "../e/")}, 25),
         ("/when/2031/05", {"*": month_page}, 220),
         ("/list", {"/list": facets, "*": "An item"}, 50),
         ("/list", {"/list": numbered, "/print": "Nothing to print"}, 90),

@@ -14,9 +14,10 @@ from jslinks.policy.families.combined import barren_combinations, recombined
 from jslinks.policy.families.cuts import reason_for
 from jslinks.policy.families.filters import combinations
 from jslinks.policy.families.ledger import Crawl, Ledger, Probe
+from jslinks.policy.families.loops import links_of_a_copy
 from jslinks.policy.families.mazes import made_up_names
 from jslinks.policy.families.orders import sort_orders
-from jslinks.policy.families.parameters import copies
+from jslinks.policy.families.parameters import copies, respellings
 from jslinks.policy.families.ranks import Ranks
 from jslinks.policy.families.snapshots import Snapshot, Trail
 
@@ -88,11 +89,13 @@ class _Review:
             await self._cut_copies()
         if not self._page.is_error:
             if self._size >= _SIZE_FOR_SAMPLES:
+                await self._cut_loops()
                 await self._cut_views()
             if self._size >= _SIZE_FOR_MAZES or trail.depth >= _DEPTH_FOR_MAZES:
                 await self._cut_mazes()
             if trail.hops >= (1 if self._size >= _SIZE_FOR_SERIES else _HOPS_FOR_SERIES):
                 await self._cut_barren()
+        await self._cut_respellings()
         return Admission(self._cut, await self._trails())
 
     def _open(self, *relations: Relation) -> list[Candidate]:
@@ -125,6 +128,10 @@ class _Review:
             why = "its pages are the same without that parameter"
             self._cut[url] = reason_for(f"{self._own.origin}/", why, written)
 
+    async def _cut_loops(self) -> None:
+        found = await links_of_a_copy(self._page, self._open(), self._ledger, self._probe)
+        self._refuse(found, "it gives one page for any path, whose relative links then make more paths")
+
     async def _cut_views(self) -> None:
         found = await combinations(self._page, self._open(), self._crawl, self._ledger, self._probe)
         self._refuse(found, "it combines filters, each of which is followed once")
@@ -147,6 +154,13 @@ class _Review:
             examined = await examine(self._page, candidates, self._offered, self._ledger, self._probe)
             self._barren = examined.barren
             self._refuse(examined.refused, "page after page of it gave nothing new")
+
+    async def _cut_respellings(self) -> None:
+        candidates = [each for each in self._open() if len(each.link.parameters) > 1]
+        urls = await respellings(self._page, [each.link for each in candidates], self._ledger)
+        if self._size >= _SIZE_FOR_SAMPLES:
+            found = (each for each in candidates if each.url in urls)
+            self._refuse(found, "the same parameters are followed in another order or spelling")
 
     async def _trails(self) -> dict[str, str]:
         page, own, before, trails = self._page, self._own, self._trail, {}

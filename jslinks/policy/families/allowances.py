@@ -7,13 +7,13 @@ from jslinks.policy.families.addresses import WORD, address_of, class_of
 from jslinks.policy.families.candidates import Candidate, Relation, renewed_slots, repeats_folders
 from jslinks.policy.families.dates import is_date
 from jslinks.policy.families.ledger import Ledger, Probe
+from jslinks.policy.families.loops import is_loop
 from jslinks.policy.families.payment import pays
 from jslinks.policy.families.series import (
     Axis,
     Series,
     count_axis,
     date_axis,
-    is_loop,
     multiplies,
     series_of,
     shows_date,
@@ -56,8 +56,8 @@ async def examine(
         return Examined(barren, suspects)
     accounts: dict[str, list[Candidate]] = {}
     for candidate in sorted(suspects, key=lambda candidate: candidate.url):
-        if await is_loop(page, candidate.link, ledger, probe):
-            refused.append(candidate)
+        if await is_loop(candidate.link, ledger, probe):
+            refused.append(candidate)  # unlike a series, a loop has no real page beyond its barren ones
         else:
             accounts.setdefault(account_of(candidate, page), []).append(candidate)
     for account, group in accounts.items():

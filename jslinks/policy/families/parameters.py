@@ -4,6 +4,8 @@ A theme, a session or a return address is handed on from page to page, and so co
 """
 
 from collections.abc import Iterator, Sequence
+from operator import itemgetter
+from urllib.parse import parse_qsl
 
 from jslinks.policy.families.addresses import OPAQUE, Address, address_of, class_of
 from jslinks.policy.families.candidates import leads_back, renewed_slots
@@ -50,6 +52,23 @@ async def copies(
         if twins and await is_idle("links", key, value, samples):
             found |= {url: _as_written(address_of(url), key) for url in twins}
     return found
+
+
+async def respellings(page: Snapshot, links: Sequence[Address], ledger: Ledger) -> set[str]:
+    """The URLs with the parameters of one that is followed, in another order, repeated or escaped otherwise.
+
+    The other `links` count as followed from now on.
+    """
+    firsts = {_spelling(link): link.url for link in reversed(links)}
+    new = await ledger.first_seen("spellings", firsts, page.url, most=len(firsts))
+    return {link.url for link in links} - {firsts[spelling] for spelling in new}
+
+
+def _spelling(link: Address) -> str:
+    """The values of one name keep their order, which may be that of a route's stops."""
+    query = link.url.partition("?")[2].partition("#")[0]
+    pairs = dict.fromkeys(parse_qsl(query, keep_blank_values=True, errors="surrogateescape"))
+    return repr((link.url.replace(query, "", 1), sorted(pairs, key=itemgetter(0))))
 
 
 def _handed_on(link: Address, own: Address) -> Iterator[tuple[str, str]]:

@@ -15,7 +15,6 @@ from jslinks.policy.families.ledger import Ledger, Probe
 from jslinks.policy.families.snapshots import Snapshot, words_in
 
 _FAR = 10_000_000
-_FAR_FOLDERS = 30
 _LONGEST_STRIDE = 1000
 _LAST_YEAR = 9999
 _MONTHS = (1200, 2400)
@@ -85,29 +84,6 @@ async def series_of(page: Snapshot, axis: Axis, ledger: Ledger, probe: Probe) ->
 
     question = ("series", page.address.pattern, axis.place, axis.stride < 0)
     return Series(*await ledger.finding(question, find) or ())
-
-
-async def is_loop(page: Snapshot, link: Address, ledger: Ledger, probe: Probe) -> bool:
-    """Whether a link repeats a folder, and the site gives the page's words however often that is repeated.
-
-    Such a site ignores that part of the path, so there is no real page further on to wait for.
-    """
-    if not (far_url := _with_more_folders(link)):
-        return False
-
-    async def find() -> bool:
-        far = await probe(far_url)
-        return far is not None and far.words <= words_in(page.text())
-
-    return bool(await ledger.finding(("loop", link.origin, link.segments[0]), find))
-
-
-def _with_more_folders(link: Address) -> str | None:
-    starts: dict[str, int] = {}
-    for key, name, start, _ in link.parts:
-        if not key and not name.isdecimal() and (first := starts.setdefault(name, start)) != start:
-            return link.url[:start] + link.url[first:start] * _FAR_FOLDERS + link.url[start:]
-    return None
 
 
 async def unsteady_parts(page: Snapshot, account: str, ledger: Ledger, probe: Probe) -> Series:
