@@ -51,7 +51,7 @@ class UrlFacts(NamedTuple):
     parameters: Parameters = ()
 
 
-@lru_cache(maxsize=32_768)
+@lru_cache(maxsize=8192)
 def facts_of(url: str) -> UrlFacts:
     parts = urlsplit(url)
     facts = _read(parts.path, parts.query)

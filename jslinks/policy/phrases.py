@@ -32,7 +32,7 @@ class Imperative(NamedTuple):
         return self.plain and (self.is_strong or self.has_object)
 
 
-@lru_cache(maxsize=65_536)
+@lru_cache(maxsize=8192)
 def order_in(text: str) -> Imperative | None:
     """The order that a short text gives, wherever its verb stands. A headline gives none."""
     if _FILE_NAME.fullmatch(text):

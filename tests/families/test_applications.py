@@ -125,3 +125,13 @@ def test_the_same_parameters_are_followed_in_one_spelling():
     ]
     result = walk("/", {"/": MENU + anchors(*same, *others), "*": "A page"})
     assert {url for url in result.visited if "?" in url} == {same[0], *others}
+
+
+def test_topics_that_link_to_their_own_next_page_are_no_sort_orders():
+    def forum(hit):
+        if topic := hit.query.get("topic"):
+            return labelled([(f"?topic={topic}&start=20", f"{topic}, continued")])
+        return MENU + labelled([*((f"?topic={word(n)}", word(n)) for n in range(100, 120)), ("?page=2", "2")])
+
+    visited = walk("/forum", {"/forum": forum, "*": "A page"}).visited
+    assert sum("topic=" in url for url in visited) == 2 * 20

@@ -157,7 +157,7 @@ class _Review:
 
     async def _cut_respellings(self) -> None:
         candidates = [each for each in self._open() if len(each.link.parameters) > 1]
-        urls = await respellings(self._page, [each.link for each in candidates], self._ledger)
+        urls = await respellings([each.link for each in candidates], self._ledger)
         if self._size >= _SIZE_FOR_SAMPLES:
             found = (each for each in candidates if each.url in urls)
             self._refuse(found, "the same parameters are followed in another order or spelling")

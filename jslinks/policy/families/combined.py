@@ -35,12 +35,9 @@ async def barren_combinations(
 ) -> list[Candidate]:
     """Of the links that are `known` combinations, those that stay at the path of a page with nothing new."""
     own = page.address
-    if not page.is_error and await _has_content(page, candidates, ledger):
-        return []
-    options = (
-        candidate for candidate in candidates if candidate.url in known and candidate.link.path == own.path
-    )
-    return [candidate for candidate in options if not _continues_series(candidate.link, own)]
+    found = [each for each in candidates if each.url in known and each.link.path == own.path]
+    found = [each for each in found if not _continues_series(each.link, own)]
+    return [] if found and not page.is_error and await _has_content(page, candidates, ledger) else found
 
 
 def _values(link: Address, own: Address) -> Iterator[str]:

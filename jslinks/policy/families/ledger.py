@@ -79,25 +79,31 @@ class Ledger:
         return offers
 
     async def first_seen(self, scope: str, things: Collection[str], page: str, most: int) -> set[str]:
-        """Those things, of up to `most`, that no other page has shown in this scope.
-
-        A note names the page that came first, so one that is done again after a crash gets the same answer.
-        """
+        """Those things, of up to `most`, that no other page has shown in this scope."""
         if len(self._met) > _CACHED_THINGS:
             self._met.clear()
         unmet = sorted(thing for thing in things if hash((scope, thing)) not in self._met)[:most]
-        names = {_name((scope, thing)): thing for thing in unmet}
-        owner, first = _digest(page)[:6], set[str]()
-
-        def claim(owners: dict[str, Any]) -> dict[str, str]:
-            first.clear()
-            first.update(thing for name, thing in names.items() if owners.get(name, owner) == owner)
-            return {name: owner for name in names if name not in owners}
-
-        if names:
-            await self._crawl.change_notes(list(names), claim)
+        first = await self.claim(scope, dict.fromkeys(unmet, page))
         self._met.update(hash((scope, thing)) for thing in unmet)
         return first
+
+    async def claim(self, scope: str, claimants: Mapping[str, str]) -> set[str]:
+        """The things that nobody but their claimant has claimed in this scope.
+
+        A note names who came first, so a page that is done again after a crash gets the same answer.
+        """
+        ids = {claimant: _digest(claimant)[:6] for claimant in set(claimants.values())}
+        names = {_name((scope, thing)): (thing, ids[claimant]) for thing, claimant in claimants.items()}
+        won = set[str]()
+
+        def change(owners: dict[str, Any]) -> dict[str, str]:
+            won.clear()
+            won.update(thing for name, (thing, owner) in names.items() if owners.get(name, owner) == owner)
+            return {name: owner for name, (_, owner) in names.items() if name not in owners}
+
+        if names:
+            await self._crawl.change_notes(list(names), change)
+        return won
 
     async def spend(self, allowances: Mapping[str, int], wanted: int) -> int:
         """Take up to `wanted` from each of these accounts at once. Return how many they all had left."""

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 
 from jslinks.policy.families.addresses import Address, address_of
 from jslinks.policy.families.candidates import Candidate, Relation, candidates_of
@@ -14,70 +15,59 @@ from jslinks.policy.families.snapshots import Snapshot, words_in
 _COLUMNS = re.compile(r"-?\d\d?(?:\W-?\d\d?)*")
 _NAME = re.compile(r"[^\W_]+")
 _STRAY_WORDS = 3
+"""So many may change by themselves, as the time that a page took does."""
 
 
 async def sort_orders(
     page: Snapshot, candidates: Sequence[Candidate], ledger: Ledger, probe: Probe
 ) -> list[Candidate]:
     """A list that shows only its first rows, and has no pager, is still sorted by each column once."""
-    own, candidates = page.address, [candidate for candidate in candidates if candidate.link.parameters]
-    found = _by_several_columns(page, candidates)
-    for keys, group in _by_keys(
-        own, [candidate for candidate in candidates if candidate not in found]
-    ).items():
-        column = max(keys, key=lambda key: len({candidate.link.slots[key] for candidate in group}))
+    own = page.address
+    views = [each for each in candidates if each.link.parameters and each.link.path == own.path]
+    found = _by_several_columns(page, [each.link for each in views])
+    # A step sets the next number of a series, and so sorts nothing.
+    links = [each.link for each in views if each.url not in found and each.relation is not Relation.STEP]
+    for keys, group in _by_keys(own, links).items():
+        column = max(keys, key=lambda key: len({link.slots[key] for link in group}))
         if not (headings := _headings(group, column)):
             continue
-        first, last = headings[0].link, headings[-1].link
-
-        async def find(first: Address = first, last: Address = last, column: str = column) -> bool:
-            return await _sorts(page, (first, last), column, probe)
-
+        find = partial(_sorts, page, headings, column, probe)
         if await ledger.finding(("order", own.path_pattern, column), find):
             with suppress(UnansweredError):
-                if _has_pager(page, first, column) or await _is_whole(page, first, last, column, probe):
-                    found += headings
-    return found
+                if _has_pager(page, headings[0], column) or await _is_whole(page, headings, column, probe):
+                    found.update(link.url for link in headings)
+    return [each for each in views if each.url in found]
 
 
-def _by_keys(own: Address, candidates: Sequence[Candidate]) -> dict[tuple[str, ...], list[Candidate]]:
-    """The links that change only the query and are no steps of a series, by the parameters that they set."""
-    groups: dict[tuple[str, ...], list[Candidate]] = {}
-    for candidate in sorted(candidates, key=lambda candidate: candidate.url):
-        link = candidate.link
-        if (
-            candidate.relation is not Relation.STEP
-            and link.path == own.path
-            and (changed := link.pairs - own.pairs)
-        ):
-            groups.setdefault(tuple(sorted({key for key, _ in changed})), []).append(candidate)
+def _by_keys(own: Address, links: Sequence[Address]) -> dict[tuple[str, ...], list[Address]]:
+    """The links, by the parameters that they set."""
+    groups: dict[tuple[str, ...], list[Address]] = {}
+    for link in sorted(links, key=lambda link: link.url):
+        if keys := tuple(sorted({key for key, _ in link.pairs - own.pairs})):
+            groups.setdefault(keys, []).append(link)
     return groups
 
 
-def _headings(group: Sequence[Candidate], column: str) -> list[Candidate]:
+def _headings(group: Sequence[Address], column: str) -> list[Address]:
     """Those with a twin for another column. A pager's links may spell out the order too, but have none."""
-    twins: defaultdict[frozenset[tuple[str, str]], list[Candidate]] = defaultdict(list)
-    for candidate in group:
-        numbers = frozenset(
-            pair for pair in candidate.link.pairs if pair[0] != column and pair[1].isdecimal()
+    twins: defaultdict[frozenset[tuple[str, str]], list[Address]] = defaultdict(list)
+    for link in group:
+        twins[frozenset(pair for pair in link.pairs if pair[0] != column and pair[1].isdecimal())].append(
+            link
         )
-        twins[numbers].append(candidate)
-    return [
-        candidate
-        for each in twins.values()
-        if len({m.link.slots[column] for m in each}) > 1
-        for candidate in each
-    ]
+    return [link for each in twins.values() if len({one.slots[column] for one in each}) > 1 for link in each]
 
 
-async def _sorts(page: Snapshot, links: Sequence[Address], column: str, probe: Probe) -> bool:
-    """Whether each link keeps the page's words or turns into its own reverse, and one of them does sort."""
-    sorts = False
-    for link in links:
+async def _sorts(page: Snapshot, headings: Sequence[Address], column: str, probe: Probe) -> bool:
+    """Whether the first and last heading each keep the rows or turn into their reverse, and one does sort."""
+    labels, sorts = {page.links[link.url] for link in headings if link.url not in page.by_gesture}, False
+    for link in (headings[0], headings[-1]):
         view = await probe(link.url)
         if view is None or view.title != page.title:
             return False
-        if _reverse_of(view, page.links[link.url], column):
+        # An item's own page may link to its further pages by its name, but lacks the other items.
+        has_headings = labels - {page.links[link.url]} <= set(view.links.values())
+        if has_headings and _reverse_of(view, page.links[link.url], column):
             sorts = True
         elif _keeps_words(page, view) and _keeps_links(page, view) and _keeps_links(view, page):
             sorts = sorts or _is_reordered(page, view)
@@ -86,7 +76,7 @@ async def _sorts(page: Snapshot, links: Sequence[Address], column: str, probe: P
     return sorts
 
 
-async def _is_whole(page: Snapshot, first: Address, last: Address, column: str, probe: Probe) -> bool:
+async def _is_whole(page: Snapshot, headings: Sequence[Address], column: str, probe: Probe) -> bool:
     """Whether the page has all rows of its list. If not, one of two orders pushes some of them out."""
 
     def keeps_rows(view: Snapshot | None) -> bool:
@@ -97,6 +87,7 @@ async def _is_whole(page: Snapshot, first: Address, last: Address, column: str, 
             and (not page.by_gesture or _keeps_words(page, view))
         )
 
+    first, last = headings[0], headings[-1]
     view = await probe(first.url)
     if not (view and keeps_rows(view)):
         return False
@@ -151,14 +142,14 @@ def _has_pager(page: Snapshot, heading: Address, column: str) -> bool:
     )
 
 
-def _by_several_columns(page: Snapshot, candidates: Sequence[Candidate]) -> list[Candidate]:
-    """The links that sort a sorted list by several columns, as from `?o=2.1` to `?o=3.2.1`.
+def _by_several_columns(page: Snapshot, links: Sequence[Address]) -> set[str]:
+    """The URLs that sort a sorted list by several columns, as from `?o=2.1` to `?o=3.2.1`.
 
     Such a page also links to its own numbers in another order or direction, which no series does.
     """
     own = page.address
     if is_date(own) or not (lists := [part for part in own.parameters if _COLUMNS.fullmatch(part.value)]):
-        return []
+        return set()
     views = [link for link in map(address_of, page.links) if link.segments == own.segments]
     keys = {
         key
@@ -166,15 +157,13 @@ def _by_several_columns(page: Snapshot, candidates: Sequence[Candidate]) -> list
         for other in (link.slots.get(key, "") for link in views)
         if other != value and _columns(other) == _columns(value)
     }
-    return [
-        candidate
-        for candidate in candidates
-        if candidate.link.segments == own.segments
-        and any(
-            len(_columns(value := candidate.link.slots.get(key, ""))) > 1 and value != own.slots[key]
-            for key in keys
+    return {
+        link.url
+        for link in links
+        if any(
+            len(_columns(value := link.slots.get(key, ""))) > 1 and value != own.slots[key] for key in keys
         )
-    ]
+    }
 
 
 def _columns(value: str) -> list[str]:

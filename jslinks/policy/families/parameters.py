@@ -54,13 +54,13 @@ async def copies(
     return found
 
 
-async def respellings(page: Snapshot, links: Sequence[Address], ledger: Ledger) -> set[str]:
+async def respellings(links: Sequence[Address], ledger: Ledger) -> set[str]:
     """The URLs with the parameters of one that is followed, in another order, repeated or escaped otherwise.
 
     The other `links` count as followed from now on.
     """
     firsts = {_spelling(link): link.url for link in reversed(links)}
-    new = await ledger.first_seen("spellings", firsts, page.url, most=len(firsts))
+    new = await ledger.claim("spellings", firsts)
     return {link.url for link in links} - {firsts[spelling] for spelling in new}
 
 

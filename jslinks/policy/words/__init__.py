@@ -42,7 +42,7 @@ class Term(NamedTuple):
         return not self.classes.isdisjoint(classes)
 
 
-@lru_cache(maxsize=65_536)
+@lru_cache(maxsize=8192)
 def terms_of(text: str) -> tuple[Term, ...]:
     """The terms of a label, or of a name as code writes it: `markAllRead`, `stopall`."""
     known, words = _vocabulary(), _words(text)
@@ -69,13 +69,13 @@ def is_only(text: str, *classes: str) -> bool:
     return says(text, *classes) and all(term.is_a(*classes, "fillers", "number") for term in terms)
 
 
-@lru_cache(maxsize=65_536)
+@lru_cache(maxsize=8192)
 def may_say(text: str, classes: frozenset[str]) -> bool:
     """False for most texts that hold no word of these classes, and much quicker than parsing them."""
     return any(_may_be_in(word, classes) for word in _words(text))
 
 
-@lru_cache(maxsize=65_536)
+@lru_cache(maxsize=8192)
 def _may_be_in(word: str, classes: frozenset[str]) -> bool:
     return word in _key_words(classes) or (not word.isdecimal() and says(word, *classes))
 
