@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from jslinks.crawling.probes import FILE, LOAD, Probes
 from jslinks.crawling.visit import Hint, Visit
-from jslinks.policy.families.absence import NO_SUCH_PAGE, Shown, looks_absent, says_not_found
+from jslinks.policy.families.absence import NO_SUCH_PAGE, Received, looks_absent, says_not_found
 from jslinks.policy.families.ledger import UnansweredError
 
 _SECTION = re.compile(r"[^#]*#!?/?|[^/]+//[^/]+/(?:[^/?#]+/(?=[^?#]))?")
@@ -21,9 +21,9 @@ async def is_not_found(visit: Visit, probes: Probes) -> bool:
         absent = await probes.ask(section[0] + NO_SUCH_PAGE, LOAD, visit.task)
     except UnansweredError:
         return False
-    shown = Shown(visit.record["status"], visit.redirect, visit.record["title"] or "", visit.text())
+    shown = Received(visit.record["status"], visit.redirect, visit.record["title"] or "", visit.text())
     return looks_absent(
-        shown, url[section.end() :], Shown(absent.status, absent.redirect, absent.title, absent.text)
+        shown, url[section.end() :], Received(absent.status, absent.redirect, absent.title, absent.text)
     )
 
 

@@ -38,7 +38,7 @@ _POLL_SECONDS = 0.2
 _LONGEST_WAIT = 900
 
 
-class Answer(NamedTuple):
+class ProbeResult(NamedTuple):
     status: int | None = None
     content_type: str | None = None
     redirect: str | None = None
@@ -72,7 +72,7 @@ class Probes:
         """The pages that were waiting for an answer when the crawl was stopped."""
         self._crawler = crawler
         self._policy = policy
-        self._waiting: dict[str, asyncio.Task[Answer]] = {}
+        self._waiting: dict[str, asyncio.Task[ProbeResult]] = {}
         self._answered: dict[str, asyncio.Event] = {}
 
     @property
@@ -81,7 +81,7 @@ class Probes:
         assert worker is not None
         return worker
 
-    async def ask(self, url: str, purpose: str, like: Task, hints: Mapping[str, str] = {}) -> Answer:
+    async def ask(self, url: str, purpose: str, like: Task, hints: Mapping[str, str] = {}) -> ProbeResult:
         """What a site answers at a URL that the page `like` makes the crawl wonder about."""
         if self._policy.is_denied(url):
             raise UnansweredError
@@ -95,7 +95,7 @@ class Probes:
                 self.interrupted.add(like.url)
             raise
 
-    async def follow(self, url: str, purpose: str, like: Task, hints: Mapping[str, str] = {}) -> Answer:
+    async def follow(self, url: str, purpose: str, like: Task, hints: Mapping[str, str] = {}) -> ProbeResult:
         """The same, at the end of its redirects."""
         answer = await self.ask(url, purpose, like, hints)
         for _ in range(_MOST_REDIRECTS):
@@ -121,7 +121,7 @@ class Probes:
         texts = answer.title, lambda: answer.text, lambda: answer.skeleton
         return Snapshot(url, dict(answer.links), answer.files, answer.pictures, *texts)
 
-    async def _wait(self, task: Task, name: str) -> Answer:
+    async def _wait(self, task: Task, name: str) -> ProbeResult:
         worker, deadline = self.worker, monotonic() + _LONGEST_WAIT
         answered = self._answered[name] = asyncio.Event()
         worker.awaited_probes += 1
@@ -139,7 +139,7 @@ class Probes:
             del self._waiting[name], self._answered[name]
         if not notes or notes[name]["status"] is None:
             raise UnansweredError
-        return Answer(**notes[name])
+        return ProbeResult(**notes[name])
 
     def _is_stuck(self) -> bool:
         """The pages that wait fill the memory for responses, so no download can start."""
@@ -164,10 +164,10 @@ class Probes:
         target = merge(visit.sightings[:1], self._policy.scope.is_internal)[0]
         return (anywhere or target.link["internal"]) and not self._policy.refusal(target)
 
-    def _answer(self, visit: Visit) -> Answer:
+    def _answer(self, visit: Visit) -> ProbeResult:
         record = visit.record
         may_follow = bool(visit.redirect) and self.may_follow(visit)
-        answer = Answer(
+        answer = ProbeResult(
             record["status"], record["content_type"], visit.redirect, may_follow, visit.is_error_page
         )
         if not visit.extraction.is_html or visit.task.hints[PROBE] == FILE:

@@ -6,7 +6,7 @@ from typing import Any, Self
 from scrapy.crawler import Crawler
 
 from jslinks.crawling.context import CrawlContext, context_of
-from jslinks.crawling.probes import ANONYMOUS, Answer, digest_of
+from jslinks.crawling.probes import ANONYMOUS, ProbeResult, digest_of
 from jslinks.crawling.visit import VISIT, Visit
 from jslinks.model.urls import without_fragment
 from jslinks.policy.families.ledger import UnansweredError
@@ -46,7 +46,7 @@ class GuardPipeline:
             return False
         return source is None or (answer.title, answer.h1) != (source.title, source.h1)
 
-    async def _ask(self, url: str, visit: Visit) -> Answer:
+    async def _ask(self, url: str, visit: Visit) -> ProbeResult:
         url = without_fragment(url)
         answer = await self._probes.ask(url, ANONYMOUS, visit.task)
         if answer.redirect == f"{url}/":

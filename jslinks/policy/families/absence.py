@@ -14,7 +14,7 @@ _NOT_FOUND = re.compile(
 _VOLATILE = re.compile(r"\s+|\b[\da-f-]{16,}\b|\d+:\d+(?::\d+)?|\d+\.\d{3,}")
 
 
-class Shown(NamedTuple):
+class Received(NamedTuple):
     """What a visitor gets."""
 
     status: int | None
@@ -27,7 +27,7 @@ def says_not_found(text: str) -> bool:
     return _NOT_FOUND.search(text) is not None
 
 
-def looks_absent(page: Shown, name: str, absent: Shown) -> bool:
+def looks_absent(page: Received, name: str, absent: Received) -> bool:
     """`absent` is the answer for `NO_SUCH_PAGE`, asked in the place of the page's own `name`."""
     if page.status != absent.status:
         return False
