@@ -135,3 +135,26 @@ def test_topics_that_link_to_their_own_next_page_are_no_sort_orders():
 
     visited = walk("/forum", {"/forum": forum, "*": "A page"}).visited
     assert sum("topic=" in url for url in visited) == 2 * 20
+
+
+@pytest.mark.parametrize("seed", [None, 1])
+def test_a_list_that_spells_out_all_its_settings_is_crawled_with_each_once(seed):
+    def listing(hit):
+        now = {"order": "ASC", "page": "1", "size": "10", "sort": "id"} | hit.query
+        if now["sort"] not in ("id", *COLUMNS[:2]) or not 0 < int(now["page"]) * int(now["size"]) < 100:
+            return None
+        size, start = int(now["size"]), (int(now["page"]) - 1) * int(now["size"])
+        rows = sorted(range(25), key=lambda n: n * len(now["sort"]) % 29, reverse=now["order"] == "DESC")
+        changes = [{"page": n} for n in range(1, 2 + 24 // size)]
+        changes += [{"size": n, "page": 1} for n in (5, 10, 25, 50)]
+        changes += [{"sort": name, "order": "ASC", "page": 1} for name in ("id", *COLUMNS[:2])]
+        changes.append({"order": "DESC" if now["order"] == "ASC" else "ASC", "page": 1})
+        links = [
+            *(f"?{urlencode(now | each)}" for each in changes),
+            *(f"/row/{n}" for n in rows[start:][:size]),
+        ]
+        return MENU + " ".join(map(word, rows[start:][:size])) + labelled((url, "") for url in links)
+
+    result = walk("/list", {"/list": listing, "*": "A page"}, seed)
+    assert {f"/row/{n}" for n in range(25)} <= result.visited
+    assert sum("?" in url for url in result.visited) <= 22

@@ -10,7 +10,7 @@ from operator import eq
 from jslinks.policy.families.addresses import Address
 from jslinks.policy.families.allowances import account_of, examine, lineage_of, prefix_of
 from jslinks.policy.families.candidates import Candidate, Relation, candidates_of
-from jslinks.policy.families.combined import barren_combinations, recombined
+from jslinks.policy.families.combined import choices_among, has_content, recombined
 from jslinks.policy.families.cuts import reason_for
 from jslinks.policy.families.filters import combinations
 from jslinks.policy.families.ledger import Crawl, Ledger, Probe
@@ -85,7 +85,7 @@ class _Review:
         await self._cut_blank_forms()
         self._recombined = await recombined(self._page, self._open(), self._ledger)
         if self._size >= _SIZE_FOR_SAMPLES:
-            await self._cut_recombined()
+            await self._cut_barren_combinations()
             await self._cut_copies()
         if not self._page.is_error:
             if self._size >= _SIZE_FOR_SAMPLES:
@@ -133,15 +133,19 @@ class _Review:
         self._refuse(found, "it gives one page for any path, whose relative links then make more paths")
 
     async def _cut_views(self) -> None:
-        found = await combinations(self._page, self._open(), self._crawl, self._ledger, self._probe)
+        choices = choices_among(self._page, self._open(), self._recombined)
+        found = await combinations(self._page, self._open(), choices, self._crawl, self._ledger, self._probe)
         self._refuse(found, "it combines filters, each of which is followed once")
         found = await sort_orders(self._page, self._open(), self._ledger, self._probe)
         self._refuse(found, "it only sorts a list whose rows are reached without it")
 
-    async def _cut_recombined(self) -> None:
-        if self._trail.combined or self._page.is_error:
-            found = await barren_combinations(self._page, self._open(), self._recombined, self._ledger)
-            self._refuse(found, "it combines parameters, each value of which is followed once")
+    async def _cut_barren_combinations(self) -> None:
+        page, candidates = self._page, self._open()
+        if not (self._trail.combined or page.is_error):
+            return
+        choices = choices_among(page, candidates, self._recombined)
+        if choices and (page.is_error or not await has_content(page, candidates, self._ledger)):
+            self._refuse(choices, "it combines parameters, each value of which is followed once")
 
     async def _cut_mazes(self) -> None:
         names = list(filter(_has_new_word, self._open(Relation.NEW, Relation.STEP)))

@@ -4,7 +4,10 @@ One script may serve a whole application and hand its parameters on, as in `?id=
 Then every page has its own copy of every tool, and of each of the tool's options.
 """
 
+import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence, Set
+from math import gcd
 
 from jslinks.policy.families.addresses import Address, Part, address_of, tokens_of
 from jslinks.policy.families.candidates import Candidate, leads_back
@@ -12,6 +15,7 @@ from jslinks.policy.families.dates import holds_present_time, is_date
 from jslinks.policy.families.ledger import Ledger
 from jslinks.policy.families.snapshots import Snapshot, words_in
 
+_SMALL = re.compile(r"[0-9]{1,4}")
 _MOST_THINGS = 2000
 _STRAY_FIGURES = 2
 """A clock or a counter gives any page a few."""
@@ -30,14 +34,39 @@ async def recombined(page: Snapshot, candidates: Sequence[Candidate], ledger: Le
     return {url for url in values if new.isdisjoint(values[url]) or holds_present_time(address_of(url))}
 
 
-async def barren_combinations(
-    page: Snapshot, candidates: Sequence[Candidate], known: Set[str], ledger: Ledger
-) -> list[Candidate]:
-    """Of the links that are `known` combinations, those that stay at the path of a page with nothing new."""
+def choices_among(page: Snapshot, candidates: Sequence[Candidate], known: Set[str]) -> list[Candidate]:
+    """The `known` combinations at the page's own path, less those that go on in a series.
+
+    A series may have empty pages between its real ones.
+    """
     own = page.address
     found = [each for each in candidates if each.url in known and each.link.path == own.path]
-    found = [each for each in found if not _continues_series(each.link, own)]
-    return [] if found and not page.is_error and await _has_content(page, candidates, ledger) else found
+    sizes = _sizes(page) if found else set()
+
+    def is_step(link: Address) -> bool:
+        if link.pattern == own.pattern and is_date(link):
+            return True
+        return link.numberless == own.numberless and sizes.isdisjoint(
+            key for key, _ in link.pairs - own.pairs
+        )
+
+    return [each for each in found if holds_present_time(each.link) or not is_step(each.link)]
+
+
+def _sizes(page: Snapshot) -> set[str]:
+    """The parameters that offer a choice of numbers such as 5, 10, 25 and 50. A pager's have one stride."""
+    own, strides = page.address, defaultdict[str, set[int]](set)
+    for link in map(address_of, page.links):
+        for key, value in link.pairs - own.pairs if link.numberless == own.numberless else ():
+            if _SMALL.fullmatch(value) and _SMALL.fullmatch(old := own.slots.get(key, "")):
+                strides[key].add(int(value) - int(old))
+    return {
+        key
+        for key, each in strides.items()
+        if (ahead := min((stride for stride in each if stride > 0), default=-max(each)))
+        and any(stride % ahead for stride in each)
+        and gcd(*each) > 1
+    }
 
 
 def _values(link: Address, own: Address) -> Iterator[str]:
@@ -60,13 +89,7 @@ def _names(value: str) -> set[str]:
     return {text for _, text in tokens_of("", value) if text} if not value.isdecimal() else set()
 
 
-def _continues_series(link: Address, own: Address) -> bool:
-    """A series may have empty pages between its real ones."""
-    is_step = link.numberless == own.numberless or (link.pattern == own.pattern and is_date(link))
-    return is_step and not holds_present_time(link)
-
-
-async def _has_content(page: Snapshot, candidates: Sequence[Candidate], ledger: Ledger) -> bool:
+async def has_content(page: Snapshot, candidates: Sequence[Candidate], ledger: Ledger) -> bool:
     """Whether it has words, figures, pictures or files that no other combination on its site has shown."""
     unseen = {candidate.url for candidate in candidates}
     menus = words_in(" ".join(label for url, label in page.links.items() if url not in unseen))

@@ -1,6 +1,7 @@
 """Finds the links that combine filters: each value is followed once, and the combinations are only listed."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from jslinks.policy.families.addresses import OPAQUE, Address, address_of
 from jslinks.policy.families.candidates import Candidate, Relation, candidates_of, leads_back, replaces_value
@@ -10,57 +11,76 @@ from jslinks.policy.families.snapshots import Snapshot, words_in
 _FEWEST_STACKED = 2
 # Where one number or opaque string holds all choices. Fewer may be First, Next and Random, or a family tree.
 _FEWEST_ENCODED = 6
+_MOST_NAMING = 3
+"""More parameters than this do not all name the page."""
 _WORDS_OF_A_ROW = 40
 _WORDS_OF_A_LIST = 20
 
 
 async def combinations(
-    page: Snapshot, candidates: Sequence[Candidate], crawl: Crawl, ledger: Ledger, probe: Probe
+    page: Snapshot,
+    candidates: Sequence[Candidate],
+    choices: Sequence[Candidate],
+    crawl: Crawl,
+    ledger: Ledger,
+    probe: Probe,
 ) -> list[Candidate]:
     """The links that add a second choice to the one that the page stands for.
 
     The URL cannot tell `/shop/red/xl` from `/manual/de/install`, so one link of each place is sampled.
+    `choices` are the candidates whose values other pages have led to.
     """
-    own, repeats = page.address, await _made_elsewhere(page.address, candidates, crawl)
+    own = page.address
+    settings = [each for each in choices if each.link.slots.keys() == own.slots.keys()]
+    settings = settings if settings and _spells_out_settings(page) else []
+    urls = {each.url for each in (*await _made_elsewhere(own, candidates, crawl), *settings)}
+    repeats = [each for each in candidates if each.url in urls]
+    if len(repeats) <= _FEWEST_STACKED and not settings:
+        return []
+
+    async def is_filter(sample: Candidate) -> bool:
+        target = await probe(sample.url, explore=sample.url in page.by_gesture)
+        if target is None:
+            return False
+        is_setting = sample in settings and _spells_out_settings(target) and target.title == page.title
+        stacks = is_setting or _stacks(page, sample, target, repeats)
+        return (stacks and _is_view(page, target)) or _only_reorders(page, target)
+
     groups: dict[str, list[Candidate]] = {}
     for candidate in repeats:
         groups.setdefault(_place(candidate, own), []).append(candidate)
     found = []
     for place, group in groups.items():
-        sample = sorted(group, key=lambda candidate: candidate.url)[len(group) // 2]
-
-        async def find(sample: Candidate = sample) -> bool:
-            target = await probe(sample.link.url, explore=sample.link.url in page.by_gesture)
-            if target is None:
-                return False
-            is_filter = _stacks(page, sample, target, repeats) and _is_view(page, target)
-            return is_filter or _only_reorders(page, target)
-
+        sample = sorted(group, key=lambda each: each.url)[len(group) // 2]
         question = ("filter", _shape(own), place, min(page.trail.repeats, 2))
-        if len(repeats) > _FEWEST_STACKED and await ledger.finding(question, find):
+        if await ledger.finding(question, partial(is_filter, sample)):
             found += group
     return found
+
+
+def _spells_out_settings(page: Snapshot) -> bool:
+    """Whether it is a list with a pager or a choice of lengths, and with all its settings in every URL."""
+    own = page.address
+    others = (address_of(url) for url in page.links if url != page.url)
+    return len(own.parameters) > _MOST_NAMING and any(link.numberless == own.numberless for link in others)
 
 
 async def _made_elsewhere(own: Address, candidates: Sequence[Candidate], crawl: Crawl) -> list[Candidate]:
     """The page before offered them too, or the crawl has followed them without this page's parameters."""
     alone = {
-        candidate.url: candidate.link.without(*kept)
-        for candidate in (candidates if own.parameters else ())
-        if candidate.relation is Relation.NEW
-        and candidate.link.segments == own.segments
-        and (
-            kept := [part.key for part in candidate.link.parameters if own.slots.get(part.key) == part.value]
-        )
+        each.url: each.link.without(*kept)
+        for each in (candidates if own.parameters else ())
+        if each.relation is Relation.NEW
+        and each.link.segments == own.segments
+        and (kept := [part.key for part in each.link.parameters if own.slots.get(part.key) == part.value])
     }
     unknown = set(await crawl.unknown(list(alone.values()))) if alone else set()
     known = {url for url, bare in alone.items() if bare not in unknown}
-    known |= {candidate.url for candidate in candidates if _adds_clause(candidate.link, own)}
+    known |= {each.url for each in candidates if _adds_clause(each.link, own)}
     return [
-        candidate
-        for candidate in candidates
-        if candidate.added
-        and (candidate.url in known or (candidate.relation is Relation.REPEAT and candidate.is_offered))
+        each
+        for each in candidates
+        if each.added and (each.url in known or (each.relation is Relation.REPEAT and each.is_offered))
     ]
 
 
