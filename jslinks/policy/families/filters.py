@@ -52,7 +52,9 @@ async def combinations(
     found = []
     for place, group in groups.items():
         sample = sorted(group, key=lambda each: each.url)[len(group) // 2]
-        question = ("filter", _shape(own), place, min(page.trail.repeats, 2))
+        # An application's lists all have the same settings, so one sample serves them all.
+        where = own.pattern if sample in settings else (_shape(own), min(page.trail.repeats, 2))
+        question = ("filter", where, place)
         if await ledger.finding(question, partial(is_filter, sample)):
             found += group
     return found
