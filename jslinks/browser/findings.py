@@ -91,7 +91,8 @@ class Findings:
             if evidence != "source" and before in (None, math.inf):
                 new.append(sighting)
             path = () if evidence == "source" else steps
-            reason = sighting.acts or (acts if acts and not _is_plain_link(sighting) else "")
+            is_suspect = acts and not (_is_plain_link(sighting) or _opens_record(sighting, steps))
+            reason = sighting.acts or (acts if is_suspect else "")
             self.rendering.sightings.append(sighting._replace(found_by=evidence, steps=path, acts=reason))
         return new
 
@@ -127,6 +128,13 @@ def _is_plain_link(sighting: Sighting) -> bool:
     """The dialog of a control that acts has ordinary links too, such as "Terms", which name no record."""
     is_labelled = sighting.element == "a" and sighting.text and not says(sighting.text, "assents", *VERBS)
     return bool(is_labelled) and not facts_of(sighting.url).has_object
+
+
+def _opens_record(sighting: Sighting, steps: Sequence[Step]) -> bool:
+    """After "Delete", a list is drawn anew. Its rows still only lead to routes such as `#/customers/10`."""
+    label = steps[-1].get("text", "") if steps else ""
+    is_record_route = "#/" in sighting.url and facts_of(sighting.url).is_resource
+    return is_record_route and bool(label) and not says(label, "assents", *VERBS)
 
 
 def _url_sighting(raw_url: str, role: str, method: str, operation: str = "") -> Sighting | None:

@@ -47,6 +47,12 @@ def run():
                 """<form method=post action=/topic/view onsubmit="this.id = 'sent'">
                 <textarea name=words></textarea><button>Post comment</button></form>"""
             ),
+            "/case/rows": page(
+                """<button onclick="redraw(); this.remove()">Delete</button><div id=rows></div>""",
+                """const open_ = (name) => { location.hash = ['', name, 7].join('/'); };
+                const redraw = () => { rows.innerHTML = `<p onclick="open_('people')">Ada</p>
+                    <button onclick="open_('gone')">Yes</button>`; };""",
+            ),
             "/case/field": page("""<input name=device oninput="fetch('/device?name=' + value)">"""),
         }
         result = crawl_pages(site, [path for path in site.pages if path.startswith("/case/")])
@@ -75,6 +81,11 @@ def test_a_form_for_writing_acts_and_is_no_limit(run):
     (form,) = [link for link in record["links"] if link["method"] == "POST"]
     assert (form["reason"], record["complete"]) == ('it submits a field for writing text ("words")', True)
     assert "/topic/view" not in run.site.targets
+
+
+def test_a_row_that_an_order_reveals_still_opens_its_record(run):
+    skipped = run.result.skipped("/case/rows")
+    assert (skipped["/case/rows#/people/7"], skipped["/case/rows#/gone/7"]) == (None, "unsafe")
 
 
 def test_a_postback_turns_pages_and_does_nothing_else(run):
