@@ -27,7 +27,7 @@ class Agenda:
         self._suspect: deque[Move] = deque()
         """These two wait until the page is loaded again."""
         self._side_doors: deque[Move] = deque()
-        self._searches: deque[Move] = deque()
+        self._searches: list[Move] = []
         self._acting: deque[Move] = deque()
 
     def __iter__(self) -> Iterator[Move]:
@@ -91,9 +91,10 @@ class Agenda:
         """They wait for the main controls, so that they get credit only for what those do not give."""
         return self._release(self._side_doors)
 
-    def release_searches(self) -> bool:
+    def pop_searches(self) -> list[Move]:
         """A search waits for the other controls, since it may filter or reword the page for good."""
-        return self._release(self._searches)
+        searches, self._searches = self._searches, []
+        return searches
 
     def release_acting(self) -> bool:
         """Controls that act come last: the page may show their act as done, though it was held."""

@@ -2,7 +2,7 @@
 
 Loading the page before every move would be exact, and too dear. So a move is suspect only where it
 puts content in the same place as an earlier one, or takes over a parameter from an earlier link.
-A search is suspect after any change, and so is what follows one.
+Whatever follows a search is suspect too.
 """
 
 from collections import Counter
@@ -38,8 +38,7 @@ class Influences:
 
 
 def _pairs(earlier: Move, later: Move) -> list[tuple[str, str]]:
-    pair = (earlier.control.group, later.control.group)
-    return [pair] if later.searches else [pair, (earlier.control.group, _ANY)]
+    return [(earlier.control.group, later.control.group), (earlier.control.group, _ANY)]
 
 
 @dataclass(slots=True)
@@ -54,14 +53,14 @@ class History:
     def __init__(self, url: str, influences: Influences) -> None:
         self.related_bars: set[tuple[str, str]] = set()
         """Bars whose controls draw into the same place."""
+        self.is_fresh = True
+        """No move has changed the page."""
         self._own_parameters = _parameters(url)
         self._influences = influences
         self._traces: dict[Move, _Trace] = {}
         self._by_place: dict[Hashable, dict[Move, None]] = {}
         self._spoilers: dict[Move, None] = {}
         """Moves that may bear on any other: searches, and routes that could not be left."""
-        self._changes: dict[str, Move] = {}
-        """Of each group, the last move that did anything."""
         self._stateful: set[str] = set()
         """The keys of controls that showed something else when they were pressed again."""
 
@@ -69,7 +68,7 @@ class History:
         self._traces.clear()
         self._by_place.clear()
         self._spoilers.clear()
-        self._changes.clear()
+        self.is_fresh = True
 
     def undo(self, move: Move) -> None:
         if trace := self._traces.get(move):
@@ -80,8 +79,7 @@ class History:
             self._stateful.add(move.control.key)
         if outcome.spoiled or (move.searches and (outcome.view or outcome.links)):
             self._spoilers[move] = None
-        elif outcome.view or (outcome.links and not outcome.left):
-            self._changes[move.control.group] = move
+        self.is_fresh &= not outcome.view
         if not (places := self._places(outcome)):
             return
         self._traces.pop(move, None)
@@ -104,9 +102,7 @@ class History:
             replaced = any(self._supersedes(made, earlier) for made in (*move.way, move))
             if not (trace.undone or replaced):
                 found.append(earlier)
-        if move.searches and not move.by:
-            found += [earlier for earlier in self._changes.values() if earlier not in (*found, *move.way)]
-        elif has_new_link and not (move.search or outcome.spoiled or move.searches):
+        if has_new_link and not (move.search or outcome.spoiled or move.searches):
             found += self._spoilers
         return [earlier for earlier in found if not self._influences.is_ruled_out(earlier, move)]
 
@@ -131,4 +127,4 @@ def way_through(earlier: Iterable[Move], move: Move) -> list[Move] | None:
     """The moves by which a person would do the same; None if one of them cannot be followed."""
     way = list(dict.fromkeys(needed for made in (*earlier, move) for needed in (*made.way, made)))
     ends = (made.acts or made.searches or (made.outcome and made.outcome.left) for made in earlier)
-    return None if move.searches or any(ends) else way
+    return None if any(ends) else way

@@ -5,7 +5,7 @@ matter to it. Every other input must be the same here, and there must be none th
 """
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from dataclasses import dataclass, replace
 from itertools import takewhile
 
@@ -61,7 +61,8 @@ class _Entry:
     links_vary: bool = False
     follows_query: bool = False
     """Its links differed on a page with other parameters, so each set of parameters has its own entry."""
-    controls_vary: bool = False
+    unsteady_groups: frozenset[str] = frozenset()
+    """Those of the controls that it showed on some pages only. These are left out of `outcome`."""
 
 
 class SiteResults:
@@ -107,16 +108,20 @@ class PageResults:
                 entry.follows_query = True
             entry.links_vary = True
             return
-        entry.controls_vary |= keys != known_keys
+        if unsteady := keys ^ known_keys:
+            shown = (*outcome.controls, *entry.outcome.controls)
+            entry.unsteady_groups |= {control.group for control in shown if control.key in unsteady}
+            steady = [control for control in entry.outcome.controls if control.key not in unsteady]
+            entry.outcome = replace(entry.outcome, controls=steady)
         entry.row = entry.row if entry.row == control.row else None
         if entry.witnesses not in self._joined:
             self._joined[entry.witnesses] = entry.witnesses.joined_by(self._inputs)
         entry.witnesses = self._joined[entry.witnesses]
 
-    def recall(self, move: Move, *, leads_to_links: bool) -> Outcome | None:
-        """Which controls it shows may vary with earlier moves. That matters only if it `leads_to_links`."""
+    def recall(self, move: Move, promising_groups: Set[str]) -> Outcome | None:
+        """Which controls a move shows may vary. That matters unless their like are known to give nothing."""
         control, entry = move.control, self._site.entries.get(self._name(move))
-        if not entry or entry.links_vary or (entry.controls_vary and leads_to_links):
+        if not entry or entry.links_vary or not promising_groups.isdisjoint(entry.unsteady_groups):
             return None
         if entry.witnesses.pages < tuning.WITNESSES or entry.row not in (None, control.row):
             return None

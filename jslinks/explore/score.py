@@ -54,6 +54,8 @@ class SiteScore:
         self.tallies: defaultdict[Kind, Tally] = defaultdict(Tally)
         self.spare = tuning.SITE_BUDGET
         """The work that may still go to classes that have given no link."""
+        self.promising_groups: set[str] = set()
+        """Those that have led to a link, or may: a member was skipped."""
         self.paid_moves: LRUCache[str, None] = LRUCache(tuning.MOST_RESULTS)
         """The names of those that have led to a link on some page."""
         self.dry_pages: LRUCache[tuple[str, str], int] = LRUCache(tuning.MOST_RESULTS)
@@ -219,7 +221,7 @@ class PageScore:
     def credit(self, move: Move, links: Iterable[Sighting]) -> None:
         """Links that are new to the page pay for the move, and for the way to it."""
         pay = 0
-        for link in links:
+        for link in (link for link in links if link.url != self._url):
             if link.kind != "asset" and self._site.is_news(link, self._url):
                 pay += tuning.NEW_LINK_PAYS if link.kind == "page" else tuning.PAGE_LINK_PAYS
             elif link.kind == "page":
@@ -234,6 +236,7 @@ class PageScore:
         for kind in set(map(kind_of, makers)):
             tally = self._site.tallies[kind]
             tally.pays, tally.debt = True, max(-tuning.MOST_CREDIT, tally.debt - pay)
+            self._site.promising_groups.add(kind[0])
             self._paid.add(kind)
             self._dry[kind] = 0
         for maker in makers[: 1 if move.role is Role.REPEAT else None]:

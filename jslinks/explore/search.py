@@ -55,7 +55,7 @@ class Search:
         for stage in stages:
             self._agenda.add(stage())
             await self._exhaust()
-        while self._agenda.release_searches() or self._agenda.release_acting():
+        while await self._release_searches() or self._agenda.release_acting():
             await self._exhaust()
         await self._check_anchors()
 
@@ -74,6 +74,16 @@ class Search:
             return []
         tries.update(reasons)
         return [move]
+
+    async def _release_searches(self) -> bool:
+        """What a search finds may depend on any earlier move, so it gets a fresh page."""
+        searches = self._agenda.pop_searches()
+        self._agenda.put_back(wanted := [move for move in searches if self._is_to_be_made(move)])
+        is_spoiled = wanted and not self._history.is_fresh and self._can_reload
+        if is_spoiled and (not self._saves or self._score.is_worth_a_reload(wanted[0])):
+            await self._reload()
+            self._score.charge_reload(wanted[0])
+        return bool(searches)
 
     async def _exhaust(self) -> None:
         while True:
@@ -124,7 +134,7 @@ class Search:
             return False
         is_far = move.parent is not None and move.parent.learned
         is_wanted = self._saves and (is_far or score.is_worth_reusing(move))
-        if is_wanted and (outcome := self._results.recall(move, leads_to_links=score.tally(move).pays)):
+        if is_wanted and (outcome := self._results.recall(move, self._site.score.promising_groups)):
             move.learned = True
             self._links.add_anchors(outcome.ids)
             self._count.note_made(move)
@@ -143,6 +153,7 @@ class Search:
     def _skip(self, move: Move, limit: str) -> None:
         logger.debug("%s %s: skipped", self._start.url, move)
         if not self._score.is_guess(move):
+            self._site.score.promising_groups.add(move.control.group)
             self._count.note_skipped(move)
             self._links.limit(limit)
 

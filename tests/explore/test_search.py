@@ -82,7 +82,7 @@ MENUS = st.dictionaries(
 )
 
 
-@settings(max_examples=60, derandomize=True, deadline=None)
+@settings(max_examples=150, derandomize=True, deadline=None)
 @given(st.lists(MENUS, min_size=2, max_size=5), st.sampled_from([1, 50]))
 def test_a_page_has_no_false_link_and_lacks_none_unless_it_says_so(menus, work):
     site = Site()
