@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 
 from cachetools import LRUCache
@@ -77,18 +77,26 @@ class SiteScore:
         if len(self._known) < tuning.MOST_URLS:
             self._known.update(map(hash, urls))
 
-    def is_news(self, link: Sighting, page_url: str) -> bool:
-        """Whether the crawl lacked it. The same parameter on another page, or the same call, is no news."""
+    def pay_for(self, link: Sighting, page_url: str) -> int:
+        """What a link is worth that is new to its page."""
         address, page = address_of(link.url), address_of(page_url)
+        if link.kind == "asset" or link.url == page_url:
+            return 0
         if link.kind != "page":
-            name = hash((address.pattern, link.operation))
-        elif address.parameters and address.segments == page.segments:
-            name = hash(address.tokens - page.tokens)
-        else:
-            name = hash(link.url)
-        is_new = name not in self._known
+            return tuning.PAGE_LINK_PAYS if self._is_new((address.pattern, link.operation)) else 0
+        if not (address.parameters and address.segments == page.segments):
+            return tuning.NEW_LINK_PAYS if self._is_new(link.url) else tuning.PAGE_LINK_PAYS
+        # Another view of this page. A choice that it has offered before only combines with those made since.
+        choice = address.tokens - page.tokens
+        is_new_here = self._is_new((page.segments, choice))
+        if self._is_new(choice):
+            return tuning.NEW_LINK_PAYS
+        return tuning.PAGE_LINK_PAYS if is_new_here or not page.parameters else 0
+
+    def _is_new(self, thing: Hashable) -> bool:
+        is_new = hash(thing) not in self._known
         if len(self._known) < tuning.MOST_URLS:
-            self._known.add(name)
+            self._known.add(hash(thing))
         return is_new
 
 
@@ -220,12 +228,7 @@ class PageScore:
 
     def credit(self, move: Move, links: Iterable[Sighting]) -> None:
         """Links that are new to the page pay for the move, and for the way to it."""
-        pay = 0
-        for link in (link for link in links if link.url != self._url):
-            if link.kind != "asset" and self._site.is_news(link, self._url):
-                pay += tuning.NEW_LINK_PAYS if link.kind == "page" else tuning.PAGE_LINK_PAYS
-            elif link.kind == "page":
-                pay += tuning.PAGE_LINK_PAYS
+        pay = sum(self._site.pay_for(link, self._url) for link in links)
         if not pay:
             return
         self._debt = 0
