@@ -64,10 +64,10 @@ class SiteScore:
 
     def patience(self, tally: Tally) -> int:
         patience = tuning.PATIENCE if tally.is_quick else tuning.DEAR_PATIENCE
-        return patience if tally.pays or self.spare else patience // 10
+        return patience if tally.pays or self.spare > 0 else patience // 10
 
     def add_spare(self, work: int) -> None:
-        self.spare = max(0, min(self.spare + work, tuning.SITE_BUDGET))
+        self.spare = max(-tuning.DEAR_PATIENCE, min(self.spare + work, tuning.SITE_BUDGET))
 
     def proven_groups(self) -> list[str]:
         """The groups whose minor members have turned out to be controls."""

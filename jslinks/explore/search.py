@@ -142,7 +142,7 @@ class Search:
             return False
         if is_guess:
             return score.tries_left(move) > 0 and score.is_worth_it(move) and not is_far
-        is_untried_width = move.control.do == RESIZE and not score.tally(move).pays
+        is_untried_width = move.control.do == RESIZE and not (move.is_barren or score.tally(move).pays)
         if not self._saves or is_untried_width or score.is_worth_it(move):
             return True
         if score.is_within_budget and self._results.is_worth_learning(move):

@@ -32,6 +32,17 @@ GESTURES = {
         """<style>li ul { display: none } li:hover > ul { display: block }</style>
         <ul><li>Clays<ul><li><button onclick="go('stoneware')">Stoneware</button></ul></ul>""",
     ),
+    "menu-inside-its-button": case(
+        "logs",
+        '<button id="it" aria-haspopup="true">More</button>',
+        """onclick = ({target}) => { if (target !== $('it')) $('it').replaceChildren('More'); };
+        $('it').onclick = ({target}) => {
+            if (target !== $('it')) return;
+            const item = Object.assign(document.createElement('button'), {textContent: 'Logs'});
+            item.onclick = () => go('logs');
+            $('it').replaceChildren('More', item);
+        }""",
+    ),
     "leave": case(
         "left-one left-two",
         "<h1>Cards</h1><div>one</div><div>two</div>",

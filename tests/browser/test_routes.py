@@ -37,6 +37,19 @@ HASH_APP = page(
     """onhashchange = () => $('view').innerHTML = location.hash === '#/basket' ? link('checkout') : 'Home';
     onhashchange()""",
 )
+SLIDES = page(
+    '<a href="#" onclick="this.title = 1">Top</a> <button id="next">Next</button><main id="view"></main>',
+    """let at;
+    (onhashchange = () => { $('view').textContent = 'Slide ' + (at = Number(location.hash.slice(2))); })();
+    $('next').onclick = () => at < 2 && onhashchange(history.replaceState(null, '', `#/${at + 1}`))""",
+)
+FILES = page(
+    '<button id="open">Ledger</button><main id="view"></main>',
+    """(onpopstate = () => {
+        $('view').innerHTML = location.search ? `<button onclick="go('history')">History</button>` : 'Files';
+    })();
+    $('open').onclick = () => { history.replaceState(null, '', '?file=ledger'); onpopstate(); }""",
+)
 # It keeps the click to itself, and reads the fragment only as it loads. The other page never reads it.
 KEEPS_CLICKS = """const draw = (name) => { $('view').innerHTML = name ? `All about ${name}` : 'Welcome'; };
     onclick = (event) => { event.preventDefault(); draw(event.target.hash?.slice(1)); };"""
@@ -56,7 +69,13 @@ def article(number):
 
 @pytest.fixture(scope="module")
 def result():
-    pages = {"/app/": HISTORY_APP, "/museum": FRAGMENT_APP, "/shop": HASH_APP}
+    pages = {
+        "/app/": HISTORY_APP,
+        "/museum": FRAGMENT_APP,
+        "/shop": HASH_APP,
+        "/deck": SLIDES,
+        "/files": FILES,
+    }
     pages["/wiki"] = page(TOPICS, KEEPS_CLICKS + "draw(location.hash.slice(1))")
     pages["/tabs"] = page(f"<nav>{TOPICS}</nav>", KEEPS_CLICKS + "draw('')")
     pages["/notes"] = page(f"<ul>{TOPICS}</ul>", KEEPS_CLICKS + "if (location.hash) draw('anything')")
@@ -99,6 +118,19 @@ def test_what_a_route_shows_is_in_its_own_record_alone(result):
     assert revealed(result, "/app/").keys() == {"plate-"}
     assert revealed(result, "/app/birds").keys() == {"plate-birds"}
     assert "checkout" not in revealed(result, "/shop")
+
+
+def test_a_rewritten_query_is_a_route_too(result):
+    assert "/files?file=ledger" in result.links("/files")
+    assert ("history" in revealed(result, "/files"), "history" in revealed(result, "/files?file=ledger")) == (
+        False,
+        True,
+    )
+
+
+def test_a_link_to_the_empty_fragment_leaves_no_other_route_behind(result):
+    onward = {path: [url for url in result.links(path) if "#" in url] for path in ("/deck#/1", "/deck#/2")}
+    assert onward == {"/deck#/1": ["/deck#/2"], "/deck#/2": []}
 
 
 def test_controls_that_look_the_same_give_each_page_its_own_links(result):
