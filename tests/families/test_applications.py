@@ -158,3 +158,16 @@ def test_a_list_that_spells_out_all_its_settings_is_crawled_with_each_once(seed)
     result = walk("/list", {"/list": listing, "*": "A page"}, seed)
     assert {f"/row/{n}" for n in range(25)} <= result.visited
     assert sum("?" in url for url in result.visited) <= 22
+
+
+def test_the_tabs_of_wordless_items_are_whole_below_a_combination():
+    def page(hit):
+        server = f"?server={hit.query.get('server', 'main')}"
+        if "table" in hit.query:
+            return anchors(*(f"{server}&table={hit.query['table']}&tab={tab}" for tab in COLUMNS))
+        if "list" in hit.query:
+            return anchors(*(f"{server}&table={word(n)}{hit.query['server']}" for n in range(100, 110)))
+        return MENU + anchors("?server=main", "?server=spare", *[f"{server}&list=all"] * bool(hit.query))
+
+    visited = walk("/db", {"/db": page, "*": "A page"}).visited
+    assert sum("tab=" in url for url in visited) == 2 * 10 * len(COLUMNS)

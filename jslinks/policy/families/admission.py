@@ -180,7 +180,7 @@ class _Review:
             link, relation = candidate.link, candidate.relation
             folders = (*before.folders[-2:], _shared_segments(link, own))
             trail = Trail(size, before.depth + 1, folders, offered, after_error=page.is_error)
-            if link.url in self._recombined or (before.combined and link.pairs & own.pairs):
+            if link.url in self._recombined:
                 trail = trail._replace(combined=True)
             if relation is not Relation.NEW:
                 trail = trail._replace(

@@ -38,7 +38,7 @@ class Trail(NamedTuple):
     """The allowance that the last of them falls under."""
     after_error: bool = False
     combined: bool = False
-    """It combines values that other pages led to first, or keeps a value of a page that does."""
+    """Its URL only combines values that other pages led to first."""
 
     def dump(self) -> str:
         return json.dumps(
