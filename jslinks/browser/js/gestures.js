@@ -1,6 +1,16 @@
 // Sends the events that a person's mouse and keyboard would.
 
-import { apply, defineProperty, emit, fits, getOwnPropertyDescriptor, parentOf, textOf, windowOf } from "./base.js";
+import {
+  apply,
+  defineProperty,
+  emit,
+  fits,
+  getOwnPropertyDescriptor,
+  listen,
+  parentOf,
+  textOf,
+  windowOf,
+} from "./base.js";
 import { layout } from "./layout.js";
 import { handlersOf, listening } from "./listeners.js";
 import { sightForm } from "./navigation.js";
@@ -124,10 +134,16 @@ function isHeard(element) {
   );
 }
 
-/** @param {any} element */
+let focusEvents = 0;
+const countFocus = () => focusEvents++;
+
+/** In a window that is not in front, Firefox may move the focus and send no event. @param {any} element */
 export function giveFocus(element) {
-  if (layout.shown) element.focus?.({ preventScroll: true });
   if (element.getRootNode().activeElement === element) return;
+  const before = focusEvents;
+  listen(element, "focus", countFocus);
+  if (layout.shown) element.focus?.({ preventScroll: true });
+  if (focusEvents > before) return;
   emit(element, new FocusEvent("focus", { composed: true }));
   emit(element, new FocusEvent("focusin", BUBBLING));
 }
