@@ -1,9 +1,20 @@
 """Shows a visit to the families."""
 
 from jslinks.crawling.visit import Hint, Visit
+from jslinks.frontier.contract import PROBE, Task
+from jslinks.policy.families.admission import is_unexamined
 from jslinks.policy.families.snapshots import Snapshot, Trail
 
 _PICTURES = ("img", "source", "video", "audio", "image")
+
+
+def may_queue_early(task: Task) -> bool:
+    """Whether the links that its page has shown may be queued while it is still explored."""
+    hints = task.hints
+    if Hint.START in hints:
+        return Hint.VIA not in hints  # a redirect may yet widen the scope
+    is_page = hints.keys().isdisjoint((PROBE, Hint.CHECK, Hint.READ, Hint.GUESSED))
+    return is_page and is_unexamined(Trail.load(hints.get(Hint.TRAIL)))
 
 
 def snapshot_of(visit: Visit) -> Snapshot:

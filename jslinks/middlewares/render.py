@@ -34,6 +34,7 @@ from jslinks.crawling.requests import (
 )
 from jslinks.crawling.reruns import Reruns, keep_earlier_links, note_limits, passing_failures
 from jslinks.crawling.responses import carries_credentials, extraction_of, media_type
+from jslinks.crawling.snapshots import may_queue_early
 from jslinks.extract import Extraction
 from jslinks.frontier.contract import PROBE, TASK
 from jslinks.model.urls import origin
@@ -142,7 +143,12 @@ class RenderMiddleware:
         earlier, reruns, began = Rendering(), 0, monotonic()
         for _ in range(_MOST_RUNS):
             job = self._job(request, document, extraction, route)
-            if served and served.status == 200 and job.is_start:
+            if (
+                served
+                and served.status == 200
+                and TASK in request.meta
+                and may_queue_early(request.meta[TASK])
+            ):
                 job.on_preview = partial(self._preview, request, served)
             rendering = await self._run(job)
             keep_earlier_links(rendering, earlier)

@@ -16,7 +16,7 @@ from jslinks.crawling.session.redaction import hide_in_visit
 from jslinks.crawling.snapshots import snapshot_of
 from jslinks.crawling.visit import MAX_REDIRECTS, VISIT, Hint, Visit
 from jslinks.frontier import Task
-from jslinks.frontier.contract import PROBE, RANK, TASK
+from jslinks.frontier.contract import RANK, TASK
 from jslinks.model.merge import Merged
 from jslinks.model.urls import kind_of, origin, without_fragment
 from jslinks.policy.families.admission import Admission, Families
@@ -65,14 +65,12 @@ class FollowPipeline:
         return item
 
     def _preview(self, response: Response) -> None:
-        task = response.meta.get(TASK)
-        # A redirect may yet widen the scope.
-        if task and Hint.START in task.hints and not task.hints.keys() & {Hint.VIA, PROBE}:
-            earlier = self._previews.get(task.url)
-            self._previews[task.url] = asyncio.create_task(self._queue_early(Visit.of(response), earlier))
+        url = response.meta[TASK].url
+        earlier = self._previews.get(url)
+        self._previews[url] = asyncio.create_task(self._queue_early(Visit.of(response), earlier))
 
     async def _queue_early(self, visit: Visit, earlier: asyncio.Task[None] | None) -> None:
-        """Queue the pages that a start page has shown so far. One with a query is judged with all others."""
+        """Queue the pages that a page has shown so far. One with a query is judged with all others."""
         if earlier:
             await earlier
         if visit.asks_password or visit.task.depth == self._context.max_depth:

@@ -159,15 +159,17 @@ def test_a_form_that_only_adds_blank_fields_is_listed_on_every_page_and_followed
     assert sum(result.pages[path]["rendered"] for path in notes) <= len(notes) / 2
 
 
-def test_a_start_pages_links_are_fetched_while_it_is_still_explored(serve):
+@pytest.mark.parametrize("path", ["/", "/second"])
+def test_a_pages_links_are_fetched_while_it_is_still_explored(serve, path):
     """The last button's request is answered only once the first link has been fetched."""
     fetched = threading.Event()
     buttons = '<button onclick="this.title = 1">Note</button>' * 400
     site = serve(
         {
-            "/": page(f"""<a href="/next">Next</a>{buttons}<b onclick="fetch('/last')">Last</b>"""),
+            "/": '<a href="/second">Second</a>',
+            path: page(f"""<a href="/next">Next</a>{buttons}<b onclick="fetch('/last')">Last</b>"""),
             "/next": lambda _: fetched.set() or "Next",
             "/last": lambda _: Reply(status=200 if fetched.wait(15) else 404),
         }
     )
-    assert crawl(site.url()).links("/")["/last"]["status"] == 200
+    assert crawl(site.url()).links(path)["/last"]["status"] == 200

@@ -5,7 +5,10 @@ from urllib.parse import urlencode
 
 import pytest
 
-from tests.families.walking import labelled, walk, word
+from jslinks.policy.families.candidates import candidates_of
+from jslinks.policy.families.filters import stacked_searches
+from jslinks.policy.families.snapshots import Snapshot
+from tests.families.walking import HOME, labelled, walk, word
 from tests.support import anchors, crawl
 
 COLUMNS = ["name", "price", "date", "size", "owner", "state"]
@@ -42,6 +45,18 @@ def test_a_list_whose_rows_are_all_reached_is_not_sorted(rows, has_pager):
 def test_a_list_that_shows_only_its_first_rows_is_sorted_by_each_column():
     visited = walk("/list", table(100, 10, has_pager=False)).visited
     assert {f"/list?by={column}{down}" for column in COLUMNS for down in ("", "&down=yes")} <= visited
+
+
+def test_a_table_whose_sorted_column_has_only_a_toggle_is_not_sorted():
+    def page(hit):
+        order, number = hit.query.get("o", "1"), int(hit.query.get("p", 1))
+        if number not in (1, 2):
+            return None
+        links = [(f"?o={n}.1", COLUMNS[n]) for n in range(2, 6) if order != f"{n}.1"]
+        links += [("?o=", "Unsort"), (f"?o=-{order}", "Toggle"), (f"?p={number % 2 + 1}", "More")]
+        return MENU + labelled(links) + anchors(*(f"/row/{word(len(order) + number)}{n}" for n in range(5)))
+
+    assert not [url for url in walk("/list", {"/list": page, "*": "A row"}).visited if "o=" in url]
 
 
 def test_filters_of_an_empty_list_are_followed():
@@ -171,3 +186,18 @@ def test_the_tabs_of_wordless_items_are_whole_below_a_combination():
 
     visited = walk("/db", {"/db": page, "*": "A page"}).visited
     assert sum("tab=" in url for url in visited) == 2 * 10 * len(COLUMNS)
+
+
+def test_clauses_that_gestures_stacked_are_only_listed():
+    searches = [
+        "id=1",
+        "id=2",
+        "type=a AND run=3",
+        "id=1 AND run=9",
+        "run=3 AND type=a AND id=2",
+        "red shoes",
+    ]
+    links = {f"{HOME}/runs?{urlencode({'query': each})}": "" for each in searches}
+    page = Snapshot(f"{HOME}/runs", links, [], [], "", str, str, by_gesture=links.keys())
+    found = stacked_searches(page, candidates_of(page.address, links))
+    assert [each.url for each in found] == [*links][3:5]

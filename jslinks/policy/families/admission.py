@@ -12,7 +12,7 @@ from jslinks.policy.families.allowances import account_of, examine, lineage_of, 
 from jslinks.policy.families.candidates import Candidate, Relation, candidates_of
 from jslinks.policy.families.combined import choices_among, has_content, recombined
 from jslinks.policy.families.cuts import reason_for
-from jslinks.policy.families.filters import combinations
+from jslinks.policy.families.filters import combinations, stacked_searches
 from jslinks.policy.families.ledger import Crawl, Ledger, Probe
 from jslinks.policy.families.loops import links_of_a_copy
 from jslinks.policy.families.mazes import made_up_names
@@ -33,6 +33,7 @@ _FEWEST_STEPS = 4
 _LARGEST_SIZE = 999
 _MOST_OFFERS = 500
 
+_COMBINES_FILTERS = "it combines filters, each of which is followed once"
 _BLANK_FIELDS = re.compile(r"\?[^=&]+=(?:&[^=&]+=)*")
 
 
@@ -62,6 +63,11 @@ class Families:
         followed = (candidate.link for candidate in candidates if candidate.url in admission.trails)
         admission.ranks = self._ranks.of(followed, page.address)
         return admission
+
+
+def is_unexamined(trail: Trail) -> bool:
+    """Whether a page stands outside any series, in a crawl that is still too small for samples."""
+    return not trail.hops and not trail.after_error and trail.size < _SIZE_FOR_SAMPLES
 
 
 class _Review:
@@ -133,9 +139,10 @@ class _Review:
         self._refuse(found, "it gives one page for any path, whose relative links then make more paths")
 
     async def _cut_views(self) -> None:
+        self._refuse(stacked_searches(self._page, self._open()), _COMBINES_FILTERS)
         choices = choices_among(self._page, self._open(), self._recombined)
         found = await combinations(self._page, self._open(), choices, self._crawl, self._ledger, self._probe)
-        self._refuse(found, "it combines filters, each of which is followed once")
+        self._refuse(found, _COMBINES_FILTERS)
         found = await sort_orders(self._page, self._open(), self._ledger, self._probe)
         self._refuse(found, "it only sorts a list whose rows are reached without it")
 

@@ -58,10 +58,15 @@ def _headings(group: Sequence[Address], column: str) -> list[Address]:
     return [link for each in twins.values() if len({one.slots[column] for one in each}) > 1 for link in each]
 
 
+def _samples(headings: Sequence[Address]) -> tuple[Address, Address]:
+    """The first by URL may be the one that removes the order, as `?o=` does."""
+    return headings[(len(headings) - 1) // 2], headings[-1]
+
+
 async def _sorts(page: Snapshot, headings: Sequence[Address], column: str, probe: Probe) -> bool:
-    """Whether the first and last heading each keep the rows or turn into their reverse, and one does sort."""
+    """Whether two headings each keep the rows or turn into their reverse, and one of them does sort."""
     labels, sorts = {page.links[link.url] for link in headings if link.url not in page.by_gesture}, False
-    for link in (headings[0], headings[-1]):
+    for link in _samples(headings):
         view = await probe(link.url)
         if view is None or view.title != page.title:
             return False
@@ -87,7 +92,7 @@ async def _is_whole(page: Snapshot, headings: Sequence[Address], column: str, pr
             and (not page.by_gesture or _keeps_words(page, view))
         )
 
-    first, last = headings[0], headings[-1]
+    first, last = _samples(headings)
     view = await probe(first.url)
     if not (view and keeps_rows(view)):
         return False
@@ -97,6 +102,12 @@ async def _is_whole(page: Snapshot, headings: Sequence[Address], column: str, pr
 def _reverse_of(view: Snapshot, label: str, column: str) -> str | None:
     """A column's heading now leads on with the same column. A filter or a tab leads back, or nowhere."""
     own = view.address
+    value = own.slots[column]
+    for link in map(address_of, view.links):
+        # Whatever its label, a link that only adds or drops a minus sign reverses the order.
+        other = link.slots.get(column)
+        if link.path == own.path and other and (value == f"-{other}" or other == f"-{value}"):
+            return link.url
     again = [address_of(url) for url, text in view.links.items() if label and text.startswith(label)]
     if any(link.path == own.path and link.pairs == own.pairs for link in again):
         return None
