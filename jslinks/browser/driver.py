@@ -11,7 +11,7 @@ from jslinks.browser.failures import may_pass
 from jslinks.browser.findings import Findings
 from jslinks.browser.tab import NARROW, WIDE, Message, Tab
 from jslinks.explore.moves import step
-from jslinks.explore.tab import Control, Order, Outcome, Start
+from jslinks.explore.tab import Control, LoadedPage, Order, Outcome
 from jslinks.policy.controls import control_acts
 
 
@@ -40,10 +40,10 @@ class Driver:
         )
         self._controls: dict[str, Control] = {}
 
-    def start(self, armed: Message) -> Start:
+    def start(self, armed: Message) -> LoadedPage:
         """`armed` is the agent's answer to `arm`."""
         controls = self._read_controls(armed["controls"])
-        return Start(
+        return LoadedPage(
             armed["at"], controls, armed["inputs"], armed["work"], armed["responsive"], armed["section"]
         )
 

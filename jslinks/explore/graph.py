@@ -7,13 +7,13 @@ from itertools import combinations, islice, product
 from jslinks.explore import tuning
 from jslinks.explore.consent import consent_wall
 from jslinks.explore.moves import Move, Role
-from jslinks.explore.tab import RESIZE, Control, Outcome, Start
+from jslinks.explore.tab import RESIZE, Control, LoadedPage, Outcome
 
 _NARROW = "390x844"
 
 
 class Graph:
-    def __init__(self, start: Start, toggles: Counter[str]) -> None:
+    def __init__(self, start: LoadedPage, toggles: Counter[str]) -> None:
         """`toggles` counts, for each group on the site, the members that a second press folded away."""
         self._toggles = toggles
         self.moves: list[Move] = []

@@ -9,7 +9,7 @@ from cachetools import LRUCache
 
 from jslinks.explore import tuning
 from jslinks.explore.moves import Move, Role
-from jslinks.explore.tab import Start
+from jslinks.explore.tab import LoadedPage
 from jslinks.model.sighting import Sighting
 from jslinks.policy.families.addresses import address_of
 
@@ -103,7 +103,7 @@ class SiteScore:
 class PageScore:
     """One page's share in the score of its site."""
 
-    def __init__(self, site: SiteScore, start: Start) -> None:
+    def __init__(self, site: SiteScore, start: LoadedPage) -> None:
         self._site, self._url, self._pattern = site, start.url, address_of(start.url).pattern
         self.reload_work = start.work if start.work > tuning.CHEAP_LOAD else 0
         site.add_spare(tuning.PAGE_ADDS)

@@ -14,7 +14,7 @@ from jslinks.explore.moves import Move, Role, repeats_typing, steps_of
 from jslinks.explore.reuse import PageResults, SiteResults, result_of
 from jslinks.explore.score import Kind, PageScore, kind_of
 from jslinks.explore.site import Site
-from jslinks.explore.tab import NOT_FIRST, RESIZE, Links, Order, Outcome, Start, Tab, Target
+from jslinks.explore.tab import NOT_FIRST, RESIZE, ExploredPage, Links, LoadedPage, Order, Outcome, Target
 from jslinks.model.record import Controls, FoundBy
 from jslinks.model.sighting import Sighting
 
@@ -24,7 +24,9 @@ _NEVER_THE_SAME = -1_000_000
 
 
 class Search:
-    def __init__(self, tab: Tab, start: Start, site: Site, links: Links, *, saves: bool = True) -> None:
+    def __init__(
+        self, tab: ExploredPage, start: LoadedPage, site: Site, links: Links, *, saves: bool = True
+    ) -> None:
         """Unless it `saves`, every control is pressed, whatever it costs."""
         self.stats: Counter[str] = Counter()
         """The gestures, replays, reloads and work that the page took."""

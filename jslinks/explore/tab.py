@@ -36,7 +36,7 @@ class Control(NamedTuple):
     """Why it may change the site, if it may."""
 
 
-class Start(NamedTuple):
+class LoadedPage(NamedTuple):
     """A page that has loaded."""
 
     url: str
@@ -127,7 +127,7 @@ class Outcome:
         return f"{gave}, work {self.work}, {len(self.replayed)} replayed"
 
 
-class Tab(Protocol):
+class ExploredPage(Protocol):
     can_reload: bool
 
     async def perform(self, orders: Sequence[Order], take: Callable[[Outcome], None]) -> None:

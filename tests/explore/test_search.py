@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from jslinks.explore.search import Search
 from jslinks.explore.site import Site
-from jslinks.explore.tab import Control, Outcome, Start
+from jslinks.explore.tab import Control, LoadedPage, Outcome
 from jslinks.model.sighting import Sighting
 
 HOME = "https://shop.test/"
@@ -22,7 +22,11 @@ class Page:
         self.menu, self.work = menu, work
         self.steps, self.evidence, self.limits, self.pressed = {}, {}, [], []
         search = Search(
-            self, Start(url, self._controls(menu, ""), inputs or {}, load), site or Site(), self, saves=saves
+            self,
+            LoadedPage(url, self._controls(menu, ""), inputs or {}, load),
+            site or Site(),
+            self,
+            saves=saves,
         )
         asyncio.run(search.run())
         self.counts = search.controls()
