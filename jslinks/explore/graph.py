@@ -49,9 +49,14 @@ class Graph:
         return self._first.get(control.key)
 
     def shows_news(self, outcome: Outcome) -> bool:
-        """Whether it shows a control that the page has not offered yet."""
-        return any(
-            shown.key not in self._first and not shown.traits & _UNPROMISING for shown in outcome.controls
+        return any(self.unoffered(outcome))
+
+    def unoffered(self, outcome: Outcome) -> Iterator[Control]:
+        """The main controls that it shows, and that the page has not offered yet."""
+        return (
+            shown
+            for shown in outcome.controls
+            if shown.key not in self._first and not shown.traits & _UNPROMISING
         )
 
     def offered(

@@ -69,6 +69,9 @@ class SiteScore:
     def add_spare(self, work: int) -> None:
         self.spare = max(-tuning.DEAR_PATIENCE, min(self.spare + work, tuning.SITE_BUDGET))
 
+    def group_pays(self, group: str) -> bool:
+        return (tally := self.tallies.get((group, Role.FIRST))) is not None and tally.pays
+
     def proven_groups(self) -> list[str]:
         """The groups whose minor members have turned out to be controls."""
         return [kind[0] for kind, tally in self.tallies.items() if _is_proven(kind, tally)]
@@ -169,14 +172,13 @@ class PageScore:
         return is_unheard_of and kind_of(move) not in self._tried
 
     def is_worth_a_reload(self, move: Move) -> bool:
-        """Where loading is dear, a class that has given no link gets at most one reload, and a guess none."""
+        """Where loading is dear, a class that has given no link gets one reload, and a guess none."""
         tally = self.tally(move)
         if not self.is_guess(move):
-            is_owed = not tally.reloads and (self.is_within_budget or not tally.tries)
             is_paid = tally.pays and (
                 tally.debt < self._site.patience(tally) or (self._promises_a_link(move) and not move.suspect)
             )
-            return not self.reload_work or is_paid or is_owed
+            return not self.reload_work or is_paid or not tally.reloads
         goes_on = move.repeat > 0 and (tally.pays or (move.repeat > 1 and not self.reload_work))
         return goes_on or not self._paid.isdisjoint([kind_of(move), (move.control.group, Role.ECHO)])
 

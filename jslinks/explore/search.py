@@ -142,6 +142,8 @@ class Search:
             self._count.note_made(move)
             self._accept(move, outcome)
             return False
+        if self._shows_paying_controls(move):
+            return True
         if is_guess:
             return score.tries_left(move) > 0 and score.is_worth_it(move) and not is_far
         is_untried_width = move.control.do == RESIZE and not (move.is_barren or score.tally(move).pays)
@@ -179,7 +181,7 @@ class Search:
             self._skip(move, "reloads")
             return
         is_due = not (self._saves or self._score.is_guess(move))
-        if not (is_due or self._score.is_worth_a_reload(move)):
+        if not (is_due or self._shows_paying_controls(move) or self._score.is_worth_a_reload(move)):
             self._skip(move, "controls")
             return
         self._in_hand = [move]
@@ -187,6 +189,11 @@ class Search:
         self._score.charge_reload(move)
         self._agenda.revive_beside(move)
         await self._make([move], afresh=True)
+
+    def _shows_paying_controls(self, move: Move) -> bool:
+        """Whether a suspect move drew more of what gives links, as a pager draws rows."""
+        shown = self._graph.unoffered(move.suspect[0]) if move.suspect else ()
+        return any(self._site.score.group_pays(control.group) for control in shown)
 
     @property
     def _can_reload(self) -> bool:
