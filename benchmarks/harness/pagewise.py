@@ -2,6 +2,7 @@
 
 import random
 from dataclasses import dataclass, replace
+from urllib.parse import parse_qsl, urlsplit
 
 from benchmarks.harness.crawlers import Job, Record, Run, crawl
 from benchmarks.harness.person import person
@@ -42,13 +43,20 @@ def compare(job: Job, run: Run, truth: Truth, pages: int) -> Pagewise:
     listed = {edge: link for url in oracle for edge, link in _edges(records[url], truth).items()}
     lost = true - listed.keys()
     with_steps = sorted(
-        edge for edge, link in listed.items() if link["steps"] and link["skipped"] != "unsafe"
+        edge
+        for edge, link in listed.items()
+        if link["steps"] and link["skipped"] != "unsafe" and not _is_unsteady(link["url"], truth)
     )
     replays = rng.sample(with_steps, min(_STEPS_A_PAGE * pages, len(with_steps)))
     with person(job.cookie, is_patient=True) as visitor:
         broken = [edge for edge in replays if not visitor.reaches(edge[0], listed[edge])]
     wrongly_complete = {page for page, _ in lost if records[page]["complete"]}
     return Pagewise(true, lost, listed.keys() - true, wrongly_complete, len(replays), broken)
+
+
+def _is_unsteady(url: str, truth: Truth) -> bool:
+    """An ignored parameter may hold the time, so that no second try leads to the same URL."""
+    return any(name in truth.ignored for name, _ in parse_qsl(urlsplit(url).query))
 
 
 def _edges(record: Record, truth: Truth) -> dict[Edge, Record]:

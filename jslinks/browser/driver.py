@@ -11,7 +11,7 @@ from jslinks.browser.failures import may_pass
 from jslinks.browser.findings import Findings
 from jslinks.browser.tab import NARROW, WIDE, Message, Tab
 from jslinks.explore.moves import step
-from jslinks.explore.tab import Control, LoadedPage, Order, Outcome
+from jslinks.explore.tab import Control, GestureOrder, LoadedPage, Outcome
 from jslinks.policy.controls import control_acts
 
 
@@ -47,7 +47,7 @@ class Driver:
             armed["at"], controls, armed["inputs"], armed["work"], armed["responsive"], armed["section"]
         )
 
-    async def perform(self, orders: Sequence[Order], take: Callable[[Outcome], None]) -> None:
+    async def perform(self, orders: Sequence[GestureOrder], take: Callable[[Outcome], None]) -> None:
         first, reports = orders[0], self._reports
         await self._tab.resize(NARROW if first.narrow else WIDE)
         try:
@@ -77,7 +77,7 @@ class Driver:
         assert self._page
         return await self._page.shows_other_view(url)
 
-    async def _send(self, orders: Sequence[Order]) -> None:
+    async def _send(self, orders: Sequence[GestureOrder]) -> None:
         first = orders[0]
         messages = [
             {**order._asdict(), "way": [target._asdict() for target in order.way]} for order in orders
@@ -111,9 +111,11 @@ class Driver:
         controls = []
         for described in descriptions:
             if not isinstance(described, str):
-                key, look, group, do, value, on, text, traits, bar, row, cues = described
+                key, signature, group, do, value, on, text, traits, bar, row, cues = described
                 acts = control_acts(cues | {"forced": "hidden" in traits and "hoverable" not in traits})
-                control = Control(key, look, group, do, value, on, text, frozenset(traits), bar, row, acts)
+                control = Control(
+                    key, signature, group, do, value, on, text, frozenset(traits), bar, row, acts
+                )
                 self._controls[key] = control
                 controls.append(control)
             elif described in self._controls:

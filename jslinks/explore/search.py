@@ -11,10 +11,17 @@ from jslinks.explore.count import Count
 from jslinks.explore.graph import Graph
 from jslinks.explore.history import History, way_through
 from jslinks.explore.moves import Move, Role, repeats_typing, steps_of
+from jslinks.explore.orders import Orders
 from jslinks.explore.reuse import PageResults, SiteResults, result_of
 from jslinks.explore.score import Kind, PageScore, kind_of
 from jslinks.explore.site import Site
-from jslinks.explore.tab import NOT_FIRST, RESIZE, ExploredPage, Links, LoadedPage, Order, Outcome, Target
+from jslinks.explore.tab import (
+    RESIZE,
+    ExploredPage,
+    Links,
+    LoadedPage,
+    Outcome,
+)
 from jslinks.model.record import Controls, FoundBy
 from jslinks.model.sighting import Sighting
 
@@ -37,6 +44,7 @@ class Search:
             site.results.setdefault(start.section, SiteResults()), start.url, start.inputs
         )
         self._history = History(start.url, site.influences)
+        self._orders = Orders(self._graph, self._score, site)
         self._count = Count()
         self._described = set(site.score.proven_groups())
         self._undescribed: list[str] = []
@@ -164,7 +172,7 @@ class Search:
     async def _make(self, batch: list[Move], *, afresh: bool = False) -> None:
         if not batch:
             return
-        orders = [self._order(move, afresh=afresh) for move in batch]
+        orders = [self._orders.of(move, afresh=afresh) for move in batch]
         made: list[tuple[Move, Outcome]] = []
         self._in_hand = batch
         try:
@@ -205,29 +213,7 @@ class Search:
         await self._tab.reload()
         self._history.clear()
         if preface := self._graph.preface:
-            await self._tab.perform([self._order(preface, afresh=True)], lambda _: None)
-
-    def _order(self, move: Move, *, afresh: bool) -> Order:
-        way = move.way if afresh else move.way[-tuning.SHORT_WAY :]
-        return Order(
-            way=[self._target(step, afresh=afresh) for step in (*way, move)],
-            direct=move.is_minor and self._score.is_guess(move) and not afresh,
-            do=move.control.do,
-            forced=move.forced,
-            acts=bool(move.acts),
-            narrow=move.narrow,
-            real=move.real,
-            familiar=self._score.tally(move).tries > 0,
-            pause=self._graph.may_repeat(move),
-        )
-
-    def _target(self, move: Move, *, afresh: bool) -> Target:
-        control = move.control
-        is_alike = self._site.same_echoes[control.group] >= tuning.AGREEMENTS and move.role is not Role.ECHO
-        by = move.by if self._graph.is_ambiguous(move) and (afresh or not is_alike) else None
-        return Target(
-            move.number, control.key, control.look, NOT_FIRST if move.role is Role.PAIR else by, move.repeat
-        )
+            await self._tab.perform([self._orders.of(preface, afresh=True)], lambda _: None)
 
     def _take(self, move: Move, outcome: Outcome, *, afresh: bool) -> None:
         logger.debug("%s %s: %s", self._start.url, move, outcome)

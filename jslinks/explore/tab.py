@@ -18,7 +18,7 @@ class Control(NamedTuple):
 
     key: str
     """Its handler, structure, label and row. It is the same on every load and page, by whichever way."""
-    look: str
+    signature: str
     """The same, less the row."""
     group: str
     """Its handler and structure."""
@@ -53,14 +53,14 @@ class LoadedPage(NamedTuple):
 class Target(NamedTuple):
     move: int
     key: str
-    look: str
+    signature: str
     by: int | None
     """The move that must have drawn the control, where the same key may stand for something else."""
     repeat: int
     """How often in a row it has been worked before."""
 
 
-class Order(NamedTuple):
+class GestureOrder(NamedTuple):
     way: Sequence[Target]
     """The last is to be worked. As many of the others are worked first as it takes to reach it."""
     do: str
@@ -130,7 +130,7 @@ class Outcome:
 class ExploredPage(Protocol):
     can_reload: bool
 
-    async def perform(self, orders: Sequence[Order], take: Callable[[Outcome], None]) -> None:
+    async def perform(self, orders: Sequence[GestureOrder], take: Callable[[Outcome], None]) -> None:
         """Carry out the first order and perhaps more, and hand over each outcome, even if cancelled.
 
         The orders agree in `acts` and `narrow`. One with `real` comes alone.

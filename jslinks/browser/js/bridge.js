@@ -5,7 +5,7 @@
  * @typedef {object} Target
  * @property {number} move the host's number for the move that works it
  * @property {string} key
- * @property {string} look
+ * @property {string} signature
  * @property {number | null} by the move that must have drawn it, where controls with this key differ by that
  * @property {number} repeat how often in a row it has been worked before
  */
@@ -22,7 +22,7 @@
  */
 
 /**
- * @typedef {[key: string, look: string, group: string, gesture: string, value: string, on: string, text: string,
+ * @typedef {[key: string, signature: string, group: string, gesture: string, value: string, on: string, text: string,
  *   traits: string[], bar: string, row: string, cues: object]} Description
  */
 

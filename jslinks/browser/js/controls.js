@@ -27,8 +27,8 @@ import { closes, describe, handleOf, linkOf } from "./traits.js";
 /**
  * One gesture on one element.
  * @typedef {object} Control
- * @property {string} key its look, and its row and place among look-alikes. The way to it plays no part
- * @property {string} look its group and its own label and data
+ * @property {string} key its signature, and its row and place among look-alikes. The way to it plays no part
+ * @property {string} signature its group and its own label and data
  * @property {string} row
  * @property {string} meaning when this changes, the same element stands for something else
  * @property {string} group shared by controls that come from the same code
@@ -50,21 +50,21 @@ export const worked = new WeakSet();
 
 export const board = {
   /** @type {Map<string, Control>} */ byKey: new Map(),
-  /** @type {Map<string, Set<Control>>} */ byLook: new Map(),
+  /** @type {Map<string, Set<Control>>} */ bySignature: new Map(),
   /** @type {WeakMap<Element, Map<string, Control>>} by gesture */ byElement: new WeakMap(),
   /** @type {Map<Control, boolean>} those that have been hidden or disabled, and whether they are now */
   fickle: new Map(),
-  /** @type {Set<string>} looks that several controls have had at once */ rowed: new Set(),
+  /** @type {Set<string>} signatures that several controls have had at once */ rowed: new Set(),
   /** @type {Set<string>} groups of minor controls that are described in full */ proven: new Set(),
   /** The latest move drew many known controls anew. */ flood: false,
   /** @type {Set<string>} keys that the host has a description of */ described: new Set(),
 };
 
-/** One look at the page for controls that are new. */
+/** One pass over the page for controls that are new. */
 class Survey {
   /** @type {Control[]} */ fresh = [];
   /** @type {Map<string, number>} */ groupSizes = new Map();
-  /** @type {Map<string, number>} */ lookCounts = new Map();
+  /** @type {Map<string, number>} */ signatureCounts = new Map();
   /** For each name, how many of its keys are known to be taken. @type {Map<string, number>} */
   taken = new Map();
 
@@ -94,9 +94,9 @@ class Survey {
       const meaning = isPage || action.do === "scroll" ? action.source : particulars + row;
       const before = known.get(gesture);
       if (before && this.isStill(before, { label, meaning, row })) continue;
-      const look = digest(group + gesture + particulars + action.source);
-      this.lookCounts.set(look, (this.lookCounts.get(look) ?? 0) + 1);
-      const control = { key: "", look, row, meaning, group, element, action, label, doubtful, by: 0, uses: 0 };
+      const signature = digest(group + gesture + particulars + action.source);
+      this.signatureCounts.set(signature, (this.signatureCounts.get(signature) ?? 0) + 1);
+      const control = { key: "", signature, row, meaning, group, element, action, label, doubtful, by: 0, uses: 0 };
       board.byElement.set(element, known.set(gesture, control));
       this.fresh.push(control);
     }
@@ -123,12 +123,12 @@ class Survey {
 
   /** Gives a control its key. @param {Control} control @returns {Control | undefined} the last that had the key */
   place(control) {
-    const { look, row } = control;
-    const alike = board.byLook.get(look) ?? new Set();
+    const { signature, row } = control;
+    const alike = board.bySignature.get(signature) ?? new Set();
     // Only a control that has equals needs its row to be told apart; the row of any other is just its page.
-    if (row && !board.rowed.has(look) && ((this.lookCounts.get(look) ?? 0) > 1 || [...alike].some(isCurrent)))
-      board.rowed.add(look);
-    const name = row && board.rowed.has(look) ? digest(look + row) : look;
+    const hasEquals = () => (this.signatureCounts.get(signature) ?? 0) > 1 || [...alike].some(isCurrent);
+    if (row && !board.rowed.has(signature) && hasEquals()) board.rowed.add(signature);
+    const name = row && board.rowed.has(signature) ? digest(signature + row) : signature;
     let number = this.taken.get(name) ?? 0;
     let holder;
     do {
@@ -138,7 +138,7 @@ class Survey {
     this.taken.set(name, number);
     if (holder) alike.delete(holder);
     board.byKey.set(control.key, control);
-    board.byLook.set(look, alike.add(control));
+    board.bySignature.set(signature, alike.add(control));
     return holder;
   }
 }

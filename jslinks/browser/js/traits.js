@@ -34,7 +34,7 @@ function barOf(element) {
 
 /** @param {Control} control @param {Element | null} handle @param {Selectors} selectors @returns {Description} */
 export function describe(control, handle, selectors) {
-  const { key, look, group, element, action, label, row } = control;
+  const { key, signature, group, element, action, label, row } = control;
   // Whoever listens around several controls is, as a rule, listening for them.
   const isFrame =
     action.do !== "scroll" && action.do !== "submit" && !fits(element, "html,body,tr") && holdsControls(element);
@@ -80,7 +80,7 @@ export function describe(control, handle, selectors) {
   const on = selectors.of(handle ?? element);
   const held = Object.keys(traits).filter((name) => traits[name]);
   const bar = digest(selectors.of(barOf(element)) + element.localName);
-  return [key, look, group, action.do, action.value ?? "", on, shown, held, bar, digest(row), cuesOf(element, action)];
+  return [key, signature, group, action.do, action.value ?? "", on, shown, held, bar, digest(row), cuesOf(element, action)];
 }
 
 /** Whether it folds away what is already shown. @param {Element} element */

@@ -57,14 +57,14 @@ function latestOf(control) {
 }
 
 /** @param {Target} target @param {boolean} justShown the one look-alike that the last move showed will do then */
-function findControl({ key, look, by }, justShown, forced = false) {
+function findControl({ key, signature, by }, justShown, forced = false) {
   const visibility = new Visibility();
   /** @param {Control} control */
   const isAtHand = (control) => isCurrent(control) && (forced || handleOf(control, visibility));
   const control = latestOf(board.byKey.get(key));
   if (control && isAtHand(control)) return justShown || by === null || by === control.by ? control : null;
-  const twins = justShown ? [...(board.byLook.get(look) ?? [])].filter(isAtHand) : [];
-  return twins.length === 1 && !board.rowed.has(look) ? twins[0] : null;
+  const twins = justShown ? [...(board.bySignature.get(signature) ?? [])].filter(isAtHand) : [];
+  return twins.length === 1 && !board.rowed.has(signature) ? twins[0] : null;
 }
 
 /** The last step of the way from which the rest can follow; -1 if there is none. @param {Order} order */

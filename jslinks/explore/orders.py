@@ -1,0 +1,39 @@
+"""Turns a move into what the page is told to do, with the way to its control."""
+
+from jslinks.explore import tuning
+from jslinks.explore.graph import Graph
+from jslinks.explore.moves import Move, Role
+from jslinks.explore.score import PageScore
+from jslinks.explore.site import Site
+from jslinks.explore.tab import NOT_FIRST, GestureOrder, Target
+
+
+class Orders:
+    def __init__(self, graph: Graph, score: PageScore, site: Site) -> None:
+        self._graph, self._score, self._site = graph, score, site
+
+    def of(self, move: Move, *, afresh: bool) -> GestureOrder:
+        way = move.way if afresh else move.way[-tuning.SHORT_WAY :]
+        return GestureOrder(
+            way=[self._target(step, afresh=afresh) for step in (*way, move)],
+            direct=move.is_minor and self._score.is_guess(move) and not afresh,
+            do=move.control.do,
+            forced=move.forced,
+            acts=bool(move.acts),
+            narrow=move.narrow,
+            real=move.real,
+            familiar=self._score.tally(move).tries > 0,
+            pause=self._graph.may_repeat(move),
+        )
+
+    def _target(self, move: Move, *, afresh: bool) -> Target:
+        control = move.control
+        is_alike = self._site.same_echoes[control.group] >= tuning.AGREEMENTS and move.role is not Role.ECHO
+        by = move.by if self._graph.is_ambiguous(move) and (afresh or not is_alike) else None
+        return Target(
+            move.number,
+            control.key,
+            control.signature,
+            NOT_FIRST if move.role is Role.PAIR else by,
+            move.repeat,
+        )
