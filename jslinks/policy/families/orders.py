@@ -58,15 +58,16 @@ def _headings(group: Sequence[Address], column: str) -> list[Address]:
     return [link for each in twins.values() if len({one.slots[column] for one in each}) > 1 for link in each]
 
 
-def _samples(headings: Sequence[Address]) -> tuple[Address, Address]:
-    """The first by URL may be the one that removes the order, as `?o=` does."""
-    return headings[(len(headings) - 1) // 2], headings[-1]
+def _samples(headings: Sequence[Address], column: str) -> tuple[Address, Address]:
+    """The first and last that name a column. One such as `?o=` only removes the order."""
+    named = [link for link in headings if link.slots[column]]
+    return named[0], named[-1]
 
 
 async def _sorts(page: Snapshot, headings: Sequence[Address], column: str, probe: Probe) -> bool:
     """Whether two headings each keep the rows or turn into their reverse, and one of them does sort."""
     labels, sorts = {page.links[link.url] for link in headings if link.url not in page.by_gesture}, False
-    for link in _samples(headings):
+    for link in _samples(headings, column):
         view = await probe(link.url)
         if view is None or view.title != page.title:
             return False
@@ -92,7 +93,7 @@ async def _is_whole(page: Snapshot, headings: Sequence[Address], column: str, pr
             and (not page.by_gesture or _keeps_words(page, view))
         )
 
-    first, last = _samples(headings)
+    first, last = _samples(headings, column)
     view = await probe(first.url)
     if not (view and keeps_rows(view)):
         return False
