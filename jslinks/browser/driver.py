@@ -98,12 +98,12 @@ class Driver:
     def _strays(self, reports: list[Message], *, acts: bool) -> list[tuple[str, str, str]]:
         """The requests that only the guard saw, such as a worker's. The move behind them ends its batch."""
         reported = {entry[0] for report in reports for entry in report.get("urls", ())}
-        # The agent sees any other call for data, and leaves it out where it belongs to no move.
-        may_be_unseen = acts or any(report.get("unseen") for report in reports)
+        # The agent sees any other read, and leaves it out where it belongs to no move or to another route.
+        may_be_unseen = acts or any(report.get("unseen") and not report["left"] for report in reports)
         return [
             (url, role, method)
             for url, role, method in self._tab.watch.take_requests()
-            if url not in reported and (may_be_unseen or (role, method) != ("api", "GET"))
+            if url not in reported and (may_be_unseen or method != "GET" or role == "asset")
         ]
 
     def _read_controls(self, descriptions: list[Any]) -> list[Control]:

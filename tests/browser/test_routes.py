@@ -50,6 +50,11 @@ FILES = page(
     })();
     $('open').onclick = () => { history.replaceState(null, '', '?file=ledger'); onpopstate(); }""",
 )
+PREVIEWS = page(
+    '<button id="next">Next</button><iframe id="view"></iframe>',
+    """(onhashchange = () => { $('view').src = found('preview' + location.hash.slice(2)); })();
+    $('next').onclick = () => { history.replaceState(null, '', '#/-two'); onhashchange(); }""",
+)
 # It keeps the click to itself, and reads the fragment only as it loads. The other page never reads it.
 KEEPS_CLICKS = """const draw = (name) => { $('view').innerHTML = name ? `All about ${name}` : 'Welcome'; };
     onclick = (event) => { event.preventDefault(); draw(event.target.hash?.slice(1)); };"""
@@ -75,6 +80,7 @@ def result():
         "/shop": HASH_APP,
         "/deck": SLIDES,
         "/files": FILES,
+        "/previews": PREVIEWS,
     }
     pages["/wiki"] = page(TOPICS, KEEPS_CLICKS + "draw(location.hash.slice(1))")
     pages["/tabs"] = page(f"<nav>{TOPICS}</nav>", KEEPS_CLICKS + "draw('')")
@@ -118,6 +124,7 @@ def test_what_a_route_shows_is_in_its_own_record_alone(result):
     assert revealed(result, "/app/").keys() == {"plate-"}
     assert revealed(result, "/app/birds").keys() == {"plate-birds"}
     assert "checkout" not in revealed(result, "/shop")
+    assert revealed(result, "/previews").keys() == {"preview"}
 
 
 def test_a_rewritten_query_is_a_route_too(result):
