@@ -107,11 +107,17 @@ class History:
         return [earlier for earlier in found if not self._influences.is_ruled_out(earlier, move)]
 
     def _supersedes(self, move: Move, earlier: Move) -> bool:
-        """Alternatives in one bar, such as tabs, each replace what the last one showed."""
+        """Alternatives in one bar, such as tabs, each replace what the last one showed.
+
+        A second press of one control, come to by another way, may add to what the first showed.
+        """
         one, other = move.control, earlier.control
-        is_alternative = (one.bar, one.group) == (other.bar, other.group) or one.key == other.key
-        has_left = earlier.outcome is not None and earlier.outcome.left
-        return is_alternative and (has_left or not self._stateful.intersection((one.key, other.key)))
+        is_beside = (one.bar, one.group) == (other.bar, other.group)
+        if earlier.outcome and earlier.outcome.left:
+            return is_beside or one.key == other.key
+        if one.key == other.key:
+            return one.key not in self._stateful and (earlier in move.way or move in earlier.way)
+        return is_beside and self._stateful.isdisjoint((one.key, other.key))
 
     def _places(self, outcome: Outcome) -> set[Hashable]:
         urls = (link.url for link in outcome.links if link.kind == "page") if outcome.left else ()

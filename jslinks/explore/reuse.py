@@ -14,6 +14,7 @@ from cachetools import LRUCache
 from jslinks.explore import tuning
 from jslinks.explore.moves import Move
 from jslinks.explore.tab import Outcome
+from jslinks.model.urls import without_fragment
 from jslinks.policy.families.addresses import address_of
 
 logger = logging.getLogger(__name__)
@@ -93,12 +94,11 @@ class PageResults:
             return
         self._observed.add(move.name)
         own = _Entry(outcome, self._alone, self._url, control.on, control.row)
-        # A control that leads to a page does something else on that page, which says nothing of others.
         entry = entries.get(name := self._name(move))
-        if entry is None or (entry.witnesses.pages == 1 and _only_adds(outcome, entry.outcome, entry.url)):
+        if entry is None or (entry.witnesses.pages == 1 and _is_exception(entry.outcome, outcome, entry.url)):
             entries[name] = own
             return
-        if _only_adds(entry.outcome, outcome, self._url):
+        if _is_exception(outcome, entry.outcome, self._url):
             return
         (links, keys), (known_links, known_keys) = result_of(outcome), result_of(entry.outcome)
         if links != known_links or {*outcome.ids} != {*entry.outcome.ids}:
@@ -125,7 +125,7 @@ class PageResults:
             return None
         if entry.witnesses.pages < tuning.WITNESSES or entry.row not in (None, control.row):
             return None
-        if any(link.url == self._url for link in entry.outcome.links):
+        if _links_to(entry.outcome, self._url):
             return None
         if entry.witnesses not in self._covered:
             self._covered[entry.witnesses] = entry.witnesses.cover(self._inputs)
@@ -145,10 +145,16 @@ def _parameter_names(url: str) -> str:
     return "&".join(sorted({part.key for part in address_of(url).parameters}))
 
 
-def _only_adds(outcome: Outcome, other: Outcome, url: str) -> bool:
-    """Whether one outcome has the links of the other, and also this one."""
-    links, others = result_of(outcome)[0], result_of(other)[0]
-    return others < links and links - others == {("GET", url)}
+def _links_to(outcome: Outcome, url: str) -> bool:
+    return any(url in (link.url, without_fragment(link.url)) for link in outcome.links)
+
+
+def _is_exception(here: Outcome, elsewhere: Outcome, url: str) -> bool:
+    """Whether a move that leads to this page merely does something else on it, as a menu's entry does."""
+    (links, keys), (usual_links, usual_keys) = result_of(here), result_of(elsewhere)
+    differs = (links, keys, {*here.ids}) != (usual_links, usual_keys, {*elsewhere.ids})
+    is_otherwise_same = all(url in (link, without_fragment(link)) for _, link in links ^ usual_links)
+    return differs and is_otherwise_same and _links_to(elsewhere, url)
 
 
 def _moved(outcome: Outcome, there: str, here: str) -> Outcome:

@@ -43,6 +43,17 @@ GESTURES = {
             $('it').replaceChildren('More', item);
         }""",
     ),
+    "load-more-whose-row-another-control-rewords": case(
+        "second",
+        '<main><p id="note">Notes</p><b id="tab">Tab</b>'
+        '<div><ul id="list"></ul><button id="it">More</button></div>',
+        """$('tab').onclick = () => { $('note').textContent += ' again'; };
+        $('it').onclick = () => {
+            const count = $('list').children.length;
+            const item = `<li>${count ? link('second') : 'None'}`;
+            if (count < 2) $('list').insertAdjacentHTML('beforeend', item);
+        }""",
+    ),
     "leave": case(
         "left-one left-two",
         "<h1>Cards</h1><div>one</div><div>two</div>",
