@@ -39,6 +39,7 @@ class Driver:
             page,
         )
         self._controls: dict[str, Control] = {}
+        self._has_left = False
 
     def start(self, armed: Message) -> LoadedPage:
         """`armed` is the agent's answer to `arm`."""
@@ -98,12 +99,16 @@ class Driver:
     def _strays(self, reports: list[Message], *, acts: bool) -> list[tuple[str, str, str]]:
         """The requests that only the guard saw, such as a worker's. The move behind them ends its batch."""
         reported = {entry[0] for report in reports for entry in report.get("urls", ())}
-        # The agent sees any other read, and leaves it out where it belongs to no move or to another route.
-        may_be_unseen = acts or any(report.get("unseen") and not report["left"] for report in reports)
+        # The agent sees any other call for data, and leaves it out where it belongs to no move.
+        unwanted = [] if acts or any(report.get("unseen") for report in reports) else [("api", "GET")]
+        # A frame that another route loads is that route's, and its request may come a batch late.
+        had_left, self._has_left = self._has_left, any(report.get("left") for report in reports)
+        if had_left or self._has_left:
+            unwanted.append(("page", "GET"))
         return [
             (url, role, method)
             for url, role, method in self._tab.watch.take_requests()
-            if url not in reported and (may_be_unseen or method != "GET" or role == "asset")
+            if url not in reported and (role, method) not in unwanted
         ]
 
     def _read_controls(self, descriptions: list[Any]) -> list[Control]:
