@@ -185,7 +185,7 @@ class Calls:
     def _note_navigation(self, evidence: Evidence, link: str) -> None:
         """The crawl judges the URL itself later. Only what the gesture adds is kept."""
         verdict = judge(evidence)
-        if verdict.effect > judge(evidence._replace(control=None, entered=())).effect:
+        if verdict.effect > judge(evidence._replace(control=None, entered=(), carries_draft=False)).effect:
             self._navigations[link] = gravest(self._navigations.get(link, READS), verdict)
 
 

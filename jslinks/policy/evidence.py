@@ -45,7 +45,7 @@ class Evidence(NamedTuple):
     entered: Sequence[Cues] = ()
     """The fields that the crawler has changed on this page."""
     carries_draft: bool = False
-    """Its body holds the text of one of the page's editors."""
+    """It holds the text of one of the page's editors, or of a field that the site has filled."""
     editors: Collection[str] = ()
     """The names of the page's text areas."""
     earlier: Collection[Payload] = ()

@@ -19,6 +19,8 @@ _ORDER_SIGNS = frozenset("↑↓⬆⬇▲×✕✖✗❌✓✔♥♡❤★☆🗑
 def judge_link(evidence: Evidence, control: Verdict) -> Verdict:
     if evidence.switches and evidence.signed_in:
         return acts("it chooses another language or view, which the site may store in the user's account")
+    if evidence.carries_draft and evidence.signed_in:
+        return acts("it submits a field that the site has filled, as the editor of a record does")
     if _is_unremarkable(evidence):
         return READS
     facts = facts_of(evidence.url)

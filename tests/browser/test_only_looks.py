@@ -296,3 +296,18 @@ def test_sockets_carry_no_order_at_load_or_after_it(looked):
 
 def test_files_are_not_read(looked):
     assert "file" not in revealed(looked.result)
+
+
+def test_a_search_form_that_also_saves_its_name_is_held_with_a_session(serve):
+    def search(words, more=""):
+        return page(
+            f'<form action="/issues"><input name="q" value="{words}">{more}<button>Search</button></form>'
+        )
+
+    saved = search("", '<input name="name" value="Open bugs">')
+    site = serve(
+        {"/saved/1": saved, "/find": search("red ink", '<input name="size" value="50">'), "*": "Issues"}
+    )
+    result = crawl_pages(site, ["/saved/1", "/find?q=red+ink"], headers=json.dumps({"Cookie": "session=1"}))
+    assert [target for target in site.targets if "/issues?" in target] == ["/issues?q=red+ink&size=50"]
+    assert result.links("/saved/1")["/issues?q=&name=Open+bugs"]["skipped"] == "unsafe"

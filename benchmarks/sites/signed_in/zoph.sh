@@ -34,5 +34,8 @@ truth() {
   printf '/album.php?_action=edit&album_id=%s\n' 2 3
   for id in 1 2 3 4; do printf "/photo.php?photo_id=$id%s\n" '' '&_action=edit'; done
 }
-data() { dump zoph zoph_users; sql zoph -e 'select user_id, user_name, password, user_class, lightbox_id from zoph_users'; }
+data() {  # viewing the default preferences stores them, as user -1
+  dump zoph zoph_users | grep -av 'zoph_prefs` VALUES (-1,'
+  sql zoph -e 'select user_id, user_name, password, user_class, lightbox_id from zoph_users'
+}
 main "$@"

@@ -21,6 +21,7 @@ import { labelOf } from "./naming.js";
  */
 
 const VALUE_FIELD = "select,textarea,input:not([type=button],[type=submit],[type=image],[type=reset])";
+const EDITABLE_TEXT = ":is(textarea,input:not([type]),input[type=text i])[name]:read-write";
 const SWITCH = "[role=checkbox],[role=radio],[role=switch],[role=slider],[contenteditable=true]";
 const DIALOG_BOX = "dialog,[role*=dialog],.modal";
 const CONFIRMING = "[data-method]:not([data-method=get i]),[data-turbo-method],[data-confirm],[hx-confirm]";
@@ -127,6 +128,22 @@ function carriesDraft(body) {
 }
 
 /**
+ * A search box is empty or repeats the page's URL. A field that the site has filled otherwise edits a record.
+ * @param {string} url
+ */
+function carriesStoredText(url) {
+  const { searchParams } = new URL(url);
+  const own = (new URLSearchParams(`=${location.href.replaceAll("&", " ")}`).get("") ?? "").toLowerCase();
+  const fields = /** @type {NodeListOf<HTMLInputElement>} */ (document.querySelectorAll(EDITABLE_TEXT));
+  return [...fields].some(
+    (field) =>
+      /\p{L}/u.test(field.value) &&
+      searchParams.getAll(field.name).includes(field.value) &&
+      !(enteredFields.has(field) || own.includes(field.value.toLowerCase())),
+  );
+}
+
+/**
  * Tells the host of a request before it leaves. A native prompt is the one way to wait for the host's answer
  * in the middle of a page's script. There is no answer where prompts are refused, as in a sandbox.
  * @param {{via: string, method: string, url: string, link?: string, body?: string}} request
@@ -145,7 +162,7 @@ export function announceNavigation(url) {
 /** @param {{via: string, method: string, url: string, body?: string}} request */
 function announcementOf(request) {
   const entered = [...enteredFields.values()].slice(-MOST_ENTERED);
-  const draft = Boolean(request.body) && carriesDraft(request.body ?? "");
+  const draft = request.body ? carriesDraft(request.body) : request.via === "link" && carriesStoredText(request.url);
   const editors = request.body ? [...document.querySelectorAll("textarea")].map(({ name }) => name) : [];
   return encode({ ...request, control: gesture.cues, entered, draft, editors });
 }
