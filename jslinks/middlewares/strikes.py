@@ -1,7 +1,7 @@
 """One strike: when a GET that was let through answers as an act does, the rest of its kind is held.
 
-Such a GET leads straight back to the page that linked to it, which has then changed. So that the strike
-comes in time, the first URL of each kind is requested alone.
+Such a GET leads straight back to the page that linked to it, or to the record that it names, and the page
+has then changed. So that the strike comes in time, the first URL of each kind is requested alone.
 """
 
 import asyncio
@@ -70,10 +70,14 @@ class StrikeMiddleware(Component):
         page = without_fragment(task.referrer or "")
         # The way back often adds a message, as in `?done=1`.
         leads_back = without_fragment(target) == page or target.startswith((f"{page}?", f"{page}&"))
+        shows_record = task.url.startswith((f"{target}?", f"{target.rstrip('/')}/")) and kind_of_command(
+            target
+        )
+        leads_back |= bool(shows_record) and self._context.access.signed_in
         if leads_back and page in self._texts and await self._text_now(page) not in (None, self._texts[page]):
             self._context.policy.strike(task.url)
             logger.warning(
-                "%s seems to have changed the site: it led back to %s, which was then different. "
+                "%s seems to have changed the site: it only redirected, and %s was then different. "
                 "The other URLs of its kind are held. Name it in -a deny= for later crawls.",
                 task.url,
                 page,

@@ -1,5 +1,6 @@
 """Judges a GET: a link that a visitor would follow, or a script's request."""
 
+import re
 from collections.abc import Sequence
 from urllib.parse import unquote
 
@@ -13,6 +14,7 @@ from jslinks.policy.tokens import may_hold_token
 from jslinks.policy.words import GRAVE, VERBS, is_only, may_say, says, terms_of
 
 _ORDER_CLASSES = VERBS | {"switches", "commands", "adds", "baskets"}
+_FLAG = re.compile(r"[?&]([^\W\d]{3,40})(?=$|[&#])")
 _ORDER_SIGNS = frozenset("↑↓⬆⬇▲×✕✖✗❌✓✔♥♡❤★☆🗑👍👎")
 
 
@@ -77,6 +79,8 @@ def judge_script_get(evidence: Evidence, control: Verdict, payload: Payload) -> 
 def _is_unremarkable(evidence: Evidence) -> bool:
     """A quick test that a link has no sign of acting. It spares most links the full judgement."""
     if evidence.control or evidence.suspected or evidence.on_each_row or evidence.page_tokens:
+        return False
+    if evidence.signed_in and _FLAG.search(evidence.url):
         return False
     target = evidence.url.split("/", 3)[-1]
     classes = GRAVE if is_document(target) else _ORDER_CLASSES
@@ -150,6 +154,9 @@ def _together(named: Verdict, labelled: Verdict, facts: UrlFacts) -> Verdict:
 def _weak_signs(evidence: Evidence, facts: UrlFacts) -> Verdict:
     if evidence.on_each_row and _is_unknown_verb(facts.last_word, evidence.labels):
         return doubt(f"each row has this label, and its URL ends in it ({quoted(facts.last_word)})")
+    flags = _FLAG.findall(evidence.url) if facts.has_id else []
+    if flag := next((flag for flag in flags if not says(flag, "reads", "views", "writes")), None):
+        return doubt(f"its URL adds a bare word to a record, which is no known way of reading (?{flag})")
     if facts.has_id and (signs := _ORDER_SIGNS.intersection(evidence.labels)):
         return doubt(f"its label may give an order ({quoted(min(signs))})")
     is_list = facts.names_view or facts.is_collection

@@ -96,3 +96,23 @@ def test_without_a_session_doubt_is_followed(serve):
     assert result.skipped("/") == dict.fromkeys(pages) | dict.fromkeys(commands, "unsafe")
     assert commands.keys().isdisjoint(site.targets)
     assert "Held back 3 requests" in result.stderr
+
+
+def test_a_bare_word_on_a_record_is_held_and_a_way_back_to_the_record_is_a_strike(serve):
+    done = []
+
+    def answer(hit):
+        if "Cookie" not in hit.headers:
+            return redirect("/login")
+        if hit.path == "/":
+            targets = (f"/jobs/{n}/{end}" for n in range(1, 5) for end in ("?nab", "?print", "?by=me"))
+            return f"<p>{len(done)} taken</p>" + links(dict.fromkeys(targets, ""))
+        if hit.target.endswith(("?nab", "?by=me")):
+            done.append(hit.target)
+            return redirect(hit.path)
+        return titled(hit)
+
+    site = serve({"*": answer})
+    result = crawl(site.url(), headers={"Cookie": COOKIE})
+    assert [target.partition("?")[2] for target in done] == ["by=me"]
+    assert {f"/jobs/{n}/?print" for n in range(1, 5)} <= result.pages.keys()
