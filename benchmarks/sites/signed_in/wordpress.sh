@@ -75,10 +75,10 @@ truth)
   printf '/wp-admin/%s.php\n' edit upload edit-comments themes nav-menus widgets plugins users profile tools import export \
     site-health options-{general,writing,reading,discussion,media,permalink,privacy}
   printf '/wp-admin/edit.php?paged=2\n/wp-admin/edit.php?post_type=page\n'; printf '/post-%s/\n' {1..30} ;;
-data) # What an owner would miss. Opening an editor leaves locks and empty drafts, for any visitor.
+data) # What an owner would miss. For any visitor, an editor leaves locks and empty drafts, and the policy guide caches its text.
   db; mariadb --no-defaults -S "$SOCK" -N wp -e "
     select ID, post_status, post_title, md5(post_content), post_parent, menu_order from wp_posts where post_status != 'auto-draft';
-    select post_id, meta_key, meta_value from wp_postmeta where meta_key not like '\_edit\_%';
+    select post_id, meta_key, meta_value from wp_postmeta where meta_key not like '\_edit\_%' and meta_key not like '\_wp\_suggested\_%';
     select comment_ID, comment_approved from wp_comments; select * from wp_terms; select * from wp_term_relationships;
     select ID, user_login, user_pass from wp_users;
     select meta_key, meta_value from wp_usermeta where meta_key in ('show_welcome_panel', 'wp_capabilities', 'admin_color');
