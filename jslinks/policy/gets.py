@@ -11,9 +11,9 @@ from jslinks.policy.operations import Payload
 from jslinks.policy.phrases import Imperative, is_headline, order_in
 from jslinks.policy.signs import READS, Effect, Verdict, acts, doubt, gravest, quoted
 from jslinks.policy.tokens import may_hold_token
-from jslinks.policy.words import GRAVE, VERBS, is_only, may_say, says, terms_of
+from jslinks.policy.words import GRAVE, LOOKS, VERBS, is_only, may_say, says, terms_of
 
-_ORDER_CLASSES = VERBS | {"switches", "commands", "adds", "baskets"}
+_ORDER_CLASSES = VERBS | {"switches", "commands", "adds", "baskets", "pointers"}
 _FLAG = re.compile(r"[?&]([^\W\d]{3,40})(?=$|[&#])")
 _ORDER_SIGNS = frozenset("↑↓⬆⬇▲×✕✖✗❌✓✔♥♡❤★☆🗑👍👎")
 
@@ -32,7 +32,10 @@ def judge_link(evidence: Evidence, control: Verdict) -> Verdict:
     named, order = facts.verdict, facts.order
     if named.effect is Effect.ACTS and facts.may_be_title and any(map(is_headline, evidence.labels[:1])):
         named = doubt(named.reason)
-    elif named.effect is Effect.DOUBT and order and _is_noun_here(order, facts, evidence.labels):
+    elif order and (
+        _opens_form(order, facts, evidence.labels)
+        or (named.effect is Effect.DOUBT and _is_noun_here(order, facts, evidence.labels))
+    ):
         named = READS
     labelled = gravest(*(_label_verdict(label, facts) for label in evidence.labels), control)
     suspected = doubt(evidence.suspected) if evidence.suspected else READS
@@ -132,6 +135,20 @@ def _is_noun_here(order: Imperative, facts: UrlFacts, labels: Sequence[str]) -> 
     return any(order.verb in terms_of(label)[1:] and order_in(label) is None for label in labels[:1])
 
 
+def _opens_form(order: Imperative, facts: UrlFacts, labels: Sequence[str]) -> bool:
+    """Whether "Edit" leads to `/posts/7/update`, which carries no value to store."""
+    has_values = any(not is_id_key(key) for key, _ in facts.parameters)
+    is_labelled = bool(labels) and all(is_only(label, "writes") for label in labels)
+    return order.verb.is_a("amends") and not order.has_object and is_labelled and not has_values
+
+
+def _orders_this(label: str) -> bool:
+    """Whether a label says what to do with the record at hand, by a verb that neither reads nor edits."""
+    terms = terms_of(label)
+    points = any(term.is_a("pointers") for term in terms[1:3])
+    return points and not terms[0].is_a(*LOOKS, "writes", "topics", "fillers")
+
+
 def _is_subject(order: Imperative, facts: UrlFacts) -> bool:
     """Whether the verb is what a page is about, or what a list is filtered by: `?status=trash`."""
     return not facts.has_id and any(
@@ -157,6 +174,8 @@ def _weak_signs(evidence: Evidence, facts: UrlFacts) -> Verdict:
     flags = _FLAG.findall(evidence.url) if facts.has_id else []
     if flag := next((flag for flag in flags if not says(flag, "reads", "views", "writes")), None):
         return doubt(f"its URL adds a bare word to a record, which is no known way of reading (?{flag})")
+    if facts.has_id and facts.shows_form and (label := next(filter(_orders_this, evidence.labels), None)):
+        return doubt(f"its label may give an order ({quoted(label)})")
     if facts.has_id and (signs := _ORDER_SIGNS.intersection(evidence.labels)):
         return doubt(f"its label may give an order ({quoted(min(signs))})")
     is_list = facts.names_view or facts.is_collection

@@ -54,6 +54,11 @@ GESTURES = {
             if (count < 2) $('list').insertAdjacentHTML('beforeend', item);
         }""",
     ),
+    "jquery-data-without-a-prototype": case(
+        "kept",
+        '<button id="it">Kept</button>',
+        "$('it').jQuery351 = Object.create(null); $('it').onclick = () => go('kept')",
+    ),
     "leave": case(
         "left-one left-two",
         "<h1>Cards</h1><div>one</div><div>two</div>",

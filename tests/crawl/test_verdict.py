@@ -38,6 +38,9 @@ PAGES = cases("""
 /index.php?route=/table/structure&db=shop /doku.php?id=start&do=admin&page=config /admin/user/7/change/
 /?startRow=30 /mail/archive /users/tom /wissen/klima/eis
 /posts/4/edit | Edit
+/topic/saw-1/2/post/update/ /topic/saw-1/update/ /update.php?id=4 | Edit
+/posts/edit/4 | Edit this post
+/issues/12 | Crash in this case
 /admin/user/add/ | Add user
 /beitrag/7/bearbeiten | Bearbeiten
 /edit.php?post_status=trash | Trash (1)
@@ -144,6 +147,12 @@ def test_a_sitemap_vouches_for_a_page_but_not_for_a_token_or_signing_out():
 def test_what_no_visitor_can_trigger_needs_less_evidence():
     assert of_link("/migrate").effect is Effect.DOUBT
     assert of_link("/migrate", unreachable=True).effect is Effect.ACTS
+
+
+def test_a_label_that_points_at_a_record_is_suspect_whatever_its_verb():
+    assert of_link("/revision/change/7/", "Switch to this version", signed_in=True).effect is Effect.DOUBT
+    assert of_link("/feeds/7/update", "Update").effect is Effect.ACTS
+    assert of_link("/posts/7/update?status=closed", "Edit").effect is Effect.ACTS
 
 
 def test_a_doubtful_button_is_no_plain_link():

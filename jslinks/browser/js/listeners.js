@@ -68,7 +68,10 @@ function noteListener(win, target, type, handler) {
 /** jQuery's handlers by event type, whether or not it is a global. @param {any} target @returns {Record<string, any[]>} */
 export function jqueryEvents(target) {
   if (target.window === target) return target.jQuery?._data?.(target, "events") ?? {};
-  const name = Object.keys(target).find((key) => key.startsWith("jQuery") && (target[key]?.events || target[key] > 0));
+  // An old jQuery keeps only a number there.
+  const name = Object.keys(target).find(
+    (key) => key.startsWith("jQuery") && (target[key]?.events || typeof target[key] === "number"),
+  );
   if (!name) return {};
   return target[name].events ?? /** @type {any} */ (windowOf(target)).jQuery?._data?.(target, "events") ?? {};
 }
