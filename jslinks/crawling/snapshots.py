@@ -30,6 +30,9 @@ def snapshot_of(visit: Visit) -> Snapshot:
             pictures.append(url)
         elif link["kind"] in ("page", "asset") and not link["guessed"] and link["skipped"] != "unsafe":
             files.append(url)
+    trail = Trail.load(visit.task.hints.get(Hint.TRAIL))
+    if Hint.GUESSED in visit.task.hints and visit.is_error_page:
+        trail = trail._replace(after_error=True)  # no visitor comes to the error page of a wrong guess
     return Snapshot(
         visit.task.url,
         links,
@@ -39,7 +42,7 @@ def snapshot_of(visit: Visit) -> Snapshot:
         visit.text,
         visit.skeleton,
         visit.task.referrer,
-        Trail.load(visit.task.hints.get(Hint.TRAIL)),
+        trail,
         by_gesture,
         visit.is_error_page,
     )
