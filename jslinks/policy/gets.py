@@ -129,9 +129,11 @@ def _is_record_name(label: str, facts: UrlFacts) -> bool:
 
 
 def _is_noun_here(order: Imperative, facts: UrlFacts, labels: Sequence[str]) -> bool:
-    """Whether a label uses the URL's everyday verb as a noun, as "Add trigger" does."""
+    """Whether a label uses the URL's everyday verb as a noun, as "Add trigger" and "Flags" do."""
     if order.is_strong or facts.has_id:
         return False
+    if any(label.casefold() == f"{order.verb.text}s" for label in labels[:1]):
+        return True
     return any(order.verb in terms_of(label)[1:] and order_in(label) is None for label in labels[:1])
 
 

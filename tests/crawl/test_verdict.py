@@ -40,6 +40,7 @@ PAGES = cases("""
 /posts/4/edit | Edit
 /topic/saw-1/2/post/update/ /topic/saw-1/update/ /update.php?id=4 | Edit
 /posts/edit/4 | Edit this post
+/admin/comment/flag/ | Flags
 /issues/12 | Crash in this case
 /admin/user/add/ | Add user
 /beitrag/7/bearbeiten | Bearbeiten

@@ -31,7 +31,7 @@ log_in() { web /-/login -d "email=keeper@shed.example&password=$PASSWORD&csrf_to
 truth() {
   printf '/-/%s\n' index changelog create settings about help housekeeping user/{1,2} admin \
     admin/{user_management,sidebar_preferences,permissions_and_registration,content_and_editing,repository_management,mail_preferences}
-  printf '/%s\n' {Saw,Rake}{,/{edit,history,blame,source,attachments,rename}} Saw/attachment/parts.txt
+  printf '/%s\n' {Saw,Rake}{,\?edit,/{history,blame,attachments,rename}} Saw/attachment/parts.txt
 }
 data() {
   dump_sqlite "$W/var/shed/db" cache
