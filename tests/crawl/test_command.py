@@ -152,7 +152,7 @@ def test_the_demo_shows_what_only_gestures_find(tmp_path):
 
 def test_a_huge_number_of_links_is_estimated(monkeypatch):
     monkeypatch.setattr(tally, "MOST_EXACT", 5000)
-    counted = tally.Tally()
+    counted = tally.CrawlTally()
     for page in range(100):
         links = [link(f"/{page // 2}/{n}", hidden=n < 250) for n in range(1000)]
         counted.add(record("/", *links))
