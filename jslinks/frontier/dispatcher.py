@@ -28,8 +28,10 @@ class Dispatcher:
         rules: Rules,
         request_for: Callable[[Task], Request],
         has_other_requests: Callable[[], bool],
+        *,
+        stores_records: bool,
     ) -> None:
-        self.worker = Worker(crawler, rules, on_change=self._on_change)
+        self.worker = Worker(crawler, rules, self._on_change, stores_records=stores_records)
         self.ready: deque[Request] = deque()
         self.done = False
         self._crawler = crawler

@@ -24,6 +24,7 @@ logger = logging.getLogger(__name__)
 class TaskSpider(Protocol):
     order: str
     max_depth: int | None
+    stores_records: bool
 
     def start_tasks(self) -> Iterable[Task]:
         """Called more than once."""
@@ -76,7 +77,11 @@ class LeasingScheduler(BaseScheduler):
 
         try:
             self._dispatcher = Dispatcher(
-                self._crawler, rules, request_for, self._others.has_pending_requests
+                self._crawler,
+                rules,
+                request_for,
+                self._others.has_pending_requests,
+                stores_records=source.stores_records,
             )
             self._dispatcher.worker.open(source.start_tasks)
         except FrontierError as error:

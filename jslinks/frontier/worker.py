@@ -56,14 +56,19 @@ class Held:
 class Worker:
     frontier: Frontier
 
-    def __init__(self, crawler: Crawler, rules: Rules, on_change: Callable[[], None]) -> None:
+    def __init__(
+        self, crawler: Crawler, rules: Rules, on_change: Callable[[], None], *, stores_records: bool = True
+    ) -> None:
         self.rules = rules
         self.held: dict[str, Held] = {}
         self.awaited_probes = 0
         self.failed = False
+        self._finishing: set[str] = set()
+        """No longer held, and not yet finished in the frontier."""
         self._has_worked = False
         self._crawler = crawler
         self._on_change = on_change
+        self._stores_records = stores_records
         self._is_shared = shared = shared_crawl(crawler.settings) is not None
         self.is_kept = shared or bool(crawler.settings.get("JOBDIR"))
         """Whether the crawl outlasts this process."""
@@ -102,7 +107,7 @@ class Worker:
 
     async def _mark_feeds_stopped(self, reason: str) -> None:
         """While other workers go on, the crawl has not stopped."""
-        if self.failed or not getattr(self._crawler.spider, "stores_records", True):
+        if self.failed or not self._stores_records:
             return
         others = await self.channel.call(self.frontier.workers) if self._is_shared else []
         if others:
@@ -129,7 +134,8 @@ class Worker:
     async def lease(self, count: int) -> Offer:
         offer = await self.channel.call(self.frontier.lease, count)
         # A lease that lapsed in an outage can come back to the worker that is still at work on it.
-        leases = [lease for lease in offer.leases if lease.task.url not in self.held]
+        in_hand = self.held.keys() | self._finishing
+        leases = [lease for lease in offer.leases if lease.task.url not in in_hand]
         self.held.update((lease.task.url, Held(lease.task)) for lease in leases)
         return Offer(leases, offer.wait)
 
@@ -207,7 +213,7 @@ class Worker:
 
     async def finish(self, record: dict[str, Any], found: Sequence[Task], *, keep: bool = True) -> bool:
         """End a page's lease. Return whether its record belongs in this process's feeds."""
-        url, keep = record["url"], keep and getattr(self._crawler.spider, "stores_records", True)
+        url, keep = record["url"], keep and self._stores_records
         if url not in self.held:
             self.add(found)
             if keep and self.is_kept:
@@ -220,6 +226,7 @@ class Worker:
             return False
         held, self._has_worked = self.held.pop(url), True
         items = [*held.items, record] if keep else held.items
+        self._finishing.add(url)
         try:
             depth = await self.channel.call(
                 self.frontier.finish, held.task, found, items, bool(record["error"])
@@ -230,6 +237,8 @@ class Worker:
         except Exception:
             self.held[url] = Held(held.task)
             raise
+        finally:
+            self._finishing.discard(url)
         self._on_change()
         if depth is not None and depth < record["depth"]:
             set_depth(record, depth, self.rules.max_depth)
