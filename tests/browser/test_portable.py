@@ -1,6 +1,7 @@
 """The portable back end finds links and guards the site, in Chromium and in Firefox."""
 
 import shutil
+import threading
 
 import pytest
 
@@ -85,6 +86,37 @@ def test_a_given_cookie_reaches_no_stream_on_another_port(browser):
     assert near.url in links
     assert not any("localhost" in url for url in links)
     assert result.pages["/"]["limits"] == ([] if browser == "tuned" else ["held"])
+
+
+@pytest.mark.parametrize("browser", BROWSERS)
+@in_namespace
+def test_an_event_source_streams_and_its_redirects_are_guarded(browser):
+    def endless():
+        yield b": hello\r\nevent: news\r\ndata: str"
+        yield b"eamed\r\n\r\n"
+        ended.wait(60)
+
+    ended = threading.Event()
+    script = """new EventSource('/hop'); new Worker('/worker.js');
+        new EventSource('/events').addEventListener('news', ({data}) => show(data));
+        new EventSource('/moved').onmessage = ({data}) => show(data); fetch('/slow');"""
+    pages = {
+        "/": page("", script),
+        "/worker.js": "new EventSource('/hop?worker')",
+        "/hop": redirect("/account/logout"),
+        "/events": lambda _: Reply(endless(), type="text/event-stream"),
+        "/moved": redirect("/short"),
+        "/short": Reply("data: redirected\n\n", type="text/event-stream"),
+        "/slow": Reply("", delay=1),
+    }
+    with Site(pages) as site:
+        result = crawl(site.url(), deny=FOUND, headers={"X-Key": "secret"}, settings=ENGINES[browser])
+        ended.set()
+    assert {"/hop", "/hop?worker"} <= set(site.targets)
+    assert "/account/logout" not in site.targets
+    assert set(revealed(result)) == {"streamed", "redirected"}
+    streams = [hit.headers for hit in site.hits if hit.path == "/events"]
+    assert {(each["Accept"], each["X-Key"]) for each in streams} == {("text/event-stream", "secret")}
 
 
 def test_it_takes_over_when_the_tuned_browser_cannot_start(serve, tmp_path):

@@ -15,7 +15,13 @@ from playwright.async_api import APIResponse, BrowserContext, Error, Frame, Requ
 
 from jslinks.browser.guard import admit, fed_headers, with_credentials
 from jslinks.browser.job import Job
-from jslinks.browser.portable.preludes import ANNOUNCEMENTS, STREAM_QUESTIONS, WORKER_PRELUDE
+from jslinks.browser.portable.preludes import (
+    ANNOUNCEMENTS,
+    STREAM_QUESTIONS,
+    STREAM_TYPE,
+    UNREDIRECTED_STREAM,
+    WORKER_PRELUDE,
+)
 from jslinks.browser.public_cache import CachedFile, Fields, PublicCache, for_decoded_body, joined, lifetime
 from jslinks.browser.session import BrowserCookie
 from jslinks.browser.watch import PageRequest, Watch
@@ -55,14 +61,8 @@ class Router:
                 await route.abort()
 
     async def may_open_stream(self, url: str) -> bool:
-        """Answers a page or a worker that opens a socket or an EventSource."""
-        if not ((job := self._watch.job) and await self._may_connect(url)):
-            return False
-        if self._engine == "chromium" or not url.startswith("http"):
-            return True
-        # Firefox does not route every EventSource.
-        request = PageRequest(url, "GET", "EventSource", {}, b"", is_top=True)
-        return await admit(self._watch, job, request) is not None
+        """Answers a page or a worker that opens a socket."""
+        return self._watch.job is not None and await self._may_connect(url)
 
     async def _may_connect(self, url: str, method: str = "GET") -> bool:
         """Whether the browser may make a request by itself. It would send all of the host's cookies."""
@@ -101,6 +101,10 @@ class Router:
             # A frame keeps its page on a 204, but one that is loading waits for an end.
             stays = request.kind == "Document" and (request.is_top or not watch.loading)
             await (route.fulfill(status=204) if stays else route.abort())
+        elif _is_event_stream(request):
+            await route.continue_(
+                headers={**(with_credentials(job, request) or request.headers), "accept": STREAM_TYPE}
+            )
         elif _needs_browser(request):
             await route.continue_()
         elif file := self._cached(request):
@@ -215,7 +219,11 @@ class Router:
 
 def _needs_browser(request: PageRequest) -> bool:
     """It is a stream, or has a body that the browser does not show, so it cannot be fetched here."""
-    return request.body is None or request.kind in ("EventSource", "WebSocket")
+    return request.body is None or request.kind == "WebSocket" or _is_event_stream(request)
+
+
+def _is_event_stream(request: PageRequest) -> bool:
+    return request.headers.get("accept") == UNREDIRECTED_STREAM
 
 
 def _is_file(request: PageRequest) -> bool:
