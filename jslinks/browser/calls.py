@@ -58,6 +58,7 @@ class Calls:
             entered=[Cues.of(field) for field in told.get("entered", ())],
             carries_draft=told.get("draft", False),
             editors=told.get("editors", ()),
+            filled=told.get("filled", ()),
         )
         link = normalise(told.get("link") or url) or url
         send = False

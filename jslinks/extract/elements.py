@@ -200,8 +200,9 @@ def _anchor(node: LexborNode, attributes: Attributes, tag: str) -> Iterator[Refe
         yield Reference(href, None, "GET", text, element=tag)
         return
     acts, hints = _answers_question(node, text), hints_of(node, attributes, text)
+    is_button = _is_button(node, attributes)
     if len(attributes) == 1:
-        yield Reference(href, None, "GET", text, False, acts, element=tag, hints=hints)
+        yield Reference(href, None, "GET", text, False, acts, element=tag, hints=hints, is_button=is_button)
         return
     method, rel = declared_method(attributes), (attributes.get("rel") or "").lower()
     yield Reference(
@@ -214,6 +215,14 @@ def _anchor(node: LexborNode, attributes: Attributes, tag: str) -> Iterator[Refe
         element=tag,
         rel=tuple(sorted(set(rel.replace(",", " ").split()))),
         hints=hints,
+        is_button=is_button,
+    )
+
+
+def _is_button(node: LexborNode, attributes: Attributes) -> bool:
+    names = f"{attributes.get('class')} {attributes.get('role')}"
+    return (
+        "btn" in names or "button" in names or ((child := node.child) is not None and child.tag == "button")
     )
 
 

@@ -49,6 +49,7 @@ class Reference(NamedTuple):
     inert: bool = False
     """Markup holds it where no browser of today requests it, so it is only a guess."""
     hints: str = ""
+    is_button: bool = False
 
 
 @dataclass
@@ -95,6 +96,7 @@ def _sighting(reference: Reference, url: str, found_by: FoundBy) -> Sighting:
         element=reference.element,
         rel=reference.rel,
         hints=reference.hints,
+        is_button=reference.is_button,
         fragment=anchor_in(href) if "#" in href and kind in (None, "page") else "",
     )
 

@@ -38,3 +38,5 @@ class Sighting(NamedTuple):
     """Why it may change something, if its page or its control suggests so."""
     hints: str = ""
     """Its other labels, a line each: its title, its `aria-label`, the name of its icon."""
+    is_button: bool = False
+    """It is a link that is marked or styled as a button."""

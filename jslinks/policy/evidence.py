@@ -34,6 +34,8 @@ class Evidence(NamedTuple):
     """No visitor could trigger it: it stands in a comment or in code, or its control is hidden."""
     on_each_row: bool = False
     """Other links of the page have the same label, and differ from it only in an identifier."""
+    is_button: bool = False
+    """It is a link that is marked or styled as a button."""
     page_tokens: Container[str] = ()
     """The forgery tokens in the page's forms and meta tags."""
     keys: Container[str] = ()
@@ -48,6 +50,8 @@ class Evidence(NamedTuple):
     """It holds the text of one of the page's editors, or of a field that the site has filled."""
     editors: Collection[str] = ()
     """The names of the page's text areas."""
+    filled: Collection[str] = ()
+    """The names of the text fields that the site has filled, in forms that post."""
     earlier: Collection[Payload] = ()
     """What the page sent to the same address as it loaded."""
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from urllib.parse import unquote
 
-from jslinks.policy.commands import UrlFacts, facts_of, is_command_key, is_document, is_id_key
+from jslinks.policy.commands import UrlFacts, facts_of, is_command_key, is_document, is_id_key, is_identifier
 from jslinks.policy.controls import View, view_of
 from jslinks.policy.evidence import Evidence
 from jslinks.policy.operations import Payload
@@ -83,7 +83,7 @@ def _is_unremarkable(evidence: Evidence) -> bool:
     """A quick test that a link has no sign of acting. It spares most links the full judgement."""
     if evidence.control or evidence.suspected or evidence.on_each_row or evidence.page_tokens:
         return False
-    if evidence.signed_in and _FLAG.search(evidence.url):
+    if evidence.is_button or (evidence.signed_in and _FLAG.search(evidence.url)):
         return False
     target = evidence.url.split("/", 3)[-1]
     classes = GRAVE if is_document(target) else _ORDER_CLASSES
@@ -180,11 +180,27 @@ def _weak_signs(evidence: Evidence, facts: UrlFacts) -> Verdict:
         return doubt(f"its label may give an order ({quoted(label)})")
     if facts.has_id and (signs := _ORDER_SIGNS.intersection(evidence.labels)):
         return doubt(f"its label may give an order ({quoted(min(signs))})")
+    if evidence.is_button and _does_unknown_thing(facts, evidence.labels):
+        return doubt(
+            f"it is a button on a record, and names no way of reading ({quoted(evidence.labels[0])})"
+        )
     is_list = facts.names_view or facts.is_collection
     if evidence.control and evidence.signed_in and facts.parameters and not is_list:
         entered = evidence.entered_in(facts.parameters)
         return doubt(entered.reason) if entered.effect else READS
     return READS
+
+
+def _does_unknown_thing(facts: UrlFacts, labels: Sequence[str]) -> bool:
+    """Whether a URL adds a word to a record, and neither that nor the label names a view or a form."""
+    words = [value for key, value in facts.parameters if not (is_id_key(key) or is_identifier(value))]
+    if not (_works_on_record(facts) and any(labels) and (words or not facts.parameters)):
+        return False
+    names = (*labels, facts.last_word, *(key for key, _ in facts.parameters), *words)
+    if any(says(name, *LOOKS, "writes") for name in names):
+        return False
+    nouns = (label.endswith("s") or is_only(label, "things") or not label[-1:].isalpha() for label in labels)
+    return not all(nouns)
 
 
 def _is_unknown_verb(word: str, labels: Sequence[str]) -> bool:

@@ -21,6 +21,8 @@ def judge_message(evidence: Evidence, control: Verdict, payload: Payload) -> Ver
         return READS
     if evidence.carries_draft and named != READS:
         return acts("it carries the text of an editor on the page")
+    if evidence.via != "form" and _carries_edit_form(evidence, payload):
+        return doubt("it carries the contents of an edit form, which the site may store")
     if evidence.loading and evidence.via != "form":
         return named if named and evidence.signed_in else READS
     cues = evidence.control
@@ -53,6 +55,14 @@ def _editor_in(evidence: Evidence, payload: Payload) -> str:
     if evidence.control is None or is_built_to_view(evidence.control):
         return ""
     return next((key for key, _ in payload.fields if key and key in evidence.editors), "")
+
+
+def _carries_edit_form(evidence: Evidence, payload: Payload) -> bool:
+    """Whatever its name, such as `preview`. Only a pager or a search has reason to post a page's fields."""
+    if not evidence.signed_in or (evidence.control and is_built_to_view(evidence.control)):
+        return False
+    names = {name for name in (*evidence.editors, *evidence.filled) if name and not says(name, "searches")}
+    return evidence.carries_draft or any(key in names for key, _ in payload.fields)
 
 
 def _records_consent(evidence: Evidence, payload: Payload) -> bool:

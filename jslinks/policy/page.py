@@ -14,19 +14,28 @@ _FEWEST_ROWS = 2
 
 
 def with_page_evidence(sightings: Sequence[Sighting], url: str, tokens: Collection[str]) -> list[Sighting]:
-    """Marks the links that carry one of the page's forgery `tokens`, or that each row of a list repeats."""
+    """Marks the links that carry one of the page's forgery `tokens`, that each row of a list repeats, or
+    that are buttons with an unknown purpose.
+    """
     keys = keys_of(url)
     tokens = [token for token in tokens if token not in keys]
     words = {each.url: found[1] for each in sightings if each.text and (found := _ROW_LINK.search(each.url))}
     rows = Counter(words.values())
     marked = list(sightings)
-    for place, sighting in enumerate(sightings) if tokens or rows else ():
+    for place, sighting in enumerate(sightings):
         on_each_row = rows[words.get(sighting.url, "")] >= _FEWEST_ROWS
         has_token = "?" in sighting.url and any(token[:8] in sighting.url for token in tokens)
-        if sighting.acts or sighting.sent or sighting.kind == "asset" or not (on_each_row or has_token):
+        if (
+            sighting.acts
+            or sighting.sent
+            or sighting.kind == "asset"
+            or not (on_each_row or has_token or sighting.is_button)
+        ):
             continue
         alone = Evidence(sighting.url, labels=[sighting.text], keys=keys)
-        verdict = judge(alone._replace(page_tokens=tokens, on_each_row=on_each_row))
+        verdict = judge(
+            alone._replace(page_tokens=tokens, on_each_row=on_each_row, is_button=sighting.is_button)
+        )
         if has_token and verdict.effect is Effect.ACTS:
             marked[place] = sighting._replace(acts=verdict.reason)
         elif verdict.effect > judge(alone).effect:

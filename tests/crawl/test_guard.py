@@ -116,3 +116,21 @@ def test_a_bare_word_on_a_record_is_held_and_a_way_back_to_the_record_is_a_strik
     result = crawl(site.url(), headers={"Cookie": COOKIE})
     assert [target.partition("?")[2] for target in done] == ["by=me"]
     assert {f"/jobs/{n}/?print" for n in range(1, 5)} <= result.pages.keys()
+
+
+def test_with_a_session_an_unknown_button_and_a_preview_of_an_edit_form_are_held(serve):
+    page = """<a class="btn" href="/jobs/1/nab">Nab</a> <a href="/jobs/1/seize"><button>Seize</button></a>
+        <a class="btn" href="/jobs/1/history">History</a>
+        <form method="post"><input name="title" value="Saw"></form>
+        <script>fetch('/jobs/1/preview', {method: 'POST', body: new FormData(document.forms[0])});
+        document.body.insertAdjacentHTML('beforeend', '<a class="button" href="/jobs/1/s' + 'nag">Snag</a>')
+        </script>"""
+
+    def answer(hit):
+        return redirect("/login") if "Cookie" not in hit.headers else page if hit.path == "/" else titled(hit)
+
+    site = serve({"*": answer})
+    result = crawl(site.url(), headers={"Cookie": COOKIE}, settings={"JSLINKS_RENDER": "auto"})
+    asked = {hit.path for hit in site.hits if "Cookie" in hit.headers and hit.path.startswith("/jobs/1/")}
+    assert asked == {"/jobs/1/history"}
+    assert result.pages["/"]["limits"] == ["held"]

@@ -119,6 +119,23 @@ def test_links(table, effect):
     assert all(bool(verdict.reason) == bool(effect) for verdict in verdicts.values())
 
 
+def test_a_button_on_a_record_is_in_doubt_unless_it_names_a_view_or_a_form():
+    doubtful = cases("""
+/tickets/7/grab/ /ticket.php?id=7&how=mine | Grab
+/wiki/3/revision/9/reinstate | Reinstate it
+""")
+    pages = cases("""
+/tickets/7/ /ticket.php?id=7 /grab /tickets/7/edit /tickets/7/watchers /tickets/7/history | Grab
+/tickets/7/x | Show the timeline
+/tickets/7/x | Bearbeiten
+/tickets/7/x | Permissions
+/ticket.php?id=7&tab=x | Grab
+""")
+    assert {of_link(*case, is_button=True).effect for case in doubtful} == {Effect.DOUBT}
+    assert {of_link(*case).effect for case in doubtful} == {Effect.READS}
+    assert [case for case in pages if of_link(*case, is_button=True).effect] == []
+
+
 WORDS = st.sampled_from(
     sorted(english(*VERBS, "writes", "things", "baskets", "commands", "views", "fillers"))
 )
@@ -262,6 +279,16 @@ def test_a_post_at_load_is_sent_unless_it_names_an_act_or_carries_a_draft():
     assert of_post("/api.php", "action=options", loading=True, signed_in=True) is Effect.READS
     assert of_post("/index.php?route=/config/set", "a=1", loading=True, signed_in=True) is Effect.DOUBT
     assert of_post("/api/7", "Dear Ada", loading=True, carries_draft=True) is Effect.ACTS
+
+
+@pytest.mark.parametrize("form", [{"filled": ["title"]}, {"editors": ["body"]}, {"carries_draft": True}])
+def test_an_edit_form_is_not_posted_with_a_session_under_a_name_that_reads(form):
+    call = ("/pages/4/edit/preview/", "title=Saw&body=")
+    assert of_post(*call, loading=True, signed_in=True, **form) is Effect.DOUBT
+    assert of_post(*call, Cues(label="Preview"), signed_in=True, **form) is Effect.DOUBT
+    assert of_post(*call, MORE, signed_in=True, **form) is Effect.READS
+    assert of_post(*call, loading=True, **form) is Effect.READS
+    assert of_post("/list", "q=saw", loading=True, signed_in=True, filled=["q", "title"]) is Effect.READS
 
 
 @pytest.mark.parametrize(

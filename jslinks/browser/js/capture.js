@@ -80,6 +80,8 @@ function markupOf(element) {
     const matters = attribute === "style" ? value.includes("url(") : !/^(on|class$|id$|srcdoc$)/.test(attribute);
     if (matters && value.length < 8192 && /^[\w:.-]+$/.test(attribute)) tag += ` ${attribute}="${escaped(value)}"`;
   }
+  // The host gets no classes, and its guard asks whether a link looks like a button.
+  if (name === "a" && element.matches("[class*=btn],[class*=button],:has(> button)")) tag += ' role="button"';
   tag += `>${LABELLED.test(name) ? escaped(textOf(element, 200)) : ""}</${name}>`;
   if (element.namespaceURI?.endsWith("svg")) return `<svg>${tag}</svg>`;
   const { form } = /** @type {HTMLButtonElement} */ (element);

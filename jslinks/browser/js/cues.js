@@ -127,20 +127,19 @@ function carriesDraft(body) {
   });
 }
 
-/**
- * A search box is empty or repeats the page's URL. A field that the site has filled otherwise edits a record.
- * @param {string} url
- */
-function carriesStoredText(url) {
-  const { searchParams } = new URL(url);
+/** A search box is empty or repeats the page's URL. A field that the site has filled otherwise edits a record. */
+function filledFields() {
   const own = (new URLSearchParams(`=${location.href.replaceAll("&", " ")}`).get("") ?? "").toLowerCase();
   const fields = /** @type {NodeListOf<HTMLInputElement>} */ (document.querySelectorAll(EDITABLE_TEXT));
-  return [...fields].some(
-    (field) =>
-      /\p{L}/u.test(field.value) &&
-      searchParams.getAll(field.name).includes(field.value) &&
-      !(enteredFields.has(field) || own.includes(field.value.toLowerCase())),
+  return [...fields].filter(
+    (field) => /\p{L}/u.test(field.value) && !(enteredFields.has(field) || own.includes(field.value.toLowerCase())),
   );
+}
+
+/** @param {string} url */
+function carriesStoredText(url) {
+  const { searchParams } = new URL(url);
+  return filledFields().some(({ name, value }) => searchParams.getAll(name).includes(value));
 }
 
 /**
@@ -164,7 +163,8 @@ function announcementOf(request) {
   const entered = [...enteredFields.values()].slice(-MOST_ENTERED);
   const draft = request.body ? carriesDraft(request.body) : request.via === "link" && carriesStoredText(request.url);
   const editors = request.body ? [...document.querySelectorAll("textarea")].map(({ name }) => name) : [];
-  return encode({ ...request, control: gesture.cues, entered, draft, editors });
+  const filled = request.body ? filledFields().filter(({ form }) => form && fits(form, "[method=post i]")) : [];
+  return encode({ ...request, control: gesture.cues, entered, draft, editors, filled: filled.map(({ name }) => name) });
 }
 
 installers.document.push((_, win) => listen(win, "input change", noteEntry, true));
