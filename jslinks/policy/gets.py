@@ -140,7 +140,9 @@ def _is_noun_here(order: Imperative, facts: UrlFacts, labels: Sequence[str]) -> 
 def _opens_form(order: Imperative, facts: UrlFacts, labels: Sequence[str]) -> bool:
     """Whether "Edit" leads to `/posts/7/update`, which carries no value to store."""
     has_values = any(not is_id_key(key) for key, _ in facts.parameters)
-    is_labelled = bool(labels) and all(is_only(label, "writes") for label in labels)
+    # A list links to the same form under the record's name.
+    edits = any(term.is_a("writes") for label in labels for term in terms_of(label)[:1])
+    is_labelled = edits and not any(map(order_in, labels))
     return order.verb.is_a("amends") and not order.has_object and is_labelled and not has_values
 
 

@@ -39,7 +39,7 @@ PAGES = cases("""
 /?startRow=30 /mail/archive /users/tom /wissen/klima/eis
 /posts/4/edit | Edit
 /topic/saw-1/2/post/update/ /topic/saw-1/update/ /update.php?id=4 | Edit
-/posts/edit/4 | Edit this post
+/posts/edit/4 /posts/4/update/ | Edit this post
 /admin/comment/flag/ | Flags
 /issues/12 | Crash in this case
 /admin/user/add/ | Add user
