@@ -39,6 +39,7 @@ class Calls:
         self._job, self._allow_writes = job, allow_writes
         self._announced: dict[tuple[str, str], deque[tuple[Evidence, str]]] = defaultdict(deque)
         self._at_load: dict[str, list[Payload]] = defaultdict(list)
+        self._usual_keys: dict[str, set[str]] = defaultdict(set)
         self._calls: dict[tuple[str, str], dict[str | None, Call]] = defaultdict(dict)
         self._navigations: dict[str, Verdict] = {}
         self._replaying = False
@@ -148,6 +149,7 @@ class Calls:
             keys={*stored.values(), *(value for _, value in parse_qsl(urlsplit(job.url).query))},
             loading=loading and not is_new_post,
             earlier=tuple(self._at_load.get(address, ())),
+            usual_keys=self._usual_keys.get(address, ()),
         )
 
     def _decide(
@@ -166,6 +168,8 @@ class Calls:
             earlier = self._at_load[evidence.url.partition("?")[0]]
             if len(earlier) < _MOST_PER_ADDRESS and payload not in earlier:
                 earlier.append(payload)
+        elif sent and evidence.loading and payload.operations:
+            self._usual_keys[evidence.url.partition("?")[0]].update(key for key, _ in payload.fields)
         return self._note(evidence.method, link, payload.operation, Call(verdict, sent))
 
     def _note(self, method: str, link: str, operation: str | None, call: Call) -> Call:

@@ -54,6 +54,8 @@ class Evidence(NamedTuple):
     """The names of the text fields that the site has filled, in forms that post."""
     earlier: Collection[Payload] = ()
     """What the page sent to the same address as it loaded."""
+    usual_keys: Container[str] = ()
+    """The names of the parameters that its GETs to that address had as it loaded."""
 
     def token_in(self, parameters: Sequence[tuple[str, str]]) -> Verdict:
         return token_verdict(parameters, self.page_tokens, self.keys, self.signed_in)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from urllib.parse import unquote
+from urllib.parse import parse_qsl, unquote, urlencode
 
 from jslinks.policy.commands import UrlFacts, facts_of, is_command_key, is_document, is_id_key, is_identifier
 from jslinks.policy.controls import View, view_of
@@ -57,7 +57,7 @@ def judge_link(evidence: Evidence, control: Verdict) -> Verdict:
 
 def judge_script_get(evidence: Evidence, control: Verdict, payload: Payload) -> Verdict:
     """Scripts read by GET all the time, so doubt counts only after a gesture."""
-    facts, cues = facts_of(evidence.url), evidence.control
+    facts, cues = facts_of(_without_plumbing(evidence)), evidence.control
     named, order = facts.verdict, facts.order
     if named.effect is Effect.ACTS:
         # As a page loads, `/posts/7/like` asks whether it is liked.
@@ -77,6 +77,24 @@ def judge_script_get(evidence: Evidence, control: Verdict, payload: Payload) -> 
     token = evidence.token_in(facts.parameters)
     with_token = doubt(token.reason) if token.effect and not facts.is_collection else READS
     return gravest(entered, control, with_token, named if is_order or evidence.signed_in else READS)
+
+
+def _without_plumbing(evidence: Evidence) -> str:
+    """Its URL, less the parameters that only look like orders: the page sends them with its reads too."""
+    address, _, query = evidence.url.partition("?")
+    given = parse_qsl(query, keep_blank_values=True)
+    loads_by_reading = evidence.loading and any(
+        is_command_key(key) and is_only(value, "reads") for key, value in given
+    )
+    plumbing = {
+        key
+        for key, _ in given
+        if (loads_by_reading or key in evidence.usual_keys)
+        and (order := order_in(key))
+        and not order.is_grave
+    }
+    kept = [(key, value) for key, value in given if key not in plumbing]
+    return f"{address}?{urlencode(kept)}" if plumbing else evidence.url
 
 
 def _is_unremarkable(evidence: Evidence) -> bool:

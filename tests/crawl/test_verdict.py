@@ -271,6 +271,18 @@ def test_an_opaque_call_needs_a_plain_pager_and_no_session():
     assert of_post("/callback", {"inputs": 2}, MORE, **call, signed_in=True) is Effect.DOUBT
 
 
+def test_a_parameter_that_the_page_sends_with_its_reads_gives_no_order():
+    def effect(query, **more):
+        return judge(Evidence(f"{SITE}/?{query}", via="script", signed_in=True, **more)).effect
+
+    assert effect("action=list&_unlock=a1", loading=True) is Effect.READS
+    assert effect("action=list&delete=7", loading=True) is Effect.ACTS
+    assert effect("unlock=7", loading=True) is Effect.ACTS
+    assert effect("action=list&_unlock=a2", control=MORE) is Effect.ACTS
+    assert effect("action=list&_unlock=a2", control=MORE, usual_keys={"_unlock"}) is Effect.READS
+    assert effect("action=purge&_unlock=a2", control=MORE, usual_keys={"_unlock"}) is Effect.ACTS
+
+
 def test_a_post_at_load_is_sent_unless_it_names_an_act_or_carries_a_draft():
     assert of_post("/api", {"filter": 1}, loading=True) is Effect.READS
     assert of_post("/api", {"action": "mark_all_read"}, loading=True) is Effect.ACTS

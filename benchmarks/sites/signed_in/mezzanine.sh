@@ -12,7 +12,7 @@ admin = User.objects.get(); admin.set_password(os.environ["PASSWORD"]); admin.sa
 User.objects.create_user("ada", "ada@shed.example"); care = BlogCategory.objects.create(title="Care")
 for title in "Rust", "Oil":
     post = BlogPost.objects.create(title=title, user=admin, content="<p>Keep the blade dry.</p>"); post.categories.add(care)
-    post.set_short_url()  # or its first view does
+BlogPost.objects.update(short_url="http://shed.example/1")  # a post that has none is saved on each view
 post.comments.create(user_name="Ada", comment="Thanks.", site_id=1)'
 }
 serve() { cd /var/shed; setsid /var/venv/bin/python manage.py runserver --noreload "127.0.0.1:$PORT" >"$D/web.log" 2>&1 & PIDS+=(-$!); wait $!; }
