@@ -84,6 +84,15 @@ def test_no_output_holds_a_secret_and_those_pages_are_crawled(serve, tmp_path):
     assert not [target for target in leaks if SESSION in target or RENEWED in target]
 
 
+def test_the_token_of_one_pages_form_is_hidden_in_the_links_of_the_next(serve):
+    form = f"<form method=post><input type=hidden name=_token value={FORGERY}></form>"
+    site = serve({"/": form + anchors("/next"), "/next": anchors(f"/quit?_token={FORGERY}")})
+    result = crawl(site.url(), headers={"Cookie": f"sid={SESSION}"})
+    assert [link["url"] for link in result.pages["/next"]["links"]] == [
+        site.url("/quit?_token=~redacted.csrf~")
+    ]
+
+
 def test_a_renewed_session_cookie_goes_to_no_other_host_or_port(serve):
     def anywhere(hit):
         return Reply(anchors(*others), headers={"Set-Cookie": f"sid={RENEWED}; Domain=shop.test"})
