@@ -12,6 +12,14 @@ class ShortLivedSpider(LinksSpider):
         pool.PAGES_PER_TAB, pool.PAGES_PER_BROWSER = 2, 6
 
 
+class SwollenSpider(LinksSpider):
+    name = "swollen"
+
+    def __init__(self, **arguments):
+        super().__init__(**arguments)
+        pool.MEGABYTES_PER_TAB, pool._MEMORY_CHECK_SECONDS = 1, 0.01
+
+
 class SmallMemorySpider(LinksSpider):
     name = "small-memory"
 

@@ -18,7 +18,9 @@ from jslinks.config import Config
 PAGES_PER_TAB = 250
 PAGES_PER_BROWSER = 10_000
 MEGABYTES_PER_TAB = 280
-"""Past this much for each tab, on average, the tabs are replaced as they come back."""
+"""Past this much for each tab, on average, the tabs drop their garbage as they come back."""
+MEGABYTES_AT_REST = 100
+"""A tab that then holds more is replaced."""
 MEGABYTES_PER_PAGE = 2000
 """A page that takes more is ended."""
 MEGABYTES_PER_BROWSER = 700
@@ -58,6 +60,14 @@ class _Browser:
         return is_opening or any(not tab.pages for tab in self.idle)
 
 
+async def _clean(browser: _Browser, tab: ChromiumTab) -> bool:
+    """Whether it can be used again. A new tab would have to fetch and compile the site's scripts anew."""
+    if tab in browser.swollen:
+        return await tab.drop_garbage() <= MEGABYTES_AT_REST
+    await tab.clear()
+    return True
+
+
 class Pool:
     def __init__(self, connect: Callable[[], Awaitable[Connection]], config: Config) -> None:
         self._connect = connect
@@ -86,10 +96,9 @@ class Pool:
                     )
                     await asyncio.wait_for(tab.open(), _OPEN_SECONDS)
                 yield tab
-                if tab.pages < PAGES_PER_TAB and tab not in browser.swollen and tab.can_be_cleared:
+                if tab.pages < PAGES_PER_TAB and tab.can_be_cleared:
                     with suppress(BrowserError, TimeoutError):
-                        await asyncio.wait_for(tab.clear(), _CLEAR_SECONDS)
-                        reusable = True
+                        reusable = await asyncio.wait_for(_clean(browser, tab), _CLEAR_SECONDS)
                 if job.profile.isolated and not browser.has_spare:
                     browser.spare = browser.connection.session.spawn(self._open_spare(browser, job.profile))
             finally:

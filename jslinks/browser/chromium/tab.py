@@ -215,6 +215,17 @@ class ChromiumTab:
                 "Storage.clearDataForOrigin", origin=self.databases.pop(), storageTypes=kinds
             )
 
+    async def drop_garbage(self) -> float:
+        """Clears it, frees what its pages have left, and returns the megabytes that its heaps still hold."""
+        self.lingers = True
+        await self.clear()
+        await self.session.send("HeapProfiler.collectGarbage")
+        usage = await self.session.send("Runtime.getHeapUsage")
+        held: int = sum(
+            usage.get(heap, 0) for heap in ("usedSize", "embedderHeapUsedSize", "backingStorageSize")
+        )
+        return held / 2**20
+
     async def _wipe(self) -> None:
         """Cookies, session storage and the window's name are set anew as each page starts."""
         self.databases.discard(self._home)
