@@ -29,6 +29,9 @@ class Rendering:
     controls: Controls = field(default_factory=no_controls)
     counts: Counter[str] = field(default_factory=Counter)
     """The gestures, replays, reloads and work that exploring it took."""
+    load_work: int = 0
+    news: int = 0
+    """How many pages the browser found that neither the markup nor an earlier page linked to."""
     limits: list[str] = field(default_factory=list)
     limit_urls: dict[str, list[str]] = field(default_factory=dict)
     """For each limit that scripts or requests caused, their URLs."""

@@ -1,6 +1,7 @@
 """Shows a visit to the families."""
 
 from jslinks.crawling.visit import Hint, Visit
+from jslinks.explore.tuning import CHEAP_LOAD
 from jslinks.frontier.contract import PROBE, Task
 from jslinks.policy.families.admission import is_unexamined
 from jslinks.policy.families.snapshots import Snapshot, Trail
@@ -45,4 +46,5 @@ def snapshot_of(visit: Visit) -> Snapshot:
         trail,
         by_gesture,
         visit.is_error_page,
+        visit.rendering.load_work > CHEAP_LOAD,
     )

@@ -1,6 +1,7 @@
 """What applications do: they sort their lists, and hand their parameters on from page to page."""
 
 import time
+import uuid
 from urllib.parse import urlencode
 
 import pytest
@@ -201,3 +202,53 @@ def test_clauses_that_gestures_stacked_are_only_listed():
     page = Snapshot(f"{HOME}/runs", links, [], [], "", str, str, by_gesture=links.keys())
     found = stacked_searches(page, candidates_of(page.address, links))
     assert [each.url for each in found] == [*links][3:5]
+
+
+def previews(stamp):
+    """Twenty editors each link to every page of the site, with the string that `stamp` gives them."""
+    articles = [f"/{word(n)}" for n in range(30)]
+
+    def editor(hit):
+        value = stamp(hit)
+        return anchors(*(f"{path}?draft={value}&pane=preview" for path in [*articles, "/unlisted"]))
+
+    home = anchors(*articles, *(f"/edit/{word(n)}" for n in range(20)))
+    return walk("/", {"/": home, **{f"/edit/{word(n)}": editor for n in range(20)}, "*": "A page"})
+
+
+def test_a_string_that_is_made_up_for_each_load_does_not_copy_the_site():
+    result = previews(lambda hit: uuid.uuid4())
+    assert [url.partition("?")[0] for url in result.visited if "draft=" in url] == ["/unlisted"]
+    assert len(result.probes) == 1
+
+
+def test_a_string_that_stays_the_same_for_its_page_may_name_something():
+    visited = previews(lambda hit: uuid.uuid5(uuid.NAMESPACE_URL, hit.path)).visited
+    assert len([url for url in visited if "draft=" in url]) == 20 * 31
+
+
+@pytest.mark.parametrize("is_application", [True, False])
+def test_an_applications_options_are_followed_once_and_its_tabs_on_every_record(is_application):
+    def record(hit):
+        if not hit.path.startswith("/orders/"):
+            return "A file"
+        files = anchors(f"/files/{hit.path[8:]}") if hit.query.get("tab") else ""
+        return f"Order {word(int(hit.path[8:]))}" + anchors("?refresh=off", "?tab=files") + files
+
+    home = anchors(*(f"/orders/{n}" for n in range(40)))
+    result = walk("/", {"/": home, "*": record}, is_application=is_application)
+    assert {f"/files/{n}" for n in range(40)} <= result.visited
+    assert len([url for url in result.visited if "refresh" in url]) == (1 if is_application else 40)
+
+
+@pytest.mark.parametrize(("matters", "copies"), [(False, 12), (True, 12 * 12)])
+def test_a_value_that_an_application_hands_on_is_followed_on_each_page_only_if_it_matters(matters, copies):
+    tools = [f"/tools/{word(n)}" for n in range(12)]
+
+    def tool(hit):
+        project = hit.query.get("project", "") if matters else ""
+        return f"{hit.path} {project}" + anchors(*(f"{path}?{urlencode(hit.query)}" for path in tools))
+
+    home = MENU + anchors(*(f"/tools/wa?project={word(n)}" for n in range(12)))
+    visited = walk("/", {"/": home, **dict.fromkeys(tools, tool), "*": "A page"}, is_application=True).visited
+    assert copies <= len([url for url in visited if "project=" in url]) <= copies + 12

@@ -23,6 +23,8 @@ class Walk:
     cut: dict = field(default_factory=dict)
     probes: list = field(default_factory=list)
     notes: dict = field(default_factory=dict)
+    is_application: bool = False
+    """Its pages are large, and gestures make their links with a query."""
 
     @property
     def requests(self):
@@ -61,6 +63,8 @@ class Walk:
             found.title or found.h1 or "",
             lambda: found.text,
             lambda: found.skeleton,
+            by_gesture={link for link in links if "?" in link and self.is_application},
+            is_large=self.is_application,
         )
 
     async def run(self, start, seed, whole):
@@ -81,9 +85,9 @@ class Walk:
         self.cut = {link: reason for link, reason in self.cut.items() if link not in self.visited}
 
 
-def walk(start, pages, seed=None, whole=None):
+def walk(start, pages, seed=None, whole=None, is_application=False):
     """With a seed, pages finish in a random order, on three workers, one of which keeps starting afresh."""
-    result = Walk(pages)
+    result = Walk(pages, is_application=is_application)
     asyncio.run(result.run(start, seed, whole))
     return result
 

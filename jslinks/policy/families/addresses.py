@@ -68,6 +68,11 @@ class Address:
         """The URL less its parameters."""
         return "/".join((self.origin, *self.segments))
 
+    @cached_property
+    def template(self) -> str:
+        """Its path, less the segments with a number or an opaque string: `/orders//items`."""
+        return "/".join((self.origin, *(each if class_of(each) == WORD else "" for each in self.segments)))
+
     @property
     def path_pattern(self) -> str:
         return self.pattern.partition("?")[0]

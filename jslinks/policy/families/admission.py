@@ -20,6 +20,8 @@ from jslinks.policy.families.orders import sort_orders
 from jslinks.policy.families.parameters import copies, respellings
 from jslinks.policy.families.ranks import Ranks
 from jslinks.policy.families.snapshots import Snapshot, Trail
+from jslinks.policy.families.stamps import stamped_copies
+from jslinks.policy.families.views import idle_views
 
 BLANK_FORMS = 10
 """On how many pages a form that only adds blank fields is followed."""
@@ -129,10 +131,15 @@ class _Review:
                 self._cut[url] = reason_for(f"{self._own.origin}/", why, fields)
 
     async def _cut_copies(self) -> None:
-        links = [candidate.link for candidate in self._open() if candidate.link.parameters]
-        for url, written in (await copies(self._page, links, self._crawl, self._ledger, self._probe)).items():
-            why = "its pages are the same without that parameter"
-            self._cut[url] = reason_for(f"{self._own.origin}/", why, written)
+        for find, why in (
+            (stamped_copies, "that parameter is made up anew for each load of a page"),
+            (copies, "its pages are the same without that parameter"),
+        ):
+            links = [candidate.link for candidate in self._open() if candidate.link.parameters]
+            for url, written in (
+                await find(self._page, links, self._crawl, self._ledger, self._probe)
+            ).items():
+                self._cut[url] = reason_for(f"{self._own.origin}/", why, written)
 
     async def _cut_loops(self) -> None:
         found = await links_of_a_copy(self._page, self._open(), self._ledger, self._probe)
@@ -145,6 +152,8 @@ class _Review:
         self._refuse(found, _COMBINES_FILTERS)
         found = await sort_orders(self._page, self._open(), self._ledger, self._probe)
         self._refuse(found, "it only sorts a list whose rows are reached without it")
+        found = await idle_views(self._page, self._open(), self._ledger, self._probe)
+        self._refuse(found, "it only sets an option that changed nothing on pages like this one")
 
     async def _cut_barren_combinations(self) -> None:
         page, candidates = self._page, self._open()

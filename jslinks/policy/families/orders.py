@@ -10,12 +10,10 @@ from jslinks.policy.families.addresses import Address, address_of
 from jslinks.policy.families.candidates import Candidate, Relation, candidates_of
 from jslinks.policy.families.dates import is_date
 from jslinks.policy.families.ledger import Ledger, Probe, UnansweredError
-from jslinks.policy.families.snapshots import Snapshot, words_in
+from jslinks.policy.families.snapshots import STRAY_WORDS, Snapshot, words_in
 
 _COLUMNS = re.compile(r"-?\d\d?(?:\W-?\d\d?)*")
 _NAME = re.compile(r"[^\W_]+")
-_STRAY_WORDS = 3
-"""So many may change by themselves, as the time that a page took does."""
 
 
 async def sort_orders(
@@ -118,7 +116,7 @@ def _reverse_of(view: Snapshot, label: str, column: str) -> str | None:
 
 
 def _keeps_words(page: Snapshot, view: Snapshot) -> bool:
-    return (page.counts - view.counts).total() <= _STRAY_WORDS
+    return (page.counts - view.counts).total() <= STRAY_WORDS
 
 
 def _keeps_links(page: Snapshot, view: Snapshot) -> bool:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from jslinks.policy.families.addresses import WORD, Address, class_of
+from jslinks.policy.families.addresses import Address
 
 _MOST_SHAPES = 20_000
 _RANK_OF_A_VIEW = 2
@@ -21,9 +21,8 @@ class Ranks:
             self._queued.clear()
         ranks = {}
         for link in links:
-            path = tuple([segment if class_of(segment) == WORD else "" for segment in link.segments])
-            if link.parameters or "" in path:
-                shape = hash((link.origin, path, frozenset(part.key for part in link.parameters)))
+            if link.parameters or link.template != link.path:
+                shape = hash((link.template, frozenset(part.key for part in link.parameters)))
                 self._queued[shape] += 1
                 is_view = link.segments == page.segments and page.pairs < link.pairs
                 if rank := (self._queued[shape].bit_length() - 1) // 2 + _RANK_OF_A_VIEW * is_view:

@@ -11,6 +11,8 @@ from typing import NamedTuple
 from jslinks.policy.families.addresses import Address, address_of
 
 UNEXAMINED = -1
+STRAY_WORDS = 3
+"""So many of a page's words may change by themselves, as the time that it took does."""
 
 _WORD = re.compile(r"[^\W\d_]{2,}|[0-9]{1,18}")
 _TIME = re.compile(r"\d+:\d\d(?::\d\d)?")
@@ -68,6 +70,8 @@ class Snapshot:
     by_gesture: Collection[str] = ()
     """Those of its links that only a gesture shows."""
     is_error: bool = False
+    is_large: bool = False
+    """The browser takes much work to load it."""
 
     @cached_property
     def address(self) -> Address:
