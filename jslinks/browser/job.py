@@ -60,6 +60,8 @@ class Job:
     explore: bool = True
     reuse: bool = True
     """Dear controls may be learned from other pages, or skipped."""
+    family: str = ""
+    """The pages with which it shares a budget of loads, if any."""
     answer: GateAnswer | None = None
     """Pressed in place of exploring. The cookies that it sets are read back."""
     known: Mapping[str, object] = field(default_factory=dict)

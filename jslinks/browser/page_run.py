@@ -45,7 +45,7 @@ class PageRun:
         self._site = memory.explored if job.reuse else Site()
         self._outcomes: list[Message] = []
         self._work, self._preview_at = 0, _WORK_BEFORE_PREVIEW
-        self._replaying = False
+        self._replaying = self._has_news = False
         self._words = [*_SEARCH_WORDS]
 
     async def run(self) -> None:
@@ -168,13 +168,18 @@ class PageRun:
         driver = Driver(
             self._tab, agent, self._findings, self._outcomes, self if agent is self._agent else None
         )
-        self._site.score.note_urls([*self._job.known, *(link.url for link in self._rendering.sightings)])
-        search = Search(driver, driver.start(armed), self._site, self._findings, saves=self._job.reuse)
+        rendering, score = self._rendering, self._site.score
+        self._has_news |= score.note_urls(self._job.known) > 0
+        rendering.news += score.note_urls([link.url for link in rendering.sightings if link.kind == "page"])
+        start = driver.start(armed)._replace(has_news=self._has_news or rendering.news > 0)
+        rendering.load_work += start.work
+        search = Search(driver, start, self._site, self._findings, saves=self._job.reuse)
         try:
             await search.run()
         finally:
-            self._rendering.counts.update(search.stats)
-            self._rendering.controls = add_controls(self._rendering.controls, search.controls())
+            rendering.news += search.news
+            rendering.counts.update(search.stats)
+            rendering.controls = add_controls(rendering.controls, search.controls())
 
     def note_work(self, work: int) -> None:
         """Show the links so far each time that the work has doubled, so that other tabs need not wait."""

@@ -8,6 +8,7 @@ from cachetools import LRUCache
 
 from jslinks.browser.findings import Findings
 from jslinks.browser.job import Job
+from jslinks.browser.load_budget import OVER_BUDGET
 from jslinks.browser.memory import Memory
 from jslinks.browser.page_run import PageRun
 from jslinks.browser.rendering import NoBrowserError, Rendering
@@ -31,7 +32,13 @@ class Renderer:
     async def render(self, job: Job) -> Rendering:
         # A caller of the service has had its wait, and its time is running. Pages wait for a probe.
         async with nullcontext() if job.profile.isolated or job.is_probe else self._throttle.turn():
-            return await self._attempt(job)
+            loads = self._memory(job).loads
+            if job.family and not loads.admits(job.family):
+                return Rendering(limits=[OVER_BUDGET])
+            rendering = await self._attempt(job)
+            if job.family:
+                loads.charge(job.family, rendering)
+            return rendering
 
     async def _attempt(self, job: Job) -> Rendering:
         """A page whose tab or browser dies may be a bystander, so it gets another in the time it has left."""

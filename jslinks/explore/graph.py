@@ -29,8 +29,8 @@ class Graph:
         self._settled: Counter[str] = Counter()
         """For each group, the members that showed nothing new when they were pressed again."""
         self._bar_sizes: Counter[tuple[str, str]] = Counter()
-        self._openers: dict[str, Move] = {}
-        """The clicks on controls that say that they open something, by selector."""
+        self._clicks: defaultdict[tuple[Move | None, str], list[Move]] = defaultdict(list)
+        """By the move before them, and their label."""
         self._pagers: set[str] = set()
         if wall := consent_wall(list(start.controls)):
             self.preface = self._move(wall[0], None, Role.PREFACE)
@@ -70,8 +70,8 @@ class Graph:
                 self._hidden.setdefault(control.key, (control, parent))
             elif first is None:
                 self._first[control.key] = move = self._move(control, parent, Role.FIRST, by)
-                if control.do == "click" and "opens" in control.traits:
-                    self._openers[control.on] = move
+                if control.do == "click":
+                    self._clicks[move.parent, control.text].append(move)
                 self._bar_sizes[control.bar, control.group] += 1
                 moves.append(move)
             elif echoes and parent and _may_differ(control, first, parent):
@@ -81,10 +81,11 @@ class Graph:
 
     def following(self, move: Move, outcome: Outcome) -> list[Move]:
         """The moves that an outcome makes possible."""
-        click = self._openers.get(move.control.on) if move.control.do == "hover" else None
-        if click and click.way == move.way and (outcome.links or _has_main_controls(outcome)):
-            # The hover has opened it, so the click is only a side door.
-            click.control = click.control._replace(traits=click.control.traits | {"minor"})
+        if move.control.do == "hover" and (outcome.links or _has_main_controls(outcome)):
+            for click in self._clicks[move.parent, move.control.text]:
+                if _is_same_opener(move.control, click.control):
+                    # The hover has opened it, so the click is only a side door.
+                    click.control = click.control._replace(traits=click.control.traits | {"minor"})
         overlooked = [control for control in outcome.controls if "overlooked" in control.traits]
         moves = self.offered(overlooked, move.parent if move.by else None)
         shown = (control for control in outcome.controls if "overlooked" not in control.traits)
@@ -199,6 +200,12 @@ def _may_differ(control: Control, first: Move, parent: Move) -> bool:
     is_plain = "minor" in control.traits or control.do in ("scroll", "type") or first.role is Role.PREFACE
     is_deep = sum(made.role is Role.ECHO for made in (*parent.way, parent)) >= tuning.DEEPEST_ECHO
     return not (is_own or is_plain or is_deep or parent.is_minor)
+
+
+def _is_same_opener(hover: Control, click: Control) -> bool:
+    """Whether both are on a control that says that it opens something, or one is on its box or its words."""
+    outer, inner = sorted((hover.on, click.on), key=len)
+    return "opens" in hover.traits | click.traits and outer in (inner, inner.rpartition(" > ")[0])
 
 
 def _place(moves: list[Move]) -> int:

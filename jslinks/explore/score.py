@@ -2,16 +2,18 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Collection, Hashable, Iterable
 from dataclasses import dataclass, field
 
 from cachetools import LRUCache
 
 from jslinks.explore import tuning
+from jslinks.explore.budget import Account, PageBudget
 from jslinks.explore.moves import Move, Role
 from jslinks.explore.tab import LoadedPage
 from jslinks.model.sighting import Sighting
 from jslinks.policy.families.addresses import address_of
+from jslinks.policy.families.stamps import stamps_among
 
 Kind = tuple[str, str]
 """A class of control: its group, and why it is worked."""
@@ -60,7 +62,10 @@ class SiteScore:
         """The names of those that have led to a link on some page."""
         self.dry_pages: LRUCache[tuple[str, str], int] = LRUCache(tuning.MOST_RESULTS)
         """For a move's name and a pattern of URL, the pages that tried it since its last link."""
+        self.accounts: LRUCache[str, Account] = LRUCache(tuning.MOST_ACCOUNTS)
+        """By the template of their pages' URLs."""
         self._known: set[int] = set()
+        self._stamps: dict[str, set[str]] = {}
 
     def patience(self, tally: Tally) -> int:
         patience = tuning.PATIENCE if tally.is_quick else tuning.DEAR_PATIENCE
@@ -76,9 +81,22 @@ class SiteScore:
         """The groups whose minor members have turned out to be controls."""
         return [kind[0] for kind, tally in self.tallies.items() if _is_proven(kind, tally)]
 
-    def note_urls(self, urls: Iterable[str]) -> None:
+    def note_urls(self, urls: Collection[str]) -> int:
+        """Returns how many of them are new."""
+        unknown = [url for url in urls if hash(url) not in self._known]
+        for (name, _), keys in stamps_among([address_of(url) for url in unknown if "?" in url]).items():
+            self._stamps.setdefault(name, set()).update(keys)
+        new = {hash(self.unstamped(url)) for url in unknown} - self._known
         if len(self._known) < tuning.MOST_URLS:
-            self._known.update(map(hash, urls))
+            self._known |= new
+        return len(new)
+
+    def unstamped(self, url: str) -> str:
+        """A string that a page adds to all its links does not make them new."""
+        for name, keys in self._stamps.items() if "?" in url else ():
+            if name in address_of(url).slots:
+                url = address_of(url).without(*keys)
+        return url
 
     def pay_for(self, link: Sighting, page_url: str) -> int:
         """What a link is worth that is new to its page."""
@@ -88,12 +106,15 @@ class SiteScore:
         if link.kind != "page":
             return tuning.PAGE_LINK_PAYS if self._is_new((address.pattern, link.operation)) else 0
         if not (address.parameters and address.segments == page.segments):
-            return tuning.NEW_LINK_PAYS if self._is_new(link.url) else tuning.PAGE_LINK_PAYS
+            # A known page is not new for the parameters that this one hands on to it.
+            plain = address.without(*(key for key, _ in address.pairs & page.pairs))
+            return tuning.NEW_LINK_PAYS if self._is_new(plain) else tuning.PAGE_LINK_PAYS
         # Another view of this page. A choice that it has offered before only combines with those made since.
         choice = address.tokens - page.tokens
         is_new_here = self._is_new((page.segments, choice))
         if self._is_new(choice):
-            return tuning.NEW_LINK_PAYS
+            # A page's number or a record's id may lead anywhere. A longer choice only searches the same list.
+            return tuning.NEW_LINK_PAYS if len(choice) == 1 or link.element else tuning.PAGE_LINK_PAYS
         return tuning.PAGE_LINK_PAYS if is_new_here or not page.parameters else 0
 
     def _is_new(self, thing: Hashable) -> bool:
@@ -106,13 +127,18 @@ class SiteScore:
 class PageScore:
     """One page's share in the score of its site."""
 
-    def __init__(self, site: SiteScore, start: LoadedPage) -> None:
-        self._site, self._url, self._pattern = site, start.url, address_of(start.url).pattern
-        self.reload_work = start.work if start.work > tuning.CHEAP_LOAD else 0
+    def __init__(self, site: SiteScore, start: LoadedPage, *, saves: bool) -> None:
+        address = address_of(start.url)
+        self._site, self._url, self._pattern = site, start.url, address.pattern
+        self.reload_work = start.work if start.is_large else 0
+        self._is_budgeted = saves and start.is_large
+        account = site.accounts.setdefault(address.template, Account()) if self._is_budgeted else Account()
+        self.budget = PageBudget(account, has_news=start.has_news)
         site.add_spare(tuning.PAGE_ADDS)
         self._tried: set[Kind] = set()
         self._paid: set[Kind] = set()
         self._made: set[str] = set()
+        self._credited: set[tuple[str, str | None]] = set()
         self._dry: Counter[Kind] = Counter()
         """The tries since the last one that led to a link."""
         self._debt = 0
@@ -137,7 +163,9 @@ class PageScore:
         a_try = tuning.CHEAP_TRY if self.reload_work else tuning.CHEAP_TRY_ON_SMALL_PAGE
         a_page = tuning.CHEAP_PAGE if tally.pays or not self.reload_work else tuning.CHEAP_PAGE_WITHOUT_LINKS
         is_small = tally.work <= min(a_page * tally.pages, a_try * tally.tries)
-        return is_small and self._debt < tuning.PAGE_BUDGET
+        # Nothing is known of a class without a try. Those that the load shows get one in any case.
+        is_unknown = not tally.tries and bool(move.by) and self.budget.is_spent
+        return is_small and self._debt < tuning.PAGE_BUDGET and not is_unknown
 
     def is_worth_reusing(self, move: Move) -> bool:
         """Besides what is dear, that is typing into a large page, and a class that only ever restyles one."""
@@ -149,7 +177,7 @@ class PageScore:
 
     @property
     def is_within_budget(self) -> bool:
-        return self._debt < tuning.PAGE_BUDGET and self._site.spare > 0
+        return self._debt < tuning.PAGE_BUDGET and self._site.spare > 0 and not self.budget.is_spent
 
     def is_guess(self, move: Move) -> bool:
         """Whether nothing shows that the move may give a link. The page is complete without it."""
@@ -160,7 +188,11 @@ class PageScore:
 
     def is_worth_it(self, move: Move) -> bool:
         tally = self.tally(move)
-        if self.is_cheap(move) or tally.debt < self._site.patience(tally):
+        if self.is_cheap(move):
+            return True
+        if self.budget.is_spent and not (tally.pays and self.budget.may_find_news(move)):
+            return not (tally.tries or move.by)
+        if tally.debt < self._site.patience(tally):
             return True
         if self.is_guess(move):
             return not tally.tries
@@ -172,18 +204,23 @@ class PageScore:
         return is_unheard_of and kind_of(move) not in self._tried
 
     def is_worth_a_reload(self, move: Move) -> bool:
-        """Where loading is dear, a class that has given no link gets one reload, and a guess none."""
+        """Where loading is dear, a class that has given no link gets one reload at most, and a guess none."""
         tally = self.tally(move)
         if not self.is_guess(move):
             is_paid = tally.pays and (
                 tally.debt < self._site.patience(tally) or (self._promises_a_link(move) and not move.suspect)
             )
-            return not self.reload_work or is_paid or not tally.reloads
+            can_spare = self.reload_work <= max(tuning.FREE_RELOAD, self._site.spare)
+            if is_paid and (self.budget.news or move.name not in self._site.paid_moves):
+                return True
+            return not self.reload_work or (can_spare and (is_paid or not tally.reloads))
         goes_on = move.repeat > 0 and (tally.pays or (move.repeat > 1 and not self.reload_work))
         return goes_on or not self._paid.isdisjoint([kind_of(move), (move.control.group, Role.ECHO)])
 
     def charge_reload(self, move: Move) -> None:
         self.tally(move).reloads += 1
+        if self.tally(move).pays and self.reload_work > tuning.FREE_RELOAD:
+            self._site.add_spare(-self.reload_work)
         self.charge(move, self.reload_work, is_try=False)
 
     def tries_left(self, move: Move) -> int:
@@ -211,6 +248,8 @@ class PageScore:
         self._debt += work
         if not (tally.pays or self.is_cheap(move)):
             self._site.add_spare(-work)
+        if self._is_budgeted and not (is_try and self.is_cheap(move)):
+            self.budget.charge(work)
         if move.search:
             self._search_work[move.search] += work
             self._search_tries[move.search] += is_try
@@ -219,6 +258,7 @@ class PageScore:
             place = (move.name, self._pattern)
             self._site.dry_pages[place] = self._site.dry_pages.get(place, 0) + 1
         if is_try:
+            self.budget.note_made(move)
             tally.tries += 1
             self._dry[kind] += 1
             if len(tally.labels) < tuning.BATCH:
@@ -230,10 +270,14 @@ class PageScore:
 
     def credit(self, move: Move, links: Iterable[Sighting]) -> None:
         """Links that are new to the page pay for the move, and for the way to it."""
-        pay = sum(self._site.pay_for(link, self._url) for link in links)
-        if not pay:
+        plain = (link._replace(url=self._site.unstamped(link.url)) for link in links)
+        unpaid = {(link.url, link.operation): link for link in plain}
+        payments = [self._site.pay_for(unpaid[key], self._url) for key in unpaid if key not in self._credited]
+        self._credited.update(unpaid)
+        if not (pay := sum(payments)):
             return
         self._debt = 0
+        self.budget.credit(move, pay, news=payments.count(tuning.NEW_LINK_PAYS))
         makers = [move, *move.way[-tuning.SHORT_WAY :]]
         for maker in makers:
             self._site.paid_moves[maker.name], maker.is_barren = None, False

@@ -39,7 +39,7 @@ class Search:
         """The gestures, replays, reloads and work that the page took."""
         self._tab, self._start, self._site, self._links, self._saves = tab, start, site, links, saves
         self._graph, self._agenda = Graph(start, site.toggles), Agenda()
-        self._score = PageScore(site.score, start)
+        self._score = PageScore(site.score, start, saves=saves)
         self._results = PageResults(
             site.results.setdefault(start.section, SiteResults()), start.url, start.inputs
         )
@@ -69,6 +69,11 @@ class Search:
             await self._exhaust()
         await self._check_anchors()
 
+    @property
+    def news(self) -> int:
+        """How many pages that the crawl lacked it has found."""
+        return self._score.budget.news
+
     def controls(self) -> Controls:
         """The count so far. What is still waiting was skipped."""
         waiting = (move for move in (*self._agenda, *self._in_hand) if not self._score.is_guess(move))
@@ -90,7 +95,7 @@ class Search:
         searches = self._agenda.pop_searches()
         self._agenda.put_back(wanted := [move for move in searches if self._is_to_be_made(move)])
         is_spoiled = wanted and not self._history.is_fresh and self._can_reload
-        if is_spoiled and (not self._saves or self._score.is_worth_a_reload(wanted[0])):
+        if is_spoiled and (not self._saves or self._is_worth_a_reload(wanted[0])):
             await self._reload()
             self._score.charge_reload(wanted[0])
         return bool(searches)
@@ -189,7 +194,7 @@ class Search:
             self._skip(move, "reloads")
             return
         is_due = not (self._saves or self._score.is_guess(move))
-        if not (is_due or self._shows_paying_controls(move) or self._score.is_worth_a_reload(move)):
+        if not (is_due or self._is_worth_a_reload(move)):
             self._skip(move, "controls")
             return
         self._in_hand = [move]
@@ -197,6 +202,12 @@ class Search:
         self._score.charge_reload(move)
         self._agenda.revive_beside(move)
         await self._make([move], afresh=True)
+
+    def _is_worth_a_reload(self, move: Move) -> bool:
+        score = self._score
+        return not score.budget.is_spent and (
+            self._shows_paying_controls(move) or score.is_worth_a_reload(move)
+        )
 
     def _shows_paying_controls(self, move: Move) -> bool:
         """Whether a suspect move drew more of what gives links, as a pager draws rows."""
@@ -212,6 +223,7 @@ class Search:
         self.stats.update(reloads=1, work=self._start.work)
         await self._tab.reload()
         self._history.clear()
+        self._orders.dead_ends.clear()
         if preface := self._graph.preface:
             await self._tab.perform([self._orders.of(preface, afresh=True)], lambda _: None)
 
@@ -224,6 +236,8 @@ class Search:
             self._history.undo(moves[number - 1])
         for number, regions in outcome.replayed:
             self._history.add(moves[number - 1], Outcome(regions=regions))
+        if outcome.replayed and self._saves and self._score.reload_work:
+            self._orders.dead_ends[move.by] = self._orders.dead_ends[move.by] + 1 if outcome.missing else 0
         if outcome.missing:
             self._miss(move, afresh=afresh)
             return

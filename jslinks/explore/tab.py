@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
+from jslinks.explore import tuning
 from jslinks.model.record import FoundBy, Step
 from jslinks.model.sighting import Sighting
 
@@ -48,6 +49,12 @@ class LoadedPage(NamedTuple):
     responsive: bool = False
     section: str = ""
     """The folder of its first script. Copies of a template, as for each version, differ in it."""
+    has_news: bool = False
+    """It links to a page that no page before it did."""
+
+    @property
+    def is_large(self) -> bool:
+        return self.work > tuning.CHEAP_LOAD
 
 
 class Target(NamedTuple):

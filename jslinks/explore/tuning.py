@@ -34,8 +34,16 @@ PAGE_ADDS = 20
 
 While nothing is left, such a class has a tenth of its patience.
 """
+FREE_RELOAD = 200
+"""A reload that takes more must fit into the site's budget, unless it may well lead to a new link."""
 PAGE_BUDGET = 1500
 """Once a page has spent this much since its last link, as in an editor's menus, nothing on it is cheap."""
+FAMILY_BUDGET = 2000
+MEMBER_ADDS = 100
+"""What the large pages at one kind of address may owe for dear moves, and what each takes off that."""
+LOAD_BUDGET = 4000
+LIGHT_PAGE = 250
+"""The same for all the work on the pages that one script draws alike, loads included."""
 
 
 class Guesses(NamedTuple):
@@ -80,4 +88,5 @@ SHORT_WAY = 8
 BATCH = 200
 MOST_RESULTS = 10_000
 MOST_URLS = 200_000
+MOST_ACCOUNTS = 1000
 MOST_SECTIONS = 20

@@ -6,6 +6,7 @@ _MOST_NAMED = 3
 _SENTENCES = {
     "timeout": "The page ran out of time (JSLINKS_PAGE_TIMEOUT)",
     "controls": "Some of its controls were not pressed",
+    "budget": "Its scripts were not run, as they had long given nothing new on pages like it",
     "endless": "A control gave new links without end",
     "reloads": "It needs more reloads than are allowed",
     "script_failed": "A script did not load",

@@ -19,6 +19,7 @@ from scrapy.http.request import NO_CALLBACK
 from jslinks.browser.adaptive import Sampler
 from jslinks.browser.failures import TOO_MANY_REQUESTS, RequestFailures
 from jslinks.browser.job import JOB_KEY, Document, GateAnswer, Job, Profile
+from jslinks.browser.load_budget import OVER_BUDGET, budget_family
 from jslinks.browser.rendering import META_KEY, NoBrowserError, Rendering
 from jslinks.browser.session import Cookies
 from jslinks.config import Config
@@ -150,6 +151,8 @@ class RenderMiddleware:
                 and may_queue_early(request.meta[TASK])
             ):
                 job.on_preview = partial(self._preview, request, served)
+            if served and job.reuse and TASK in request.meta and not (job.is_probe or job.is_start):
+                job.family = budget_family(request.url, extraction)
             rendering = await self._run(job)
             keep_earlier_links(rendering, earlier)
             failed = passing_failures(rendering)
@@ -165,7 +168,8 @@ class RenderMiddleware:
                 reruns += 1
             earlier = rendering
             self._crawler.stats.inc_value("jslinks/reruns")
-        self._crawler.stats.inc_value("jslinks/rendered")
+        if OVER_BUDGET not in rendering.limits:
+            self._crawler.stats.inc_value("jslinks/rendered")
         note_limits(rendering, is_signed_in=job.access.signed_in)
         return rendering
 

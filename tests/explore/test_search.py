@@ -18,12 +18,12 @@ class Page:
 
     can_reload = True
 
-    def __init__(self, menu, site=None, *, work=1, inputs=None, saves=True, url=HOME, load=0):
+    def __init__(self, menu, site=None, *, work=1, inputs=None, saves=True, url=HOME, load=0, news=False):
         self.menu, self.work = menu, work
         self.steps, self.evidence, self.limits, self.pressed = {}, {}, [], []
         search = Search(
             self,
-            LoadedPage(url, self._controls(menu, ""), inputs or {}, load),
+            LoadedPage(url, self._controls(menu, ""), inputs or {}, load, has_news=news),
             site or Site(),
             self,
             saves=saves,
@@ -162,3 +162,32 @@ def test_dear_rows_that_pay_are_exhausted():
 
 def test_without_saving_every_control_is_pressed():
     assert Page(dict.fromkeys(map(str, range(100))), work=50, saves=False).counts["tried"] == 100
+
+
+class Editor(Page):
+    """Each of its controls is a class of its own."""
+
+    def _controls(self, menu, path):
+        return [control._replace(group=control.key) for control in super()._controls(menu, path)]
+
+
+def test_the_editors_of_one_script_share_a_budget():
+    site, blocks = Site(), {"add": {str(n): None for n in range(400)}}
+    pages = [Editor(blocks, site, work=50, load=500, url=f"{HOME}edit?id={n}") for n in range(20)]
+    assert all("controls" in page.limits for page in pages)
+    assert sum(len(page.pressed) for page in pages) < 300
+
+
+def test_a_spent_budget_still_lets_new_rows_and_the_pager_of_new_rows_be_pressed():
+    site = Site()
+    for number in range(8):
+        tools = {f"{number}-{n}": None for n in range(60)}
+        menu = {"tools": tools, "next": f"list?page={number + 1}"}
+        page = Editor(menu, site, work=50, load=500, url=f"{HOME}list?page={number}", news=True)
+        assert f"list?page={number + 1}" in page.steps
+
+
+def test_a_string_that_a_page_stamps_on_its_links_does_not_make_them_new():
+    score = Site().score
+    stamped = [[f"{HOME}{name}?page=2&visit={n}fA3kZ9qL7xB2&pane={n}" for name in "abcde"] for n in range(2)]
+    assert [score.note_urls(urls) for urls in stamped] == [5, 0]

@@ -26,6 +26,8 @@ import { charge, chargeGesture, takeWork } from "./work.js";
 /** Most of what a gesture starts comes this soon; later timers often take it away again. */
 export const SHORT_HORIZON = 1200;
 const LONG_HORIZON = 10000;
+/** The host decides a batch before it knows what that takes, so it hears after this much work. */
+const BATCH_WORK = 300;
 /** Controls that a second gesture would only set back. */
 const SWITCHES = "summary,[aria-expanded],input:not([type=button]),select";
 
@@ -33,6 +35,7 @@ const SWITCHES = "summary,[aria-expanded],input:not([type=button]),select";
 export const outcomes = [];
 
 let reportsMade = 0;
+let workReported = 0;
 
 /** The move that is being made, and the page as it found it. */
 let current = { control: /** @type {Control | null} */ (null), move: 0, url: "", mutations: 0, anchor: "" };
@@ -185,7 +188,9 @@ export async function endMove({ silent = false } = {}) {
 /** @param {object} outcome */
 function report(outcome) {
   const [replayed, undone] = [detour.replayed.splice(0), detour.undone.splice(0)];
-  outcomes.push({ ...outcome, replayed, undone, work: takeWork(), number: ++reportsMade });
+  const work = takeWork();
+  workReported += work;
+  outcomes.push({ ...outcome, replayed, undone, work, number: ++reportsMade });
 }
 
 /** What a person does first, for a control that only a style sheet's `:hover` shows. @param {Element} element @returns {Step[] | null} */
@@ -221,7 +226,8 @@ async function perform(order) {
 
 /** @param {Order[]} orders */
 export async function performAll(orders) {
-  for (const order of orders) if (await perform(order)) return;
+  const end = workReported + BATCH_WORK;
+  for (const order of orders) if ((await perform(order)) || workReported > end) return;
 }
 
 /** Readies a control for the host's real input. @param {Order} order @returns {Promise<number[] | null>} where to point */

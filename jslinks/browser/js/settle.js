@@ -78,6 +78,7 @@ async function awaitWork() {
     if (!work.url) continue;
     news.limitUrls.push(["slow_request", work.url.replace(/#load$/, "")]);
     news.stalled.push(callOf(work.url));
+    waiting.hopeless.add(callOf(work.url));
   }
   if (soonest <= native.now()) return;
   await new Promise((resolve) => {
