@@ -20,7 +20,7 @@ from jslinks.crawling.requests import side_request, state_of, try_download
 from jslinks.crawling.responses import extraction_of
 from jslinks.frontier.contract import TASK, Task
 from jslinks.model.urls import without_fragment
-from jslinks.policy.commands import kind_of_command
+from jslinks.policy.commands import facts_of, is_id_key, kind_of_command
 
 logger = logging.getLogger(__name__)
 
@@ -70,10 +70,7 @@ class StrikeMiddleware(Component):
         page = without_fragment(task.referrer or "")
         # The way back often adds a message, as in `?done=1`.
         leads_back = without_fragment(target) == page or target.startswith((f"{page}?", f"{page}&"))
-        shows_record = task.url.startswith((f"{target}?", f"{target.rstrip('/')}/")) and kind_of_command(
-            target
-        )
-        leads_back |= bool(shows_record) and self._context.access.signed_in
+        leads_back |= self._context.access.signed_in and _shows_record(target, task.url)
         if leads_back and page in self._texts and await self._text_now(page) not in (None, self._texts[page]):
             self._context.policy.strike(task.url)
             logger.warning(
@@ -91,3 +88,11 @@ class StrikeMiddleware(Component):
     def _release(self, request: Request) -> None:
         if answered := self._first_answers.get(state_of(request).first_of_kind):
             answered.set()
+
+
+def _shows_record(target: str, url: str) -> bool:
+    """Whether `target` is the page of the record that `url` names."""
+    is_above = url.startswith((f"{target}?", f"{target.rstrip('/')}/")) and kind_of_command(target)
+    ids = {(key, value) for key, value in facts_of(url).parameters if is_id_key(key)}
+    is_beside = target.partition("?")[0] == url.partition("?")[0] and ids & set(facts_of(target).parameters)
+    return bool(is_above or is_beside)

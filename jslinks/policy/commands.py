@@ -13,7 +13,7 @@ from jslinks.policy.words import LOOKS, STRONG, VERBS, is_only, says, terms_of
 Parameters = Sequence[tuple[str, str]]
 
 _IDENTIFIER = re.compile(r"\d+|(?=.*\d)[0-9a-f-]{16,}", re.IGNORECASE)
-_RECORD = re.compile(r"(?<=[^/][/=])(?:\d+|[0-9a-f-]{16,})(?=$|[/?&])", re.IGNORECASE)
+_RECORD = re.compile(r"(?<=[^/][/=])(?:\d+|[0-9a-f-]{16,})(?=$|[/?&;])", re.IGNORECASE)
 _ID_KEY = re.compile(r"(?:^|[_-]|[a-z](?=I))(?i:u?id)s?(?:\[\d*\])?$")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _DATE = re.compile(r"/(?:19|20)\d\d(?:/[0-3]\d){0,2}(?=/\w+-)")
@@ -22,6 +22,7 @@ _STATIC = re.compile(r"\.(?:m?js|css|map|svg|png|gif|jpe?g|webp|ico|woff2?|ttf|w
 _DOCUMENT = re.compile(r"\.[a-z][a-z0-9]{0,4}$", re.IGNORECASE)
 _SLUG = re.compile(r"[^\W_]+(?:-[^\W_]+)+")
 _TRACKING = re.compile(r"utm_\w+|gclid|fbclid|ref|lang|locale|hl|v|ver|_")
+_SEMICOLON = re.compile(r";(?=[^;&=]+=)")
 _LONGEST_NAME = 80
 
 
@@ -100,7 +101,8 @@ def path_names(path: str) -> list[str]:
 
 
 def _read(path: str, query: str) -> UrlFacts:
-    given = tuple(parse_qsl(query, keep_blank_values=True)) if query else ()
+    # Perl's frameworks, among others, also separate parameters with a semicolon.
+    given = tuple(parse_qsl(_SEMICOLON.sub("&", query), keep_blank_values=True)) if query else ()
     parameters = [(key, value) for key, value in given if not _TRACKING.fullmatch(key)]
     if _STATIC.search(path) and not any(is_command_key(key) for key, _ in parameters):
         return UrlFacts(is_prose=True, names_view=True)
@@ -157,7 +159,8 @@ def _parameter_orders(parameters: Parameters, names: list[str]) -> Iterator[_Fou
         elif (order := order_in(key)) and not (key.startswith("start") or is_only(key, "subjects", *LOOKS)):
             # `hide_comments=1` is as often a filter.
             is_sure = (order.is_strong and order.plain) or (order.is_grave and terms_of(key)[0] == order.verb)
-            if is_sure or order.plain:
+            is_phrasal = terms_of(key)[-1].is_a("switches")  # `moveRowUp`
+            if is_sure or order.plain or is_phrasal:
                 reason = f"a parameter of its URL gives an order ({key[:40]})"
                 yield (acts if is_sure else doubt)(reason), order, not order.is_grave
         elif in_basket and says(key, "writes"):
@@ -185,7 +188,10 @@ def _command(key: str, value: str, parameters: Parameters, in_basket: bool) -> _
     if order or says(value, *STRONG) or (in_basket and says(value, "writes")):
         return acts(f"its URL gives a command ({named})"), order, False
     adds_one = says(value, "adds") and any(is_id_key(key) for key, _ in parameters)
-    is_known = says(value, *LOOKS, "writes", "things") or terms[-1].text.endswith("s")
+    # A list has a next page. Of one record, `next` and `forward` are things to do.
+    looks = LOOKS - {"paging"} if any(is_id_key(key) for key, _ in parameters) else LOOKS
+    is_plural = terms[-1].text.endswith("s") and not terms[-1].text.endswith("ss")
+    is_known = says(value, *looks, "writes", "things") or is_plural
     if is_known and not adds_one and not says(value, *VERBS):
         return READS, None, False
     return doubt(f"its URL gives a command that is no known way of reading ({named})"), None, False

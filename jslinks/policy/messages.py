@@ -122,7 +122,7 @@ def _is_query(payload: Payload, typed: str) -> bool:
 
 def _is_position(key: str, value: str) -> bool:
     """Whether a field names a place in a list: `page=2`, but not `page=dashboard`."""
-    return (key == "start" or says(key, "paging")) and any(map(str.isdigit, value))
+    return (key == "start" or says(key, "paging", "amounts")) and any(map(str.isdigit, value))
 
 
 def _only_turns_pages(evidence: Evidence, payload: Payload, view: View) -> bool:

@@ -8,7 +8,7 @@ from jslinks.policy.words import GRAVE, LOOKS, STRONG, VERBS, Term, terms_of
 
 _MOST_OTHER_WORDS = 2
 _FILE_NAME = re.compile(r"[\w/.-]+\.(?:php|[sa]?css|[jt]sx?|py|rb|go|rs|c|h|sh|sql|md|txt|html?|json|ya?ml)")
-_QUOTED = re.compile(r"[“\"«„「『].*?[”\"»“」』]|\[.{1,12}\]$")
+_QUOTED = re.compile(r"[“\"«„「『].*?[”\"»“」』]|(?<=.)\[.{1,12}\]$")
 
 
 class Imperative(NamedTuple):

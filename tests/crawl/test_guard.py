@@ -118,6 +118,21 @@ def test_a_bare_word_on_a_record_is_held_and_a_way_back_to_the_record_is_a_strik
     assert {f"/jobs/{n}/?print" for n in range(1, 5)} <= result.pages.keys()
 
 
+def test_a_way_back_to_the_record_in_a_query_is_a_strike(serve):
+    done = []
+
+    def answer(hit):
+        if hit.path == "/":
+            return f"<p>{len(done)} taken</p>" + links({f"/job?id={n}&by=me": "" for n in range(1, 5)})
+        if hit.target.endswith("by=me"):
+            done.append(hit.target)
+            return redirect(hit.target.replace("by=me", "said=ok"))
+        return titled(hit)
+
+    crawl(serve({"*": answer}).url(), headers={"Cookie": COOKIE})
+    assert len(done) == 1
+
+
 def test_with_a_session_an_unknown_button_and_a_preview_of_an_edit_form_are_held(serve):
     page = """<a class="btn" href="/jobs/1/nab">Nab</a> <a href="/jobs/1/seize"><button>Seize</button></a>
         <a class="btn" href="/jobs/1/history">History</a>

@@ -36,7 +36,7 @@ PAGES = cases("""
 /host.php?action=edit&id=1 /zabbix.php?action=problem.view /?_task=mail&_action=compose /sync/status
 /repo/tree?hash=3b18e512dba79e4c8300dd08aeb37f8e728b8dad /messages?page_token=CiAKGjBpNDd2Nmp2Zml2
 /index.php?route=/table/structure&db=shop /doku.php?id=start&do=admin&page=config /admin/user/7/change/
-/?startRow=30 /mail/archive /users/tom /wissen/klima/eis
+/?startRow=30 /list?do=next /list?skip=20&take=10 /mail/archive /users/tom /wissen/klima/eis
 /posts/4/edit | Edit
 /topic/saw-1/2/post/update/ /topic/saw-1/update/ /update.php?id=4 | Edit
 /posts/edit/4 /posts/4/update/ | Edit this post
@@ -62,6 +62,9 @@ IN_DOUBT = cases(
 /docs/delete/ /api/delete /cancel /reset-password /del-mar /remove-background /products/7/drop-earrings
 /?action=frobnicate /wiki/Purge /start /products?clear=1 /routes/5/stop/12
 /w/index.php?title=Delete | Delete
+/ticket?Action=Take&id=2 /ticket?Action=Take;id=2 /ticket?id=2;do=forward /ticket?id=2&op=pass
+/rules?MoveRuleUp=2
+/rules?r=2 | [Up]
 /pricing | Buy now
 /docs/power.html | Reboot
 /subscribe | Subscribe
@@ -89,7 +92,9 @@ COMMANDS = cases("""
 /index.html?action=stopall /?action=clearlog /?do=markRead /jobs/7/stop /users/3/suspend /posts/3/like
 /restore.php?id=3 /index.php?r=post/delete&id=3 /cart/add?id=12 /warenkorb?hinzu=7 /cm?cmnd=Power%20Toggle
 /x?_wpnonce=9f3a1c2b7d /x?sesskey=Ab3dE6gH1j /x?csrf_token=abc /beitrag/7/loeschen /xoa.php?id=7 /cikis
-/x/7 | Delete
+/x/7 /ticket?id=2;do=delete | Delete
+/x/7 | [Delete]
+/ticket?id=2;do=delete
 /bye.html | Log out
 /?action=clear_user_settings
 /stop | Stop
