@@ -16,7 +16,7 @@ build() {
   printf '%s\n' '[Roles]' type=menu-item target=_main url=role/list >preferences/keeper/menu.ini
   printf '%s\n' '[roof]' author=keeper 'message="The roof is mended."' start=1700000000 end=4000000000 hash=roof >announcements.ini
 }
-serve() { start_database; serve_php /usr/share/icingaweb2/public; }
+serve() { start_database; serve_php /usr/share/icingaweb2/public{,/index.php}; }
 log_in() {
   web /authentication/login >/dev/null
   web /authentication/login -d "username=keeper&password=$PASSWORD&formUID=form_login&btn_submit=Login&redirect=" \
