@@ -327,6 +327,9 @@ class Search:
             self._score.note_progress(move)
         if outcome.anchor:
             self._anchors.append(move)
+        if outcome.anchor and (outcome.drawn or outcome.controls):
+            # A script gives the fragment a meaning, as when `#signup` opens a dialog.
+            self._links.add_anchors([outcome.anchor.partition("#")[2]])
         self._agenda.add(self._graph.following(move, outcome))
 
     def _report(self, move: Move, outcome: Outcome, way: list[Move]) -> None:
@@ -350,5 +353,6 @@ class Search:
                 self.stats.update(reloads=1, work=self._start.work)
                 known[group] = await self._tab.shows_other_view(url)
             if known.get(group):
+                self._links.add_anchors([url.partition("#")[2]])
                 route = Sighting(url, "script", text=move.control.text, element="a")
                 self._links.add([route], "gesture", steps_of([*move.way, move]))

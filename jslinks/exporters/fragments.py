@@ -13,6 +13,7 @@ from jslinks.model.record import Record
 _PART_UNSEEN = frozenset(
     {
         "timeout",
+        "budget",
         "interrupted",
         "cut_off",
         TOO_LARGE,

@@ -21,7 +21,9 @@ from jslinks.model.merge import Merged
 from jslinks.model.urls import kind_of, origin, without_fragment
 from jslinks.policy.families.admission import Admission, Families
 from jslinks.policy.families.cuts import SKIPPED
+from jslinks.policy.families.feeds import admit_feeds
 from jslinks.policy.families.files import pages_among
+from jslinks.policy.families.snapshots import Trail
 
 _NAVIGATING = ("a", "area", "iframe", "frame")
 _PAGE_TYPES = ("text/html", "application/xhtml+xml")
@@ -118,14 +120,29 @@ class FollowPipeline:
         return not self._context.skip_reason(_as_page(merged), visit)
 
     async def _admit(self, visit: Visit) -> Admission:
-        if not visit.extraction.is_html or visit.task.depth == self._context.max_depth:
+        if not visit.extraction.is_html:
+            admission = await self._admit_feeds(visit)
+        elif visit.task.depth == self._context.max_depth:
             return Admission()
-        page = snapshot_of(visit)
-        admission = await self._families.admit(page, partial(self._probes.snapshot_at, page, visit))
+        else:
+            page = snapshot_of(visit)
+            admission = await self._families.admit(page, partial(self._probes.snapshot_at, page, visit))
         for merged in visit.merged if admission.cut else ():
             if not merged.link["skipped"] and (reason := admission.cut.get(merged.link["url"])):
                 merged.link.update({"skipped": SKIPPED, "reason": reason})
         return admission
+
+    async def _admit_feeds(self, visit: Visit) -> Admission:
+        whole = self._context.whole
+        listed = [
+            each for each in visit.merged if not each.link["skipped"] and "sitemap" in each.link["found_by"]
+        ]
+        feeds = [each.link["url"] for each in listed if each.readable and each.link["kind"] != "page"]
+        if not feeds or (whole and whole.search(visit.task.url)):
+            return Admission()
+        pages = [each.link["url"] for each in listed if each.link["kind"] == "page"]
+        trail = Trail.load(visit.task.hints.get(Hint.TRAIL))
+        return await admit_feeds(visit.task.url, trail, pages, feeds, self._probes.worker)
 
     def _link_tasks(self, visit: Visit, admission: Admission) -> Iterator[Task]:
         source, hints = visit.task, visit.task.hints
@@ -147,6 +164,8 @@ class FollowPipeline:
             elif merged.readable and link["kind"] != "page":
                 page = hints.get(Hint.PAGE) or hash_route or source.url
                 given = {**routed, Hint.READ: merged.readable, Hint.PAGE: page}
+                if url in admission.trails:
+                    given[Hint.TRAIL] = admission.trails[url]
                 yield Task(url, source.depth, source.url, given)
             else:
                 given = routed if url.startswith(shell_root) else inherited

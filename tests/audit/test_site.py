@@ -13,11 +13,13 @@ from tests.support import Reply, Site, anchors, redirect, start
 
 GUIDE = """<title>Guide</title><h1 id="served">Guide</h1><a name="old"></a><p id="größe"></p>
 <button role="tab" id="open">Prices</button><div id="panel"></div>
+<a href="#signup" id="join">Join</a><dialog id="box"><button onclick="box.close()">Later</button></dialog>
 <script>
+document.querySelector("#join").addEventListener("click", (event) => { event.preventDefault(); box.show() });
 document.body.append(Object.assign(document.createElement("h2"), {id: "scripted"}));
 document.querySelector("#open").onclick = () => panel.innerHTML = '<h2 id="in-tab">Prices</h2>';
 </script>"""
-LIVING = ("served", "old", "gr%C3%B6%C3%9Fe", "scripted", "in-tab", "top", ":~:text=Guide", "")
+LIVING = ("served", "old", "gr%C3%B6%C3%9Fe", "scripted", "in-tab", "signup", "top", ":~:text=Guide", "")
 MENU = (
     """<button onclick="this.outerHTML = '<a href=/secret>Secret</a> <a href=/lost>Lost</a>'">More</button>"""
 )

@@ -104,3 +104,18 @@ def test_routes_that_wait_for_a_probe_leave_their_hosts_slot_to_it(serve):
     site = serve({"/app/": app})
     result = crawl(site.url("/app/"), settings={"CONCURRENT_REQUESTS_PER_DOMAIN": 1})
     assert [result.pages[route]["not_found"] for route in routes] == [True] * 3
+
+
+def test_a_feed_that_always_has_a_next_one_ends_after_its_last_entry(serve):
+    def feed(hit):
+        number = int(hit.query.get("page", 1))
+        entry = f'<entry><link href="/news/{word(number)}"/></entry>' * (number in (1, 30, 60))
+        return Reply(
+            f'<feed><link rel="next" href="?page={number + 1}"/>{entry}</feed>', type="application/atom+xml"
+        )
+
+    home = '<link rel="alternate" type="application/atom+xml" href="/feed">'
+    site = serve({"/": home, "/feed": feed, "/robots.txt": None, "/sitemap.xml": None, "*": "News"})
+    result = crawl(site.url(), settings=GIVE_UP)
+    assert f"/news/{word(60)}" in result.pages
+    assert result.skipped("/feed?page=96") == {"/feed?page=97": "trap"}
