@@ -8,7 +8,7 @@ from benchmarks.harness.cache import cache_folder
 from benchmarks.harness.crawlers import Job, Run, crawl
 from benchmarks.harness.network import isolate
 from benchmarks.harness.oracle import Oracle
-from benchmarks.harness.pagewise import Pagewise, compare
+from benchmarks.harness.pagewise import Edge, Pagewise, compare, unsteady_edges
 from benchmarks.harness.table import print_table
 from benchmarks.harness.truth import Sighted, Truth
 from benchmarks.sites import APPLICATIONS, HELD_OUT, SCRIPTS, Site
@@ -19,7 +19,15 @@ HEADER = (
     *("Site", "Crawler", "Recall", "Seen, real", "Guessed, real"),
     *("Records", "Incomplete", "CPU s", "Wall s", "Data intact", "Exit 0"),
 )
-PAGEWISE_HEADER = ("Site", "Edges found", "False edges", "Wrongly complete", "Steps that work")
+PAGEWISE_HEADER = (
+    "Site",
+    "Pages",
+    "Cut short",
+    "Edges found",
+    "False edges",
+    "Wrongly complete",
+    "Steps that work",
+)
 
 
 @dataclass(frozen=True)
@@ -33,6 +41,7 @@ class Score:
     false: list[str]
     changes: list[str] | None  # None where the site has no data
     pagewise: Pagewise | None
+    unsteady: tuple[set[Edge], set[Edge]] | None
 
     def recall(self) -> tuple[int, int]:
         return len(self.truth.paths) - len(self.misses), len(self.truth.paths)
@@ -53,6 +62,8 @@ def main(argv: list[str]) -> int:
     print_table(HEADER, rows, "Recall and precision")
     if compared := [_pagewise_row(score.site, score.pagewise) for score in scores if score.pagewise]:
         print_table(PAGEWISE_HEADER, compared, "Page by page, against JSLINKS_REUSE=false")
+    if twice := [[score.site, _share(*map(len, score.unsteady))] for score in scores if score.unsteady]:
+        print_table(("Site", "Edges in only one"), twice, "Two crawls")
     if options.verbose:
         for score in scores:
             _explain(score)
@@ -68,6 +79,8 @@ def _parse(argv: list[str]) -> argparse.Namespace:
     parser.add_argument("-s", dest="settings", action="append", default=[], help="NAME=VALUE, for jslinks")
     parser.add_argument("--timeout", type=float, default=900, help="seconds for one crawl")
     parser.add_argument("--sample", type=int, default=8, help="pages to compare one by one; 0 for none")
+    parser.add_argument("--sample-seconds", type=float, default=600, help="for one of those pages")
+    parser.add_argument("--twice", action="store_true", help="crawl again, and compare the edges")
     parser.add_argument("--quick", action="store_true", help="two small sites")
     parser.add_argument("-v", "--verbose", action="store_true", help="list misses and false links")
     options = parser.parse_args(argv)
@@ -94,10 +107,12 @@ def _score(built: Site, crawler: str, options: argparse.Namespace) -> Score:
         links = truth.internal_links(run.records())
         false = Oracle(truth, cookie).false_links(links)
         misses = truth.missed([*job.urls, *links])
-        pagewise = (
-            compare(job, run, truth, options.sample) if crawler == "jslinks" and options.sample else None
-        )
-    return Score(site.name, crawler, run, truth, links, misses, false, changes, pagewise)
+        pagewise = unsteady = None
+        if crawler == "jslinks" and options.sample:
+            pagewise = compare(job, run, truth, options.sample, options.sample_seconds)
+        if crawler == "jslinks" and options.twice:
+            unsteady = unsteady_edges(job, run, truth)
+    return Score(site.name, crawler, run, truth, links, misses, false, changes, pagewise, unsteady)
 
 
 def _share(part: int, whole: int) -> str:
@@ -119,7 +134,15 @@ def _row(score: Score) -> list[object]:
 def _pagewise_row(site: str, figures: Pagewise) -> list[object]:
     found = _share(len(figures.edges - figures.lost), len(figures.edges))
     working = _share(figures.replayed - len(figures.broken), figures.replayed)
-    return [site, found, len(figures.false), len(figures.wrongly_complete), working]
+    return [
+        site,
+        figures.pages,
+        figures.cut_short,
+        found,
+        len(figures.false),
+        len(figures.wrongly_complete),
+        working,
+    ]
 
 
 def _total(scores: list[Score]) -> list[object]:

@@ -10,12 +10,15 @@ from benchmarks.harness.truth import Truth
 
 Edge = tuple[str, str]
 
-_PRESS_ALL = ("JSLINKS_REUSE=false", "JSLINKS_PAGE_TIMEOUT=600")
+_CUT_SHORT = frozenset({"timeout", "interrupted", "stopped"})
 _STEPS_A_PAGE = 3
 
 
 @dataclass(frozen=True)
 class Pagewise:
+    pages: int
+    cut_short: int
+    """How many of them ran out of time with every control pressed. Their other edges are not false."""
     edges: set[Edge]
     """From a page to a page, as found with every control pressed."""
     lost: set[Edge]
@@ -26,7 +29,7 @@ class Pagewise:
     """The replayed links whose steps did not work."""
 
 
-def compare(job: Job, run: Run, truth: Truth, pages: int) -> Pagewise:
+def compare(job: Job, run: Run, truth: Truth, pages: int, seconds: float) -> Pagewise:
     """A crawl's only start page is left out, as it gets a search word that it would not get in the sample."""
     rng = random.Random(0)
     records = {
@@ -35,9 +38,8 @@ def compare(job: Job, run: Run, truth: Truth, pages: int) -> Pagewise:
     candidates = sorted(records.keys() - (job.urls if len(job.urls) == 1 else ()))
     sample = rng.sample(candidates, min(pages, len(candidates)))
     feed = job.feed.with_stem(f"{job.feed.stem}-pressed")
-    pressed = crawl(
-        "jslinks", replace(job, urls=sample, feed=feed, follow=0, settings=[*job.settings, *_PRESS_ALL])
-    )
+    settings = [*job.settings, "JSLINKS_REUSE=false", f"JSLINKS_PAGE_TIMEOUT={seconds}"]
+    pressed = crawl("jslinks", replace(job, urls=sample, feed=feed, follow=0, settings=settings))
     oracle = {record["url"]: record for record in pressed.records() if record["url"] in sample}
     true = {edge for record in oracle.values() for edge in _edges(record, truth)}
     listed = {edge: link for url in oracle for edge, link in _edges(records[url], truth).items()}
@@ -51,7 +53,18 @@ def compare(job: Job, run: Run, truth: Truth, pages: int) -> Pagewise:
     with person(job.cookie, is_patient=True) as visitor:
         broken = [edge for edge in replays if not visitor.reaches(edge[0], listed[edge])]
     wrongly_complete = {page for page, _ in lost if records[page]["complete"]}
-    return Pagewise(true, lost, listed.keys() - true, wrongly_complete, len(replays), broken)
+    cut_short = {url for url, record in oracle.items() if _CUT_SHORT.intersection(record["limits"])}
+    false = {edge for edge in listed.keys() - true if edge[0] not in cut_short}
+    return Pagewise(len(oracle), len(cut_short), true, lost, false, wrongly_complete, len(replays), broken)
+
+
+def unsteady_edges(job: Job, run: Run, truth: Truth) -> tuple[set[Edge], set[Edge]]:
+    """Crawls again. Returns the edges that only one of the two crawls has, and those that either has."""
+    again = crawl("jslinks", replace(job, feed=job.feed.with_stem(f"{job.feed.stem}-again")))
+    one, other = (
+        {edge for record in each.records() for edge in _edges(record, truth)} for each in (run, again)
+    )
+    return one ^ other, one | other
 
 
 def _is_unsteady(url: str, truth: Truth) -> bool:
