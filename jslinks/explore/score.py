@@ -210,8 +210,8 @@ class PageScore:
             is_paid = tally.pays and (
                 tally.debt < self._site.patience(tally) or (self._promises_a_link(move) and not move.suspect)
             )
-            can_spare = self.reload_work <= max(tuning.FREE_RELOAD, self._site.spare)
-            if is_paid and (self.budget.news or move.name not in self._site.paid_moves):
+            can_spare = self.budget.news > 0 or self.reload_work <= max(tuning.FREE_RELOAD, self._site.spare)
+            if is_paid and move.name not in self._site.paid_moves:
                 return True
             return not self.reload_work or (can_spare and (is_paid or not tally.reloads))
         goes_on = move.repeat > 0 and (tally.pays or (move.repeat > 1 and not self.reload_work))
@@ -270,7 +270,9 @@ class PageScore:
 
     def credit(self, move: Move, links: Iterable[Sighting]) -> None:
         """Links that are new to the page pay for the move, and for the way to it."""
-        plain = (link._replace(url=self._site.unstamped(link.url)) for link in links)
+        plain = (
+            link._replace(url=self._site.unstamped(link.url)) if "?" in link.url else link for link in links
+        )
         unpaid = {(link.url, link.operation): link for link in plain}
         payments = [self._site.pay_for(unpaid[key], self._url) for key in unpaid if key not in self._credited]
         self._credited.update(unpaid)

@@ -6,6 +6,7 @@ const PRICES = { node: 1 / 20, timer: 1 / 10, request: 2, frame: 2, resize: 30 }
 const SCRIPT_BYTES_A_CHANGE = 400_000;
 const ELEMENTS_A_LAYOUT = 1000;
 const SCRIPT_BYTES_A_START = 10_000;
+const STYLE_BYTES_A_START = 15_000;
 /** The size of another origin's file is hidden. */
 const USUAL_SCRIPT_BYTES = 40_000;
 
@@ -17,13 +18,14 @@ export function charge(kind, count = 1) {
   meter.requested ||= kind === "request";
 }
 
-function chargeScripts() {
+function chargeFiles() {
   const files = /** @type {PerformanceResourceTiming[]} */ (performance.getEntriesByType("resource"));
   for (const { initiatorType, name, decodedBodySize } of files.slice(meter.filesSeen)) {
     const isScript = initiatorType === "script" || /\.m?js\b/.test(name);
     const bytes = isScript ? decodedBodySize || USUAL_SCRIPT_BYTES : 0;
     meter.scriptBytes += bytes;
     meter.units += bytes / SCRIPT_BYTES_A_START;
+    if (/\.css\b/.test(name)) meter.units += decodedBodySize / STYLE_BYTES_A_START;
   }
   Object.assign(meter, { filesSeen: files.length, requested: false });
 }
@@ -37,7 +39,7 @@ export function chargeGesture(changed, laidOut) {
 
 /** The work since the last call. */
 export function takeWork() {
-  if (meter.requested) chargeScripts();
+  if (meter.requested) chargeFiles();
   const units = Math.round(meter.units);
   meter.units = 0;
   return units;
