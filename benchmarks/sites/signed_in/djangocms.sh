@@ -44,7 +44,7 @@ log_in() { web /admin/login/ -d "username=keeper&password=$PASSWORD&next=/&csrfm
 truth() {
   printf '/%s\n' '' saw/
   printf '/admin/%s/\n' auth/{user{,/add,/{1,2}/{change,history}},group{,/add}} sites/site{,/add,/1/change} password_change \
-    cms/{usersettings,pagecontent{,/add,/{1,2,3}/change},page/{1,2,3}/advanced-settings}
+    cms/{usersettings,pagecontent{,/add,/{1,2,3}/change},page/{1,2}/advanced-settings}
   printf '/admin/djangocms_versioning/pagecontentversion/?page=%s\n' 1 2 3
 }
 data() { dump_sqlite "$W/var/shed/db" 'django_session|menus_cachekey|sqlite_sequence'; }
