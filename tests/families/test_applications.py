@@ -252,3 +252,19 @@ def test_a_value_that_an_application_hands_on_is_followed_on_each_page_only_if_i
     home = MENU + anchors(*(f"/tools/wa?project={word(n)}" for n in range(12)))
     visited = walk("/", {"/": home, **dict.fromkeys(tools, tool), "*": "A page"}, is_application=True).visited
     assert copies <= len([url for url in visited if "project=" in url]) <= copies + 12
+
+
+@pytest.mark.parametrize("has_rows", [False, True])
+def test_a_filter_editor_is_followed_while_its_views_show_new_rows(has_rows):
+    def editor(hit):
+        clauses = hit.query.get("where", "").split("|")
+        more = [] if len(clauses) > 3 else COLUMNS
+        edits = (urlencode({"where": "|".join([*clauses, column]), "edit": "on"}) for column in more)
+        rows = f"Row{''.join(clauses)}" if has_rows else "No rows"
+        return rows + labelled((f"?{query}", "") for query in edits)
+
+    result = walk(
+        "/", {"/": MENU + anchors("/list?edit=on"), "/list": editor, "*": "A page"}, is_application=True
+    )
+    views = [url for url in result.visited if "where=" in url]
+    assert (len(views) > 6 * 6) if has_rows else (len(views) <= 2 * 6)

@@ -10,7 +10,7 @@ from operator import eq
 from jslinks.policy.families.addresses import Address
 from jslinks.policy.families.allowances import account_of, examine, lineage_of, prefix_of
 from jslinks.policy.families.candidates import Candidate, Relation, candidates_of
-from jslinks.policy.families.combined import choices_among, has_content, recombined
+from jslinks.policy.families.combined import choices_among, has_content, recombined, refinements
 from jslinks.policy.families.cuts import reason_for
 from jslinks.policy.families.filters import combinations, stacked_searches
 from jslinks.policy.families.ledger import Crawl, Ledger, Probe
@@ -85,6 +85,7 @@ class _Review:
         self._barren = page.trail.barren
         self._cut: dict[str, str] = {}
         self._recombined: set[str] = set()
+        self._refined = refinements(page, candidates)
 
     async def decide(self) -> Admission:
         trail = self._trail
@@ -159,7 +160,7 @@ class _Review:
         page, candidates = self._page, self._open()
         if not (self._trail.combined or page.is_error):
             return
-        choices = choices_among(page, candidates, self._recombined)
+        choices = choices_among(page, candidates, self._recombined | self._refined)
         if choices and (page.is_error or not await has_content(page, candidates, self._ledger)):
             self._refuse(choices, "it combines parameters, each value of which is followed once")
 
@@ -196,7 +197,7 @@ class _Review:
             link, relation = candidate.link, candidate.relation
             folders = (*before.folders[-2:], _shared_segments(link, own))
             trail = Trail(size, before.depth + 1, folders, offered, after_error=page.is_error)
-            if link.url in self._recombined:
+            if link.url in self._recombined or link.url in self._refined:
                 trail = trail._replace(combined=True)
             if relation is not Relation.NEW:
                 trail = trail._replace(
