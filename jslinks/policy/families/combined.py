@@ -37,7 +37,7 @@ async def recombined(page: Snapshot, candidates: Sequence[Candidate], ledger: Le
 def refinements(page: Snapshot, candidates: Sequence[Candidate]) -> set[str]:
     """The URLs that an application's gestures made by editing a part of the page's query.
 
-    A filter editor writes its choices in a syntax of its own, so that their combinations look like new values.
+    A filter editor writes its choices in a syntax of its own, so their combinations look like new values.
     """
     own = page.address
     made = (each.link for each in candidates if page.is_large and each.url in page.by_gesture)
