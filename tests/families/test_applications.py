@@ -268,3 +268,16 @@ def test_a_filter_editor_is_followed_while_its_views_show_new_rows(has_rows):
     )
     views = [url for url in result.visited if "where=" in url]
     assert (len(views) > 6 * 6) if has_rows else (len(views) <= 2 * 6)
+
+
+def test_a_view_that_shows_a_part_of_its_list_leads_to_no_further_views():
+    rows = [word(n) for n in range(8)]
+
+    def listing(hit):
+        chosen = hit.query.get("where", "").split("|")[1:]
+        shown = [row for row in rows if all(each == row for each in chosen)]
+        edits = (urlencode({"where": "|".join(["", *chosen, row])}) for row in rows if len(chosen) < 4)
+        return " ".join(shown) + labelled((f"?{query}", "") for query in edits)
+
+    result = walk("/", {"/": MENU + anchors("/list"), "/list": listing, "*": "A page"}, is_application=True)
+    assert len([url for url in result.visited if "where=" in url]) == len(rows)

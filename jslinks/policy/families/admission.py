@@ -159,6 +159,9 @@ class _Review:
     async def _cut_barren_combinations(self) -> None:
         page, candidates = self._page, self._open()
         if not (self._trail.combined or page.is_error):
+            if self._refined:
+                # Its views are then barren if they show only a part of it.
+                await has_content(page, candidates, self._ledger)
             return
         choices = choices_among(page, candidates, self._recombined | self._refined)
         if choices and (page.is_error or not await has_content(page, candidates, self._ledger)):

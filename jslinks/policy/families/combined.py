@@ -35,13 +35,13 @@ async def recombined(page: Snapshot, candidates: Sequence[Candidate], ledger: Le
 
 
 def refinements(page: Snapshot, candidates: Sequence[Candidate]) -> set[str]:
-    """The URLs that an application's gestures made by editing a part of the page's query.
+    """The URLs that an application's gestures made by editing the page's query.
 
     A filter editor writes its choices in a syntax of its own, so their combinations look like new values.
     """
     own = page.address
     made = (each.link for each in candidates if page.is_large and each.url in page.by_gesture)
-    return {link.url for link in made if link.path == own.path and link.pairs & own.pairs}
+    return {link.url for link in made if link.path == own.path and link.pairs}
 
 
 def choices_among(page: Snapshot, candidates: Sequence[Candidate], known: Set[str]) -> list[Candidate]:
