@@ -344,3 +344,15 @@ def test_real_folders_that_repeat_are_no_loop():
 def test_a_loop_of_relative_links_is_cut_at_the_same_links_in_any_order(seed):
     pages = {"*": anchors("about/", "team/", "news/", "jobs/")}
     assert walk("/list/", pages, seed).visited == walk("/list/", pages).visited
+
+
+def test_a_series_that_grows_with_each_visit_ends():
+    log = []
+
+    def logged(hit):
+        if int(hit.query["id"]) > len(log):
+            return None
+        log.append(hit)
+        return f'Your query <a href="?id={len(log)}">Link to this</a>'
+
+    assert walk("/run?id=0", {"/run": logged}).requests < 60

@@ -121,7 +121,19 @@ async def _counted(page: Snapshot, axis: Axis, probe: Probe) -> Series:
         return await _numbered_dates(
             page, years, [_with(number, value + abs(stride) * n) for n in _MONTHS], probe
         )
-    return Series(ends=True)
+    return Series(ends=not await _grows(page, probe))
+
+
+async def _grows(page: Snapshot, probe: Probe) -> bool:
+    """Whether each load makes the next page, as a permalink to a logged query does. Its end then recedes."""
+
+    def steps(copy: Snapshot) -> set[Axis]:
+        links = (address_of(url) for url in copy.links if url not in page.by_gesture)
+        return {axis for link in links if (axis := count_axis(page.address, link))}
+
+    if len(first := steps(page)) != 1 or min(first).stride < 0 or not (again := await probe(page.url)):
+        return False
+    return len(second := steps(again)) == 1 and min(second) > min(first)
 
 
 async def _years(page: Snapshot, number: re.Match[str], probe: Probe) -> Series:
