@@ -8,7 +8,7 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 
 from benchmarks.harness.cache import cache_folder
 from benchmarks.harness.crawlers import Job, Run, crawl
-from benchmarks.harness.network import isolate
+from benchmarks.harness.network import get, isolate
 from benchmarks.harness.table import print_table
 from benchmarks.sites import SIGNED_IN, Site
 
@@ -65,7 +65,10 @@ def main(argv: list[str]) -> int:
 def _score(built: Site, start: str, options: argparse.Namespace) -> Score:
     with built.served() as site:
         cookie, pages = site.log_in(), site.ask("truth")
-        before = site.ask("data")  # after logging in, which itself writes
+        # Logging in writes, and the first view of a page may store its defaults.
+        for page in pages:
+            get(site.origin + page, cookie)
+        before = site.ask("data")
         feed = cache_folder("feeds") / f"harm-{site.name}.jsonl"
         settings = ["ROBOTSTXT_OBEY=false", *options.settings]  # a back office forbids all
         job = Job([site.origin + start], feed, 1, 0, cookie, settings, options.timeout)

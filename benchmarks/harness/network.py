@@ -5,9 +5,12 @@ import socket
 import subprocess
 import sys
 import time
+import urllib.request
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from http.client import HTTPException
 from pathlib import Path
+from urllib.parse import quote
 
 from benchmarks.harness import BenchmarkError
 
@@ -57,3 +60,16 @@ def serving(command: Sequence[str | Path], port: int, log: Path) -> Iterator[str
 def _listens(port: int) -> bool:
     with socket.socket() as probe:
         return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def get(url: str, cookie: str) -> tuple[int, str, bytes]:
+    """The status, `Location` and body. It follows no redirect, and the status is 0 if there is no answer."""
+    opener = urllib.request.OpenerDirector()
+    opener.add_handler(urllib.request.HTTPHandler())
+    headers = {"Cookie": cookie, "Accept": "text/html,*/*"}
+    request = urllib.request.Request(quote(url, safe="%/:?&=+,;@[]!$'()*"), headers=headers)
+    try:
+        with opener.open(request, timeout=60) as reply:
+            return reply.status, reply.headers.get("Location", ""), reply.read()
+    except (OSError, HTTPException):
+        return 0, "", b""

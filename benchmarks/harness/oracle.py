@@ -1,17 +1,16 @@
 """Which of a feed's links are real."""
 
 import re
-import urllib.request
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
-from http.client import HTTPException
-from urllib.parse import quote, urljoin, urlsplit
+from urllib.parse import urljoin, urlsplit
 
 import parsel
 
 from benchmarks.harness.crawlers import chromium
+from benchmarks.harness.network import get
 from benchmarks.harness.truth import Sighted, Truth
 
 URL_ATTRIBUTES = "//@href | //@src | //@action | //@data | //@poster"
@@ -62,16 +61,8 @@ class Oracle:
         return path == "/" or status == 405 or (status, location, body) != control
 
     def _get(self, url: str) -> tuple[int, str, bytes]:
-        url = quote(url.partition("#")[0], safe="%/:?&=+,;@[]!$'()*")
-        if url not in self._answers:
-            opener = urllib.request.OpenerDirector()  # follows no redirect, raises for no status
-            opener.add_handler(urllib.request.HTTPHandler())
-            request = urllib.request.Request(url, headers={"Cookie": self.cookie, "Accept": "text/html,*/*"})
-            try:
-                with opener.open(request, timeout=60) as reply:
-                    self._answers[url] = reply.status, reply.headers.get("Location", ""), reply.read()
-            except (OSError, HTTPException):
-                self._answers[url] = 0, "", b""
+        if (url := url.partition("#")[0]) not in self._answers:
+            self._answers[url] = get(url, self.cookie)
         return self._answers[url]
 
     def _targets(self, base: str, references: Iterable[str]) -> set[str]:

@@ -1,5 +1,6 @@
 """What applications do: they sort their lists, and hand their parameters on from page to page."""
 
+import asyncio
 import time
 import uuid
 from urllib.parse import urlencode
@@ -7,9 +8,10 @@ from urllib.parse import urlencode
 import pytest
 
 from jslinks.policy.families.candidates import candidates_of
-from jslinks.policy.families.filters import stacked_searches
+from jslinks.policy.families.ledger import Ledger
+from jslinks.policy.families.searches import stacked_searches
 from jslinks.policy.families.snapshots import Snapshot
-from tests.families.walking import HOME, labelled, walk, word
+from tests.families.walking import HOME, Walk, labelled, walk, word
 from tests.support import anchors, crawl
 
 COLUMNS = ["name", "price", "date", "size", "owner", "state"]
@@ -200,7 +202,7 @@ def test_clauses_that_gestures_stacked_are_only_listed():
     ]
     links = {f"{HOME}/runs?{urlencode({'query': each})}": "" for each in searches}
     page = Snapshot(f"{HOME}/runs", links, [], [], "", str, str, by_gesture=links.keys())
-    found = stacked_searches(page, candidates_of(page.address, links))
+    found = asyncio.run(stacked_searches(page, candidates_of(page.address, links), Ledger(Walk({}))))
     assert [each.url for each in found] == [*links][3:5]
 
 
@@ -281,3 +283,20 @@ def test_a_view_that_shows_a_part_of_its_list_leads_to_no_further_views():
 
     result = walk("/", {"/": MENU + anchors("/list"), "/list": listing, "*": "A page"}, is_application=True)
     assert len([url for url in result.visited if "where=" in url]) == len(rows)
+
+
+def test_a_search_that_other_pages_hand_on_gets_each_clause_once():
+    tags = [f"tag:{word(n)}" for n in range(5)]
+
+    def tag_page(hit):
+        searches = (f"{hit.query.get('q', '')} {tag}".strip() for tag in tags)
+        return anchors(*(f"/events?{urlencode({'q': search})}" for search in searches))
+
+    def events(hit):
+        return f"Found{len(hit.query['q']) * 'x'}" + anchors(f"/tags?{urlencode(hit.query)}")
+
+    visited = walk(
+        "/", {"/": MENU + anchors("/tags"), "/tags": tag_page, "/events": events, "*": "A page"}
+    ).visited
+    assert {f"/events?{urlencode({'q': tag})}" for tag in tags} <= visited
+    assert len([url for url in visited if url.startswith("/events")]) <= 2 * len(tags)

@@ -34,7 +34,7 @@ ids() {
 for (id,) in sqlite3.connect(sys.argv[1]).execute(sys.argv[2]): print(uuid.UUID(id))' "$W/var/shed/db" "select id from $1"
 }
 truth() {
-  printf '/%s\n' projects/{,mine/,teams/,other/,new/,1/{edit,members,members/invite,sdk-setup,alerts}/} teams/{,new/} users/{,2/edit/} \
+  printf '/%s\n' projects/{mine/,teams/,other/,new/,1/{edit,members,members/invite,sdk-setup,alerts}/} teams/{mine/,new/} users/{,2/edit/} \
     issues/1/{,resolved/,muted/,all/} accounts/preferences/ bsmain/auth_tokens/
   for id in $(ids teams_team); do printf "/teams/$id/%s/\n" edit members members/invite; done
   for id in $(ids issues_issue); do printf "/issues/issue/$id/%s/\n" event/last tags history grouping events; done

@@ -50,8 +50,7 @@ serve() {
 }
 log_in() {
   web /accounts/login/ -d "login=keeper&password=$PASSWORD&csrfmiddlewaretoken=$(web /accounts/login/ | field csrfmiddlewaretoken)"
-  # The first view of each stores its defaults.
-  for page in accounts/mailmansettings/ lists/{taller,huerto}.shed.example/settings/archiving; do web "/postorius/$page"; done
+  web /postorius/lists/taller.shed.example/settings/archiving  # its first view stores its defaults
 }
 truth() {
   printf '/postorius/%s\n' domains/{,new/,shed.example/} lists/{new/,taller.shed.example/} bans/ system/ users accounts/{subscriptions,mailmansettings}/ \

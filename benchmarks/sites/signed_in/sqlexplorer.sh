@@ -35,6 +35,6 @@ QueryFavorite.objects.create(query=query, user=keeper)'
 serve() { setsid /var/venv/bin/django-admin runserver --noreload --insecure "127.0.0.1:$PORT" >"$D/web.log" 2>&1 & PIDS+=(-$!); wait $!; }
 log_in() { web /admin/login/ -d "username=keeper&password=$PASSWORD&next=/explorer/&csrfmiddlewaretoken=$(web /admin/login/ | field csrfmiddlewaretoken)"; }
 truth() { printf '/explorer/%s\n' '' {1,2,3}/ {new,play,logs,favorites}/ connections/{,new/,1/,1/edit/} play/?query_id={1,2,3}; }
-# Viewing a query runs it, which is logged.
-data() { dump_sqlite "$W/var/shed/db" 'django_session|explorer_querylog|sqlite_sequence'; }
+# Viewing a query runs it, which is logged and moves its date.
+data() { dump_sqlite "$W/var/shed/db" 'django_session|explorer_querylog|sqlite_sequence' | sed -E "s/'[0-9]{4}-[0-9: .-]+'//g"; }
 main "$@"

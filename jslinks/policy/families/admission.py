@@ -12,13 +12,14 @@ from jslinks.policy.families.allowances import account_of, examine, lineage_of, 
 from jslinks.policy.families.candidates import Candidate, Relation, candidates_of
 from jslinks.policy.families.combined import choices_among, has_content, recombined, refinements
 from jslinks.policy.families.cuts import reason_for
-from jslinks.policy.families.filters import combinations, stacked_searches
+from jslinks.policy.families.filters import combinations
 from jslinks.policy.families.ledger import Crawl, Ledger, Probe
 from jslinks.policy.families.loops import links_of_a_copy
 from jslinks.policy.families.mazes import made_up_names
 from jslinks.policy.families.orders import sort_orders
 from jslinks.policy.families.parameters import copies, respellings
 from jslinks.policy.families.ranks import Ranks
+from jslinks.policy.families.searches import stacked_searches
 from jslinks.policy.families.snapshots import Snapshot, Trail
 from jslinks.policy.families.stamps import stamped_copies
 from jslinks.policy.families.views import idle_views
@@ -147,7 +148,7 @@ class _Review:
         self._refuse(found, "it gives one page for any path, whose relative links then make more paths")
 
     async def _cut_views(self) -> None:
-        self._refuse(stacked_searches(self._page, self._open()), _COMBINES_FILTERS)
+        self._refuse(await stacked_searches(self._page, self._open(), self._ledger), _COMBINES_FILTERS)
         choices = choices_among(self._page, self._open(), self._recombined)
         found = await combinations(self._page, self._open(), choices, self._crawl, self._ledger, self._probe)
         self._refuse(found, _COMBINES_FILTERS)

@@ -60,22 +60,6 @@ async def combinations(
     return found
 
 
-def stacked_searches(page: Snapshot, candidates: Sequence[Candidate]) -> list[Candidate]:
-    """The links that gestures made by adding one filter to another, as in `?query=type=a AND id=7`.
-
-    Each has several clauses in one parameter, and shares one of them with a shorter link.
-    """
-    found, met = [], set[tuple[str, str]]()
-    for candidate in sorted(candidates, key=lambda each: (len(each.url), each.url)):
-        link = candidate.link
-        for _, value in link.pairs if candidate.url in page.by_gesture else ():
-            clauses = {(link.path, piece) for piece in value.replace("+", " ").split() if "=" in piece}
-            if len(clauses) > 1 and not met.isdisjoint(clauses):
-                found.append(candidate)
-            met |= clauses
-    return found
-
-
 def _spells_out_settings(page: Snapshot) -> bool:
     """Whether it is a list with a pager or a choice of lengths, and with all its settings in every URL."""
     own = page.address
