@@ -6,7 +6,8 @@ from urllib.parse import parse_qsl, urlsplit
 _CHOICE = re.compile(
     r"(?<=[/?&=])(?P<order>(?:set|change|switch)[-_/]?)?"
     r"(?:_?(?:lang|language|locale|lng|hl)[=/][a-z]{2}(?:[-_][a-z]{2})?"
-    r"|(?:view|version|mode)[=/](?:mobile|lite|(?P<text>text)))"
+    r"|(?:view|version|mode)[=/](?:mobile|lite|(?P<text>text))"
+    r"|(?:view|mode|style|theme|skin|layout|display)=(?:grid|compact|split|unified|dark|light))"
     r"(?![\w-]|/.)",
     re.IGNORECASE,
 )

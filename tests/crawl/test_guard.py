@@ -32,6 +32,7 @@ def signed_in():
         "/logo.png": "Logo",
         "/rows": "Rows",
         "/?lang=de": "Deutsch",
+        "/?style=split&whitespace=": "Side by side",
         "/language/fr": "Français",
         "/users?lang=en": "Users",
         **{f"/notes/{n}/futa": "Futa" for n in (1, 2)},
@@ -68,6 +69,10 @@ def test_what_acts_is_not_even_asked_about(signed_in):
 
 def test_the_users_language_is_not_switched(signed_in):
     assert {"/?lang=de", "/language/fr", "/users?lang=en"} & signed_in.in_my_name == {"/users?lang=en"}
+
+
+def test_the_users_view_is_not_switched(signed_in):
+    assert not [target for target in signed_in.in_my_name if "style=" in target]
 
 
 def test_each_skipped_link_says_why(signed_in):

@@ -300,3 +300,13 @@ def test_a_search_that_other_pages_hand_on_gets_each_clause_once():
     ).visited
     assert {f"/events?{urlencode({'q': tag})}" for tag in tags} <= visited
     assert len([url for url in visited if url.startswith("/events")]) <= 2 * len(tags)
+
+
+def test_each_setting_of_an_empty_list_is_followed_once():
+    def listing(hit):
+        now = {"sort": "name", "type": "all", "state": "open", **hit.query}
+        changes = [(key, word(n)) for key in now for n in range(6)]
+        return "No rows" + anchors(*(f"?{urlencode({**now, key: value})}" for key, value in changes))
+
+    visited = walk("/", {"/": MENU + anchors("/pulls"), "/pulls": listing, "*": "A page"}).visited
+    assert 3 * 6 <= len([url for url in visited if "sort=" in url]) <= 2 * 3 * 6

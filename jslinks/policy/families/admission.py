@@ -148,10 +148,10 @@ class _Review:
         self._refuse(found, "it gives one page for any path, whose relative links then make more paths")
 
     async def _cut_views(self) -> None:
-        self._refuse(await stacked_searches(self._page, self._open(), self._ledger), _COMBINES_FILTERS)
         choices = choices_among(self._page, self._open(), self._recombined)
         found = await combinations(self._page, self._open(), choices, self._crawl, self._ledger, self._probe)
         self._refuse(found, _COMBINES_FILTERS)
+        self._refuse(await stacked_searches(self._page, self._open(), self._ledger), _COMBINES_FILTERS)
         found = await sort_orders(self._page, self._open(), self._ledger, self._probe)
         self._refuse(found, "it only sorts a list whose rows are reached without it")
         found = await idle_views(self._page, self._open(), self._ledger, self._probe)
@@ -159,13 +159,15 @@ class _Review:
 
     async def _cut_barren_combinations(self) -> None:
         page, candidates = self._page, self._open()
-        if not (self._trail.combined or page.is_error):
-            if self._refined:
-                # Its views are then barren if they show only a part of it.
-                await has_content(page, candidates, self._ledger)
-            return
         choices = choices_among(page, candidates, self._recombined | self._refined)
-        if choices and (page.is_error or not await has_content(page, candidates, self._ledger)):
+        if not (self._trail.combined or page.is_error):
+            # It has a new value, and so may lead to tools of its own. Only its settings can be cut.
+            keys = self._own.slots.keys() if len(self._own.parameters) > 1 else None
+            choices = [each for each in choices if each.link.slots.keys() == keys]
+        # An application's page is asked in any case, so that a view which shows a part of it is barren.
+        if (choices or self._refined) and (
+            page.is_error or not await has_content(page, candidates, self._ledger)
+        ):
             self._refuse(choices, "it combines parameters, each value of which is followed once")
 
     async def _cut_mazes(self) -> None:
