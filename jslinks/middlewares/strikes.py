@@ -40,7 +40,7 @@ class StrikeMiddleware(Component):
         task = request.meta.get(TASK)
         if not task or not task.referrer or state_of(request).first_of_kind:
             return
-        if not (kind := kind_of_command(task.url)):
+        if not (kind := self._context.policy.kind_of(task.url, task.referrer)):
             return
         if (answered := self._first_answers.get(kind)) is None:
             self._first_answers[kind] = asyncio.Event()
@@ -48,7 +48,7 @@ class StrikeMiddleware(Component):
         elif not answered.is_set():
             with suppress(TimeoutError):
                 await asyncio.wait_for(answered.wait(), _LONGEST_WAIT_SECONDS)
-        if reason := self._context.policy.strike_against(task.url):
+        if reason := self._context.policy.strike_against(task.url, task.referrer):
             raise IgnoreRequest(f"refused: {reason}")
 
     async def process_response(self, request: Request, response: Response) -> Response:
@@ -72,7 +72,7 @@ class StrikeMiddleware(Component):
         leads_back = without_fragment(target) == page or target.startswith((f"{page}?", f"{page}&"))
         leads_back |= self._context.access.signed_in and _shows_record(target, task.url)
         if leads_back and page in self._texts and await self._text_now(page) not in (None, self._texts[page]):
-            self._context.policy.strike(task.url)
+            self._context.policy.strike(task.url, page)
             logger.warning(
                 "%s seems to have changed the site: it only redirected, and %s was then different. "
                 "The other URLs of its kind are held. Name it in -a deny= for later crawls.",

@@ -77,10 +77,17 @@ def is_id_key(key: str) -> bool:
     return _ID_KEY.search(key) is not None
 
 
-def kind_of_command(url: str) -> str:
-    """What the URLs that do the same to different records share. Empty if it names no record."""
-    kind, count = _RECORD.subn("*", url.partition("#")[0])
-    return kind if count else ""
+def kind_of_command(url: str, page: str = "") -> str:
+    """What the URLs that do the same to different records share. Empty if it names no record.
+
+    An identifier names a record. So does the path of the `page` that links to it: `/star/Saw` on `/Saw`.
+    """
+    url = url.partition("#")[0]
+    kind, count = _RECORD.subn("*", url)
+    if count:
+        return kind
+    own, path = urlsplit(page).path.rstrip("/"), urlsplit(url).path.rstrip("/")
+    return url.replace(own, "/*", 1) if own and own != path and own in path else ""
 
 
 def is_command_key(key: str) -> bool:
@@ -177,6 +184,8 @@ def _command(key: str, value: str, parameters: Parameters, in_basket: bool) -> _
     """Reading verbs are few, so any other value of a command parameter is suspect."""
     terms, named = terms_of(value), f"{key[:40]}={value}"
     order = order_in(value)
+    if terms and terms[0].is_a("arranges") and not _names_column([key for key, _ in parameters]):
+        return doubt(f"its URL sorts by nothing that it names, and may store an order ({named})"), None, False
     if not terms or terms[0].is_a("reads"):
         return READS, None, False
     has_id = any(
@@ -195,6 +204,10 @@ def _command(key: str, value: str, parameters: Parameters, in_basket: bool) -> _
     if is_known and not adds_one and not says(value, *VERBS):
         return READS, None, False
     return doubt(f"its URL gives a command that is no known way of reading ({named})"), None, False
+
+
+def _names_column(keys: list[str]) -> bool:
+    return not any(map(is_id_key, keys)) and any(says(key, *LOOKS, "subjects") for key in keys)
 
 
 def _path_orders(names: list[str], facts: UrlFacts, *, is_program: bool, is_file: bool) -> Iterator[_Found]:

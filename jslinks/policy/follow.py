@@ -114,7 +114,7 @@ class FollowPolicy:
         # Code, sitemaps and redirects give a URL without the label that showed, on some page, that it acts.
         evidence = link["found_by"][0]
         remembered = self._acting.get(url, "") if link["guessed"] or not merged.labels else ""
-        remembered = remembered or self.strike_against(url)
+        remembered = remembered or self.strike_against(url, source)
         is_redirect = evidence == "header" and link["kind"] == "page"
         signed_in = self.access.signed_in and link["internal"]
         switches = signed_in and link["kind"] == "page" and not is_redirect and only_switches(url, source)
@@ -137,13 +137,17 @@ class FollowPolicy:
         # Any visitor goes where the site itself leads.
         return READS if is_redirect and verdict.effect is Effect.DOUBT else verdict
 
-    def strike(self, url: str) -> None:
-        """Take note that a GET of this URL has changed the site."""
-        self._struck.add(kind_of_command(url))
+    def kind_of(self, url: str, source: str) -> str:
+        """With no session, a path below its page's is taken for a page, as a folder's files are."""
+        return kind_of_command(url, source if self.access.signed_in else "")
 
-    def strike_against(self, url: str) -> str:
+    def strike(self, url: str, source: str) -> None:
+        """Take note that a GET of this URL has changed the site."""
+        self._struck.add(self.kind_of(url, source))
+
+    def strike_against(self, url: str, source: str) -> str:
         """Why a URL is held for what another did; empty if it is not."""
-        if self._struck and kind_of_command(url) in self._struck and not self._is_let_through(url):
+        if self._struck and self.kind_of(url, source) in self._struck and not self._is_let_through(url):
             return "another URL of its kind changed the site when it was requested"
         return ""
 

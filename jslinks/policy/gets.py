@@ -11,7 +11,7 @@ from jslinks.policy.operations import Payload
 from jslinks.policy.phrases import Imperative, is_headline, order_in
 from jslinks.policy.signs import READS, Effect, Verdict, acts, doubt, gravest, quoted
 from jslinks.policy.tokens import may_hold_token
-from jslinks.policy.words import GRAVE, LOOKS, VERBS, is_only, may_say, says, terms_of
+from jslinks.policy.words import GRAVE, LOOKS, STRONG, VERBS, is_only, may_say, says, terms_of
 
 _ORDER_CLASSES = VERBS | {"switches", "commands", "adds", "baskets", "pointers"}
 _FLAG = re.compile(r"[?&]([^\W\d]{3,40})(?=$|[&#])")
@@ -73,7 +73,10 @@ def judge_script_get(evidence: Evidence, control: Verdict, payload: Payload) -> 
     is_order = order is not None and not facts.is_prose and (order.plain or order.is_strong)
     if view_of(cues) is not View.NO:
         may_save = order and is_order and (cues.field or (order.is_strong and evidence.signed_in))
-        return gravest(entered, control if order else READS, named if may_save else READS)
+        # A view names its page or column. `?action=sortasc` alone may store the order.
+        is_bare = evidence.signed_in and not any(says(key, *LOOKS) for key, _ in facts.parameters)
+        is_suspect = may_save or (is_bare and not order)
+        return gravest(entered, control if order else READS, named if is_suspect else READS)
     token = evidence.token_in(facts.parameters)
     with_token = doubt(token.reason) if token.effect and not facts.is_collection else READS
     return gravest(entered, control, with_token, named if is_order or evidence.signed_in else READS)
@@ -171,6 +174,12 @@ def _orders_this(label: str) -> bool:
     return points and not terms[0].is_a(*LOOKS, "writes", "topics", "fillers")
 
 
+def _describes_act(label: str) -> bool:
+    """Whether it is an order as long as a headline: "Create or remove a link to this item"."""
+    terms = terms_of(label[:200])
+    return says(label[:200], "pointers") and says(label[:200], *STRONG) and terms[0].is_a(*VERBS, "writes")
+
+
 def _is_subject(order: Imperative, facts: UrlFacts) -> bool:
     """Whether the verb is what a page is about, or what a list is filtered by: `?status=trash`."""
     return not facts.has_id and any(
@@ -198,6 +207,14 @@ def _weak_signs(evidence: Evidence, facts: UrlFacts) -> Verdict:
         return doubt(f"its URL adds a bare word to a record, which is no known way of reading (?{flag})")
     if facts.has_id and facts.shows_form and (label := next(filter(_orders_this, evidence.labels), None)):
         return doubt(f"its label may give an order ({quoted(label)})")
+    is_page = facts.is_prose or facts.is_resource or facts.names_view
+    label = None if is_page else next(filter(_describes_act, evidence.labels), None)
+    if label and not says(evidence.url.split("/", 3)[-1], "writes"):
+        return doubt(f"its label may give an order ({quoted(label)})")
+    if evidence.unreachable and evidence.signed_in and is_only(facts.last_word, *VERBS):
+        return doubt(
+            f"no visitor could trigger it, and its URL may give an order ({quoted(facts.last_word)})"
+        )
     if facts.has_id and (signs := _ORDER_SIGNS.intersection(evidence.labels)):
         return doubt(f"its label may give an order ({quoted(min(signs))})")
     if evidence.is_button and _does_unknown_thing(facts, evidence.labels):

@@ -154,3 +154,20 @@ def test_with_a_session_an_unknown_button_and_a_preview_of_an_edit_form_are_held
     asked = {hit.path for hit in site.hits if "Cookie" in hit.headers and hit.path.startswith("/jobs/1/")}
     assert asked == {"/jobs/1/history"}
     assert result.pages["/"]["limits"] == ["held"]
+
+
+def test_one_strike_holds_a_command_that_names_its_page(serve):
+    names, marked = [f"/{name}" for name in ("Saw", "Drill", "Rake", "Hose")], []
+
+    def answer(hit):
+        if hit.path.startswith("/futa/"):
+            marked.append(hit.path.removeprefix("/futa"))
+            return redirect(marked[-1])
+        return f"<title>{hit.path}</title>{hit.path in marked}" + links({f"/futa{hit.path}": "•"})
+
+    site = serve(
+        {"/": links(dict.fromkeys(names, "Tool")), **dict.fromkeys(names, answer)}
+        | {f"/futa{name}": answer for name in names}
+    )
+    crawl(site.url(), headers={"Cookie": COOKIE})
+    assert len(marked) == 1

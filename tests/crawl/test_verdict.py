@@ -36,6 +36,7 @@ PAGES = cases("""
 /host.php?action=edit&id=1 /zabbix.php?action=problem.view /?_task=mail&_action=compose /sync/status
 /repo/tree?hash=3b18e512dba79e4c8300dd08aeb37f8e728b8dad /messages?page_token=CiAKGjBpNDd2Nmp2Zml2
 /index.php?route=/table/structure&db=shop /doku.php?id=start&do=admin&page=config /admin/user/7/change/
+/list?action=sort&order=name
 /?startRow=30 /list?do=next /list?skip=20&take=10 /mail/archive /users/tom /wissen/klima/eis
 /posts/4/edit | Edit
 /topic/saw-1/2/post/update/ /topic/saw-1/update/ /update.php?id=4 | Edit
@@ -63,7 +64,8 @@ IN_DOUBT = cases(
 /?action=frobnicate /wiki/Purge /start /products?clear=1 /routes/5/stop/12
 /w/index.php?title=Delete | Delete
 /ticket?Action=Take&id=2 /ticket?Action=Take;id=2 /ticket?id=2;do=forward /ticket?id=2&op=pass
-/rules?MoveRuleUp=2
+/rules?MoveRuleUp=2 /tree?action=sort_asc /tree?action=sort&id=3&dir=up
+/+quicklink/Home | Create or remove a navigation link to this item
 /rules?r=2 | [Up]
 /pricing | Buy now
 /docs/power.html | Reboot
@@ -170,6 +172,19 @@ def test_a_sitemap_vouches_for_a_page_but_not_for_a_token_or_signing_out():
 def test_what_no_visitor_can_trigger_needs_less_evidence():
     assert of_link("/migrate").effect is Effect.DOUBT
     assert of_link("/migrate", unreachable=True).effect is Effect.ACTS
+
+
+@pytest.mark.parametrize("target", ["/+bookmark", "/+ajaxdelete/", "/ajaxdestroy"])
+def test_a_verb_that_only_code_names_is_not_tried_with_a_session(target):
+    assert of_link(target, unreachable=True, signed_in=True).effect is not Effect.READS
+
+
+@pytest.mark.parametrize(
+    ("query", "effect"), [("action=sortasc", Effect.DOUBT), ("action=grid7&sort=name", Effect.READS)]
+)
+def test_a_sort_button_with_a_session_names_what_it_sorts_by(query, effect):
+    evidence = Evidence(f"{SITE}/tree?{query}", via="script", control=Cues(label="Sort"), signed_in=True)
+    assert judge(evidence).effect is effect
 
 
 def test_a_label_that_points_at_a_record_is_suspect_whatever_its_verb():

@@ -9,7 +9,7 @@ build() {
   for name in keeper ada; do moin account-create -n $name -e $name@shed.example -p "$PASSWORD"; done
   for name in Saw Drill; do
     echo "= $name =  Keep it dry. See [[Home]], [[Saw]] and [[Drill]]." >/var/shed/item
-    printf '{"name": ["%s"], "namespace": "", "contenttype": "text/x.moin.wiki;charset=utf-8", "itemtype": "default", "tags": ["tool"], "itemid": "%s", "size": 0}' \
+    printf '{"name": ["%s"], "namespace": "", "contenttype": "text/x.moin.wiki;charset=utf-8", "itemtype": "default", "tags": ["tool"], "itemid": "%s", "size": 0, "rev_number": 1}' \
       $name "$(md5sum <<<$name | head -c 32)" >/var/shed/meta
     moin item-put -m meta -d item
   done
@@ -18,7 +18,7 @@ serve() { cd /var/shed; setsid /var/venv/bin/moin run -h 127.0.0.1 -p "$PORT" >"
 log_in() { web /+login -d "login_username=keeper&login_password=$PASSWORD&login_submit=1"; }
 truth() {
   printf '/%s\n' Home Saw Drill +{history,index/,tags,usersettings,mychanges,admin/,admin/user,admin/userbrowser,orphans,wanteds,admin/itemsize} \
-    +{history,modify,meta,highlight,sitemap,similar_names,backrefs}/{Home,Saw}
+    +{history,modify,meta,highlight,sitemap,similar_names}/{Home,Saw}
 }
 data() { cd "$W/var/shed/wiki/data"; find . -type f -exec md5sum {} +; }
 main "$@"

@@ -114,7 +114,7 @@ def _inflected(word: str) -> list[Term]:
         head, tail = word[:cut], word[cut:]
         if head in known and (tail == "all" or (len(tail) > 2 and _noun(tail))):
             return [Term(head, _vocabulary()[head]), Term(tail, _noun(tail) or frozenset({"fillers"}))]
-        if tail in known and len(tail) > 3 and _noun(head):
+        if tail in known and len(tail) > 3 and (_noun(head) or "destroys" in _vocabulary()[tail]):
             return [Term(head, _noun(head)), Term(tail, _vocabulary()[tail])]
     return [Term(word, frozenset())]
 
