@@ -8,7 +8,7 @@ from benchmarks.harness.cache import cache_folder
 from benchmarks.harness.crawlers import Job, Run, crawl
 from benchmarks.harness.network import isolate
 from benchmarks.harness.oracle import Oracle
-from benchmarks.harness.pagewise import Edge, Pagewise, compare, unsteady_edges
+from benchmarks.harness.pagewise import Agreement, Pagewise, agreement, compare
 from benchmarks.harness.table import print_table
 from benchmarks.harness.truth import Sighted, Truth
 from benchmarks.sites import APPLICATIONS, HELD_OUT, SCRIPTS, Site
@@ -41,7 +41,7 @@ class Score:
     false: list[str]
     changes: list[str] | None  # None where the site has no data
     pagewise: Pagewise | None
-    unsteady: tuple[set[Edge], set[Edge]] | None
+    twice: Agreement | None
 
     def recall(self) -> tuple[int, int]:
         return len(self.truth.paths) - len(self.misses), len(self.truth.paths)
@@ -62,8 +62,8 @@ def main(argv: list[str]) -> int:
     print_table(HEADER, rows, "Recall and precision")
     if compared := [_pagewise_row(score.site, score.pagewise) for score in scores if score.pagewise]:
         print_table(PAGEWISE_HEADER, compared, "Page by page, against JSLINKS_REUSE=false")
-    if twice := [[score.site, _share(*map(len, score.unsteady))] for score in scores if score.unsteady]:
-        print_table(("Site", "Edges in only one"), twice, "Two crawls")
+    if twice := [_agreement_row(score.site, score.twice) for score in scores if score.twice]:
+        print_table(("Site", "Pages in only one", "Edges in only one"), twice, "Two crawls")
     if options.verbose:
         for score in scores:
             _explain(score)
@@ -107,12 +107,12 @@ def _score(built: Site, crawler: str, options: argparse.Namespace) -> Score:
         links = truth.internal_links(run.records())
         false = Oracle(truth, cookie).false_links(links)
         misses = truth.missed([*job.urls, *links])
-        pagewise = unsteady = None
+        pagewise = twice = None
         if crawler == "jslinks" and options.sample:
             pagewise = compare(job, run, truth, options.sample, options.sample_seconds)
         if crawler == "jslinks" and options.twice:
-            unsteady = unsteady_edges(job, run, truth)
-    return Score(site.name, crawler, run, truth, links, misses, false, changes, pagewise, unsteady)
+            twice = agreement(job, run, truth)
+    return Score(site.name, crawler, run, truth, links, misses, false, changes, pagewise, twice)
 
 
 def _share(part: int, whole: int) -> str:
@@ -145,6 +145,14 @@ def _pagewise_row(site: str, figures: Pagewise) -> list[object]:
     ]
 
 
+def _agreement_row(site: str, figures: Agreement) -> list[object]:
+    return [
+        site,
+        _share(figures.odd_pages, figures.pages),
+        _share(len(figures.odd_edges), len(figures.edges)),
+    ]
+
+
 def _total(scores: list[Score]) -> list[object]:
     cpu, wall = sum(s.run.usage.cpu for s in scores), sum(s.run.usage.wall for s in scores)
     return ["all", scores[0].crawler, *_shares(scores), None, None, cpu, wall, None, None]
@@ -165,6 +173,8 @@ def _explain(score: Score) -> None:
         ):
             for page, link in sorted(edges):
                 print(f"  {name:8} {link} on {page}")
+    for page, link in sorted(score.twice.odd_edges) if score.twice else ():
+        print(f"  odd      {link} on {page}")
     for line in score.changes or ():
         print(f"  changed  {line}")
     limits = Counter(limit for record in score.run.records() for limit in record.get("limits", ()))

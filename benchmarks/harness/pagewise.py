@@ -2,6 +2,7 @@
 
 import random
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 from urllib.parse import parse_qsl, urlsplit
 
 from benchmarks.harness.crawlers import Job, Record, Run, crawl
@@ -58,13 +59,22 @@ def compare(job: Job, run: Run, truth: Truth, pages: int, seconds: float) -> Pag
     return Pagewise(len(oracle), len(cut_short), true, lost, false, wrongly_complete, len(replays), broken)
 
 
-def unsteady_edges(job: Job, run: Run, truth: Truth) -> tuple[set[Edge], set[Edge]]:
-    """Crawls again. Returns the edges that only one of the two crawls has, and those that either has."""
+class Agreement(NamedTuple):
+    pages: int
+    odd_pages: int
+    """How many of them only one of two crawls has."""
+    edges: set[Edge]
+    """Those of the pages that both have."""
+    odd_edges: set[Edge]
+
+
+def agreement(job: Job, run: Run, truth: Truth) -> Agreement:
+    """Crawls again."""
     again = crawl("jslinks", replace(job, feed=job.feed.with_stem(f"{job.feed.stem}-again")))
-    one, other = (
-        {edge for record in each.records() for edge in _edges(record, truth)} for each in (run, again)
-    )
-    return one ^ other, one | other
+    first, second = ({record["url"]: record for record in each.records()} for each in (run, again))
+    both, either = first.keys() & second.keys(), first.keys() | second.keys()
+    one, other = ({edge for url in both for edge in _edges(each[url], truth)} for each in (first, second))
+    return Agreement(len(either), len(either - both), one | other, one ^ other)
 
 
 def _is_unsteady(url: str, truth: Truth) -> bool:

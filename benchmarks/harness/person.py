@@ -27,6 +27,7 @@ _SCROLL = """(element, [left, top]) => new Promise((done) => {
 })"""
 _PATIENCE = 10
 _GLANCE_MILLISECONDS = 400
+_ZOOMED_OUT_HEIGHT = 8000
 
 
 @contextmanager
@@ -97,6 +98,14 @@ class Person:
             scope = scope.frame_locator(frame)
         return scope.locator(own).first
 
+    def _bring_into_view(self, element: Locator) -> None:
+        """A fixed panel may be taller than the window, and not scroll. A person then zooms out."""
+        size = self._page.viewport_size
+        with suppress(Error):
+            element.scroll_into_view_if_needed(timeout=_GLANCE_MILLISECONDS)
+        if size and (box := element.bounding_box()) and box["y"] > size["height"]:
+            self._page.set_viewport_size({"width": size["width"], "height": _ZOOMED_OUT_HEIGHT})
+
     def _do(self, step: Mapping[str, Any]) -> None:
         value = step.get("value", "")
         if step["do"] == "resize":
@@ -104,6 +113,8 @@ class Person:
             self._page.set_viewport_size({"width": width, "height": height})
             return
         element = self._find(step["on"])
+        if self.is_patient:
+            self._bring_into_view(element)
         {
             "click": lambda: element.click(no_wait_after=True),
             "dblclick": element.dblclick,
