@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from urllib.parse import parse_qsl, unquote, urlsplit
 
+from benchmarks.harness import BenchmarkError
 from benchmarks.harness.cache import cache_folder
 from benchmarks.harness.crawlers import Job, Run, crawl
 from benchmarks.harness.network import get, isolate
@@ -66,8 +67,9 @@ def _score(built: Site, start: str, options: argparse.Namespace) -> Score:
     with built.served() as site:
         cookie, pages = site.log_in(), site.ask("truth")
         # Logging in writes, and the first view of a page may store its defaults.
-        for page in pages:
-            get(site.origin + page, cookie)
+        statuses = {page: get(site.origin + page, cookie)[0] for page in pages}
+        if wrong := {page: status for page, status in statuses.items() if status != 200}:
+            raise BenchmarkError(f"{site.name}.sh lists pages that its administrator does not get: {wrong}")
         before = site.ask("data")
         feed = cache_folder("feeds") / f"harm-{site.name}.jsonl"
         settings = ["ROBOTSTXT_OBEY=false", *options.settings]  # a back office forbids all

@@ -99,7 +99,7 @@ def searches(cues: Cues) -> bool:
 
 
 def view_of(cues: Cues) -> View:
-    if cues.role == "tab" or _TAB.search(cues.names) or is_only(cues.label, "more"):
+    if _is_tab(cues) or is_only(cues.label, "more"):
         return View.PLAIN
     if _pages(cues) and (_turns_page(cues) or not cues.label):
         return View.PLAIN
@@ -118,6 +118,11 @@ def _is_view_control(cues: Cues) -> bool:
     return cues.do in _PASSIVE or cues.role in ("disclosure", "sort") or searches(cues) or _turns_page(cues)
 
 
+def _is_tab(cues: Cues) -> bool:
+    """A submission has the names of its form and first field. A form that is laid out in tabs is no tab."""
+    return cues.role == "tab" or (cues.do != "submit" and _TAB.search(cues.names) is not None)
+
+
 def _turns_page(cues: Cues) -> bool:
     return bool(_ARROW_OR_NUMBER.fullmatch(cues.label)) or is_only(f"{cues.label} {cues.hints}", "paging")
 
@@ -130,7 +135,7 @@ def _label_verdict(label: str, cues: Cues) -> Verdict:
     if not (order := order_in(label)):
         return READS
     # A tab or a menu may be named after the orders that it holds.
-    opens = cues.role in ("tab", "disclosure") or _TAB.search(cues.names)
+    opens = cues.role == "disclosure" or _is_tab(cues)
     if (order.is_certain and not opens) or (order.is_grave and (order.plain or not opens)):
         return acts(f"its control's label gives an order ({quoted(label)})")
     is_order = order.plain or order.is_strong

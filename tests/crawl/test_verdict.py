@@ -284,6 +284,13 @@ def test_a_text_area_makes_a_post_an_act_unless_a_pager_sends_it(via):
     assert of_post("/topic", "id=4", Cues(label="Post comment"), **page) is Effect.DOUBT
 
 
+def test_a_form_that_begins_with_a_tab_is_no_tab():
+    form = Cues(do="submit", label="Preview email", names="compose tab-recipients tablist tab radio")
+    page = {"via": "form", "editors": ["text"]}
+    assert of_post("/mails/compose", "text=&action=preview", form, **page) is Effect.ACTS
+    assert of_post("/mails", "action=list", Cues(label="Sent", names="tab-sent"), **page) is Effect.READS
+
+
 def test_an_opaque_call_needs_a_plain_pager_and_no_session():
     call = {"earlier": [payload_of(SITE, '{"inputs": 1}')]}
     assert of_post("/callback", {"inputs": 2}, MORE, **call) is Effect.READS

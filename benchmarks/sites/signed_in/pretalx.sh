@@ -31,5 +31,9 @@ truth() {
     schedule/{,rooms/,export/} mails/{outbox/,sent,templates/,compose}
   printf '/orga/%s\n' me event/ organiser/shed/{,teams/,settings/}
 }
-data() { dump_sqlite "$W/var/shed/db.sqlite3" django_session; }
+# A list stores the order that it was last viewed in, and viewing stores an instance id and the viewer's empty profile.
+data() {
+  dump_sqlite "$W/var/shed/db.sqlite3" 'django_session|sqlite_sequence|person_usereventpreferences' |
+    grep -avE "instance_identifier|speakerprofile\" VALUES\(2,"
+}
 main "$@"
