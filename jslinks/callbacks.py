@@ -38,7 +38,8 @@ def merged_links(response: Response, scope: Scope) -> list[Merged]:
     assert response.request is not None
     extraction = extraction_of(response, response.request)
     sightings = extraction.sightings + _rendering(response).sightings
-    return merge(with_page_evidence(sightings, response.url, extraction.tokens), scope.is_internal)
+    marked = with_page_evidence(sightings, response.url, extraction.tokens, extraction.opaque_fields)
+    return merge(marked, scope.is_internal)
 
 
 def has_session(response: Response) -> bool:

@@ -12,7 +12,7 @@ from jslinks.browser.rendering import Rendering
 from jslinks.model.sighting import Sighting
 from jslinks.model.urls import normalise, origin, without_fragment
 from jslinks.policy.access import DENIED
-from jslinks.policy.controls import Cues
+from jslinks.policy.controls import Cues, View, view_of
 from jslinks.policy.operations import Payload, payload_of
 from jslinks.policy.signs import READS, acts, gravest
 from jslinks.policy.verdict import READING_METHODS, Effect, Evidence, Verdict, judge
@@ -41,6 +41,8 @@ class Calls:
         self._at_load: dict[str, list[Payload]] = defaultdict(list)
         self._usual_keys: dict[str, set[str]] = defaultdict(set)
         self._calls: dict[tuple[str, str], dict[str | None, Call]] = defaultdict(dict)
+        self._held: dict[tuple[str, str, str], Verdict] = {}
+        """The requests that a change to a field has caused, by method, URL and body."""
         self._navigations: dict[str, Verdict] = {}
         self._replaying = False
 
@@ -155,7 +157,7 @@ class Calls:
     def _decide(
         self, evidence: Evidence, link: str, holding: bool, meant: str = "", least: Verdict = READS
     ) -> Call:
-        verdict = gravest(judge(evidence._replace(method=meant or evidence.method)), least)
+        verdict = gravest(self._judge(evidence._replace(method=meant or evidence.method)), least)
         if holding:
             verdict = gravest(verdict if verdict.effect is Effect.ACTS else READS, _UNDER_AN_ORDER)
         if not evidence.loading and self._job.access.withheld(evidence.url):
@@ -171,6 +173,15 @@ class Calls:
         elif sent and evidence.loading and payload.operations:
             self._usual_keys[evidence.url.partition("?")[0]].update(key for key, _ in payload.fields)
         return self._note(evidence.method, link, payload.operation, Call(verdict, sent))
+
+    def _judge(self, evidence: Evidence) -> Verdict:
+        """A script may try a held request again at a later gesture, whose control says nothing of it."""
+        verdict, request = judge(evidence), (evidence.method, evidence.url, evidence.body)
+        if evidence.loading or (evidence.control and view_of(evidence.control) is not View.NO):
+            return verdict
+        if verdict.effect and evidence.control and evidence.control.field and len(self._held) < _MOST_CALLS:
+            self._held[request] = verdict
+        return gravest(verdict, self._held.get(request, READS))
 
     def _note(self, method: str, link: str, operation: str | None, call: Call) -> Call:
         """One entry stands for all the calls of an operation: it was sent if any was, and keeps any doubt."""

@@ -113,7 +113,7 @@ class Visit:
             record["anchors"] = sorted(rendering.anchors.union(extraction.anchors))
             record["canonical"] = rendering.canonical or extraction.canonical
         sightings = with_page_evidence(
-            extraction.sightings + rendering.sightings, task.url, extraction.tokens
+            extraction.sightings + rendering.sightings, task.url, extraction.tokens, extraction.opaque_fields
         )
         visit = cls(task, record, response, extraction, rendering, sightings)
         is_routed = rendering.has_router and not says_not_found(rendering.title or "")

@@ -38,6 +38,8 @@ class Extraction:
     asks_password: bool = False
     tokens: set[str] = field(default_factory=set, repr=False)
     """The forgery tokens in its forms and meta tags."""
+    opaque_fields: set[tuple[str, str]] = field(default_factory=set, repr=False)
+    """The names and values of other hidden fields that could be such tokens."""
     limits: list[str] = field(default_factory=list)
     outline: Outline | None = field(default=None, repr=False, compare=False)
 

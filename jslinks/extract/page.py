@@ -7,7 +7,7 @@ from jslinks.extract.extraction import Extraction
 from jslinks.extract.relations import parse_refresh
 from jslinks.extract.robots import META_NAMES, robots_directives
 from jslinks.model.urls import Resolver
-from jslinks.policy.tokens import token_in_field
+from jslinks.policy.tokens import could_be_token, token_in_field
 
 _TELLING = '[id], a[name], h1, meta, link[rel~="canonical" i], input:is([type=password i], [type=hidden i])'
 
@@ -45,10 +45,13 @@ def describe(tree: LexborHTMLParser, resolve: Resolver, result: Extraction) -> N
 def _read_input(attributes: dict[str, str | None], result: Extraction) -> None:
     kind = (attributes.get("type") or "").lower()
     result.asks_password |= kind == "password"
-    if kind == "hidden" and (
-        token := token_in_field(attributes.get("name") or "", attributes.get("value") or "")
-    ):
+    if kind != "hidden":
+        return
+    name, value = attributes.get("name") or "", attributes.get("value") or ""
+    if token := token_in_field(name, value):
         result.tokens.add(token)
+    elif could_be_token(name, value):
+        result.opaque_fields.add((name, value))
 
 
 def _read_meta(attributes: dict[str, str | None], result: Extraction) -> None:

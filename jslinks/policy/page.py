@@ -7,21 +7,24 @@ from functools import lru_cache
 from urllib.parse import parse_qsl, urlsplit
 
 from jslinks.model.sighting import Sighting
+from jslinks.policy.tokens import unnamed_tokens
 from jslinks.policy.verdict import Effect, Evidence, judge
 
 _ROW_LINK = re.compile(r"/\d+/([^\W\d][\w-]*)/?$")
 _FEWEST_ROWS = 2
 
 
-def with_page_evidence(sightings: Sequence[Sighting], url: str, tokens: Collection[str]) -> list[Sighting]:
-    """Marks the links that carry one of the page's forgery `tokens`, that each row of a list repeats, or
-    that are buttons with an unknown purpose.
+def with_page_evidence(
+    sightings: Sequence[Sighting], url: str, tokens: Collection[str], fields: Collection[tuple[str, str]]
+) -> list[Sighting]:
+    """Marks the links that carry a forgery token, that each row of a list repeats, or that are buttons
+    with an unknown purpose. `tokens` and `fields` are what the page's forms hide.
     """
     keys = keys_of(url)
     tokens = [token for token in tokens if token not in keys]
     words = {each.url: found[1] for each in sightings if each.text and (found := _ROW_LINK.search(each.url))}
     rows = Counter(words.values())
-    marked = list(sightings)
+    marked = _with_unnamed_tokens(sightings, url, fields)
     for place, sighting in enumerate(sightings):
         on_each_row = rows[words.get(sighting.url, "")] >= _FEWEST_ROWS
         has_token = "?" in sighting.url and any(token[:8] in sighting.url for token in tokens)
@@ -40,6 +43,25 @@ def with_page_evidence(sightings: Sequence[Sighting], url: str, tokens: Collecti
             marked[place] = sighting._replace(acts=verdict.reason)
         elif verdict.effect > judge(alone).effect:
             marked[place] = sighting._replace(doubt=verdict.reason)
+    return marked
+
+
+def _with_unnamed_tokens(
+    sightings: Sequence[Sighting], url: str, fields: Collection[tuple[str, str]]
+) -> list[Sighting]:
+    marked = list(sightings)
+    found = unnamed_tokens([each.url for each in sightings if each.kind != "asset"], fields)
+    for value, name in found.items():
+        # A value that the page shows, or is asked for by, names a record.
+        if value[:8] in url or any(value[:7] in each.text for each in sightings):
+            continue
+        reason = f"its URL may carry a forgery token ({name[:40]})"
+        marked = [
+            each._replace(doubt=reason)
+            if value in each.url and each.kind != "asset" and not each.sent
+            else each
+            for each in marked
+        ]
     return marked
 
 

@@ -1,9 +1,11 @@
 """Finds a forgery token in a URL. Sites add one to a link exactly where a GET acts."""
 
 import re
-from collections.abc import Container, Iterable
-from urllib.parse import parse_qsl
+from collections import defaultdict
+from collections.abc import Collection, Container, Iterable
+from urllib.parse import parse_qsl, unquote
 
+from jslinks.policy.commands import is_id_key
 from jslinks.policy.signs import READS, Verdict, acts, doubt
 
 _NAME = re.compile(
@@ -18,6 +20,9 @@ _ANY_SIGN = re.compile(r"nonce|srf|forgery|sectok|token|key|hash|auth|security|c
 _WORD = re.compile(r"[a-z]*")
 _DIGEST = re.compile(r"[0-9a-f]{32}")
 _LONGEST_LINK_HASH = 12
+_SECRET = re.compile(r"(?=.*\d)(?=.*[a-zA-Z])(?![0-9a-fA-F]{8}-)(?!(?:.*[-_]){6})[\w+=-]{32,}", re.ASCII)
+"""As long as a digest, and neither a UUID nor a slug."""
+_SECRET_PARAMETER = re.compile(r"[?&;]([^=&;#]+)=([\w%-]{32,})(?=$|[&;#])", re.ASCII)
 
 
 def token_in_field(name: str, value: str) -> str | None:
@@ -26,6 +31,32 @@ def token_in_field(name: str, value: str) -> str | None:
         return name
     is_named = _NAME.search(name) or name.lower() == "token"
     return value if is_named and _RANDOM.fullmatch(value) else None
+
+
+def could_be_token(name: str, value: str) -> bool:
+    """Whether a field looks like a forgery token, whatever its name."""
+    return _SECRET.fullmatch(value) is not None and not (is_id_key(name) or _OTHER_TOKEN.search(name))
+
+
+def unnamed_tokens(urls: Collection[str], fields: Container[tuple[str, str]] = ()) -> dict[str, str]:
+    """The parameters that a page's links use as forgery tokens, by their values as spelled there.
+
+    A token has one value on a page. It goes to several paths, or is also among the hidden `fields`.
+    The digest of a commit or a file does the same, but is also part of some path.
+    """
+    uses: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
+    for url in urls:
+        for name, value in _SECRET_PARAMETER.findall(url) if "?" in url else ():
+            uses[name][value].add(url.partition("?")[0])
+    return {
+        value: name
+        for name, values in uses.items()
+        for value, paths in values.items()
+        if len(values) == 1
+        and could_be_token(name, unquote(value))
+        and (len(paths) > 1 or (name, unquote(value)) in fields)
+        and not any(value[:8] in url.partition("?")[0] for url in urls)
+    }
 
 
 def forgery_tokens(url: str, *, is_held: bool) -> list[str]:

@@ -1,5 +1,6 @@
 """What the guard's verdict means for a crawl, with and without a session."""
 
+import hashlib
 from types import SimpleNamespace
 
 import pytest
@@ -171,3 +172,38 @@ def test_one_strike_holds_a_command_that_names_its_page(serve):
     )
     crawl(site.url(), headers={"Cookie": COOKIE})
     assert len(marked) == 1
+
+
+def test_a_token_of_any_name_is_known_by_how_the_page_uses_it(serve):
+    one, other, commit = (hashlib.sha1(word).hexdigest() for word in (b"one", b"other", b"commit"))
+    home = (
+        f'<a href="/layout?as=album&zq={one}">Album</a> <a href="/saw/clip?zq={one}">Clip</a>'
+        f'<a href="/tree?at={commit}">Files</a> <a href="/log?at={commit}">{commit[:7]}</a>'
+        '<a href="/saw">Saw</a>'
+    )
+    saw = f'<form method="post"><input type="hidden" name="zq" value="{other}"></form>'
+    saw += f'<a href="/saw/top?zq={other}">Top</a>'
+    seen = []
+
+    def answer(hit):
+        if "Cookie" not in hit.headers:
+            return redirect("/login")
+        seen.append(hit.path)
+        return {"/": home, "/saw": saw}.get(hit.path, "A page")
+
+    crawl(serve({"*": answer}).url(), headers={"Cookie": COOKIE})
+    assert set(seen) - {"/robots.txt", "/sitemap.xml"} == {"/", "/saw", "/tree", "/log"}
+
+
+def test_a_call_that_a_choice_caused_stays_held_when_a_later_click_repeats_it(serve):
+    home = """<select id="kind"><option>Choose<option>Clock</select><div id="veil"></div><script>
+        kind.onchange = () => {
+            const send = () => fetch("/widget/clock");
+            send();
+            veil.innerHTML = "<p>Busy</p>";
+            veil.firstChild.onclick = send };
+    </script>"""
+    site = serve({"/": home, "*": "Added"})
+    result = crawl(site.url(), headers={"Cookie": COOKIE}, settings={"JSLINKS_RENDER": "auto"})
+    assert "held" in result.pages["/"]["limits"]
+    assert not [hit for hit in site.hits if hit.path == "/widget/clock"]

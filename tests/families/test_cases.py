@@ -314,7 +314,8 @@ def test_a_theme_is_cut_though_its_copy_of_a_chain_is_ahead():
     assert "/40" in visited
 
 
-def test_a_table_that_sorts_by_several_columns_is_sorted_by_each_once():
+@pytest.mark.parametrize("start", ["/users", "/users?since=2024-05-01"])
+def test_a_table_that_sorts_by_several_columns_is_sorted_by_each_once(start):
     def table(hit):
         order, number = hit.query.get("o", "1").split("."), int(hit.query.get("p", 1))
         orders = []
@@ -327,12 +328,23 @@ def test_a_table_that_sorts_by_several_columns_is_sorted_by_each_once():
                 [flipped if each.lstrip("-") == column else each for each in order],
             ]
         rows = sorted(range(20), key=lambda n: random.Random(f"{order}{n}").random())[number * 10 - 10 :][:10]
-        views = [*({"o": ".".join(each)} for each in orders), {**hit.query, "p": 3 - number}]
+        kept = {key: value for key, value in hit.query.items() if key == "since"}
+        views = [*({**kept, "o": ".".join(each)} for each in orders), {**hit.query, "p": 3 - number}]
         return anchors(*(f"?{urlencode(view)}" for view in views), *(f"/user/{n}" for n in rows))
 
-    result = walk("/users", {"/users": table, "*": "A user"})
+    result = walk(start, {"/users": table, "*": "A user"})
     assert {f"/user/{n}" for n in range(20)} <= result.visited
     assert result.requests <= 90
+
+
+def test_a_return_address_is_cut_though_one_of_its_links_gives_no_page():
+    def table(hit):
+        back = urlencode({"back": urlencode(hit.query)}) if hit.query else ""
+        rows = (f"/users/{name}?{back}".rstrip("?") for name in [*range(8), "new"])
+        return anchors(*(f"?group={word(n)}" for n in range(12)), *rows)
+
+    result = walk("/users", {"/users": table, "/users/new": None, "*": "A user"})
+    assert not [url for url in result.visited if "back=" in url]
 
 
 def test_real_folders_that_repeat_are_no_loop():

@@ -1,10 +1,10 @@
 #!/bin/bash
 # Review Board with three review requests and a group: links star, archive, close and discard them. Start: /dashboard/
 . "$(dirname "$0")/debian.bash"
-packages=(); export PYTHONPATH=/var/shed/conf DJANGO_SETTINGS_MODULE=reviewboard.settings HOME=/var/shed/data
+packages=()
 build() {
   pip_install --no-compile 'ReviewBoard==7.0.*' waitress 'setuptools<80'
-  rm -rf /var/shed; /var/venv/bin/rb-site install --noinput --opt-out-support-data --domain-name=127.0.0.1 --db-type=sqlite3 --db-name=/var/shed/data/db \
+  /var/venv/bin/rb-site install --noinput --opt-out-support-data --domain-name=127.0.0.1 --db-type=sqlite3 --db-name=/var/shed/data/db \
     --cache-type=file --cache-info=/var/shed/cache --admin-user=keeper --admin-password="$PASSWORD" --admin-email=keeper@shed.example /var/shed
   /var/venv/bin/rb-site manage /var/shed shell -- -c 'from django.contrib.auth.models import User
 from reviewboard.reviews.models import Group, Review, ReviewRequest
@@ -23,7 +23,10 @@ from reviewboard.urls import urlpatterns
 urlpatterns.insert(0, re_path("^static/(?P<path>.*)", serve, {"document_root": "/var/shed/htdocs/static"}))
 PY
 }
-serve() { setsid /var/venv/bin/waitress-serve --listen "127.0.0.1:$PORT" shed:application >"$D/web.log" 2>&1 & PIDS+=(-$!); wait $!; }
+serve() {
+  export PYTHONPATH=/var/shed/conf DJANGO_SETTINGS_MODULE=reviewboard.settings HOME=/var/shed/data
+  setsid /var/venv/bin/waitress-serve --listen "127.0.0.1:$PORT" shed:application >"$D/web.log" 2>&1 & PIDS+=(-$!); wait $!
+}
 log_in() { web /account/login/ -d "username=keeper&password=$PASSWORD&csrfmiddlewaretoken=$(web /account/login/ | field csrfmiddlewaretoken)"; }
 truth() {
   printf '/%s/\n' r{,/1,/2,/3,/new} groups{,/shed} users{,/ada,/keeper} account/preferences \

@@ -4,6 +4,7 @@ import logging
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 from urllib.parse import quote, unquote
 
@@ -11,7 +12,7 @@ from jslinks.crawling.session.secrets import FORGERY_PLACEHOLDER, SHORTEST, Secr
 from jslinks.crawling.visit import Visit
 from jslinks.encoding import json_bytes
 from jslinks.model.task import Task
-from jslinks.policy.tokens import forgery_tokens
+from jslinks.policy.tokens import forgery_tokens, unnamed_tokens
 
 
 def hide_in_visit(visit: Visit, secrets: Secrets) -> None:
@@ -31,13 +32,10 @@ def hide_in_visit(visit: Visit, secrets: Secrets) -> None:
 def tokens_in_links(record: dict[str, Any]) -> set[str]:
     """The forgery tokens in a record's own links, less any that a URL in its `tasks` needs."""
     queued = unquote("\n".join(task.url for task in record["tasks"]))
-    return {
-        token
-        for link in record["links"]
-        if link["skipped"] and link["internal"]
-        for token in forgery_tokens(link["url"], is_held=link["skipped"] == "unsafe")
-        if token not in queued
-    }
+    skipped = [link for link in record["links"] if link["skipped"] and link["internal"]]
+    named = (forgery_tokens(link["url"], is_held=link["skipped"] == "unsafe") for link in skipped)
+    unnamed = unnamed_tokens([link["url"] for link in skipped if link["skipped"] == "unsafe"])
+    return {token for token in chain(*named, map(unquote, unnamed)) if token not in queued}
 
 
 def hide_in_item(item: dict[str, Any], secrets: Secrets, page_tokens: Iterable[str]) -> None:

@@ -158,7 +158,7 @@ def _by_several_columns(page: Snapshot, links: Sequence[Address]) -> set[str]:
     Such a page also links to its own numbers in another order or direction, which no series does.
     """
     own = page.address
-    if is_date(own) or not (lists := [part for part in own.parameters if _COLUMNS.fullmatch(part.value)]):
+    if not (lists := [part for part in own.parameters if _COLUMNS.fullmatch(part.value)]):
         return set()
     views = [link for link in map(address_of, page.links) if link.segments == own.segments]
     keys = {
@@ -166,6 +166,8 @@ def _by_several_columns(page: Snapshot, links: Sequence[Address]) -> set[str]:
         for key, value, _, _ in lists
         for other in (link.slots.get(key, "") for link in views)
         if other != value and _columns(other) == _columns(value)
+        # A day and a month may change places too, but neither takes a minus sign.
+        if not is_date(own) or other.replace("-", "") == value.replace("-", "")
     }
     return {
         link.url

@@ -32,10 +32,14 @@ async def copies(
         async def find() -> bool:
             if not await ledger.spend({f"{own.origin} {purpose} {key}": _MOST_VALUES}, 1):
                 return False
+            agreed = 0
             for one, other in pairs:
-                if not _adds_nothing(await probe(one), await probe(other), own):
-                    return False
-            return True
+                # A link that gives no page either way, as a redirect does, says nothing of the others.
+                if agreed < _SAMPLES and any(both := (await probe(one), await probe(other))):
+                    if not _adds_nothing(*both, own):
+                        return False
+                    agreed += 1
+            return agreed > 0
 
         return bool(await ledger.finding((purpose, own.origin, own.segments[:-1][:1], key, value), find))
 
@@ -48,7 +52,8 @@ async def copies(
             # If this page is itself a copy, the original will link to these pages without the parameter.
             new = set() if await is_idle("page", key, value, [(own.url, plain), (plain, own.url)]) else new
         twins = sorted(url for url in bare if bare[url] not in new and url not in found)
-        samples = [(url, bare[url]) for url in twins[:: max(len(twins) - 1, 1)][:_SAMPLES]]
+        spread = dict.fromkeys([*twins[:1], *twins[-1:], *twins[1 : 1 + _SAMPLES]])
+        samples = [(url, bare[url]) for url in spread]
         if twins and await is_idle("links", key, value, samples):
             found |= {url: _as_written(address_of(url), key) for url in twins}
     return found
