@@ -18,7 +18,7 @@ from jslinks.policy.libraries import is_library
 from jslinks.policy.page import keys_of
 from jslinks.policy.scope import Scope, host
 from jslinks.policy.signs import READS
-from jslinks.policy.switches import only_switches
+from jslinks.policy.switches import chooses_columns, only_switches
 from jslinks.policy.verdict import Effect, Evidence, Verdict, judge, url_acts
 
 CHECKS = ("none", "internal", "all")
@@ -117,7 +117,8 @@ class FollowPolicy:
         remembered = remembered or self.strike_against(url, source)
         is_redirect = evidence == "header" and link["kind"] == "page"
         signed_in = self.access.signed_in and link["internal"]
-        switches = signed_in and link["kind"] == "page" and not is_redirect and only_switches(url, source)
+        may_store = signed_in and link["kind"] == "page" and not is_redirect
+        switches = may_store and (only_switches(url, source) or chooses_columns(url, source))
         verdict = _judge_once(
             Evidence(
                 url,

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from urllib.parse import parse_qsl, unquote, urlencode
 
 from jslinks.policy.commands import UrlFacts, facts_of, is_command_key, is_document, is_id_key, is_identifier
-from jslinks.policy.controls import View, view_of
+from jslinks.policy.controls import View, is_built_to_view, view_of
 from jslinks.policy.evidence import Evidence
 from jslinks.policy.operations import Payload
 from jslinks.policy.phrases import Imperative, is_headline, order_in
 from jslinks.policy.signs import READS, Effect, Verdict, acts, doubt, gravest, quoted
+from jslinks.policy.switches import chooses_columns
 from jslinks.policy.tokens import may_hold_token
 from jslinks.policy.words import GRAVE, LOOKS, STRONG, VERBS, is_only, may_say, says, terms_of
 
@@ -63,6 +64,8 @@ def judge_script_get(evidence: Evidence, control: Verdict, payload: Payload) -> 
         # As a page loads, `/posts/7/like` asks whether it is liked.
         may_ask = evidence.loading and order and not (order.is_strong or order.has_object)
         return READS if may_ask else named
+    if cues and evidence.signed_in and chooses_columns(evidence.url) and not is_built_to_view(cues):
+        return doubt("it chooses a table's columns, which the site may store in the user's account")
     if cues is None or payload.graphql or (facts.names_view and not named.effect):
         return READS
     if named.effect and (control.effect or cues.forced):

@@ -11,6 +11,13 @@ _CHOICE = re.compile(
     r"(?![\w-]|/.)",
     re.IGNORECASE,
 )
+_COLUMNS = re.compile(r"(?<=[?&])col(?:umn)?s=[\w.-]+(?:,|%2C)[^&#]*", re.IGNORECASE)
+
+
+def chooses_columns(url: str, referrer: str = "") -> bool:
+    """Whether it lists other columns for a table than the page that holds it."""
+    columns = _COLUMNS.search(url)
+    return columns is not None and columns[0] not in referrer
 
 
 def is_switch(url: str, referrer: str) -> bool:

@@ -187,6 +187,13 @@ def test_a_sort_button_with_a_session_names_what_it_sorts_by(query, effect):
     assert judge(evidence).effect is effect
 
 
+def test_a_choice_of_columns_is_held_with_a_session_unless_a_pager_repeats_it():
+    evidence = Evidence(f"{SITE}/list?columns=name,date", via="script", control=Cues(label="Date"))
+    assert judge(evidence).effect is Effect.READS
+    assert judge(evidence._replace(signed_in=True)).effect is Effect.DOUBT
+    assert judge(evidence._replace(signed_in=True, control=Cues(label="Next"))).effect is Effect.READS
+
+
 def test_a_label_that_points_at_a_record_is_suspect_whatever_its_verb():
     assert of_link("/revision/change/7/", "Switch to this version", signed_in=True).effect is Effect.DOUBT
     assert of_link("/feeds/7/update", "Update").effect is Effect.ACTS

@@ -10,7 +10,7 @@ build() {
   box manage shell -c "from django.contrib.auth.models import User; User.objects.create_superuser('keeper', '', '$PASSWORD')"
 }
 serve() { export -f box; setsid bash -c 'box server "$0"' "127.0.0.1:$PORT" >"$D/web.log" 2>&1 & PIDS+=(-$!); wait $!; }
-log_in() { web /admin/login/ -d "username=keeper&password=$PASSWORD&next=/admin/&csrfmiddlewaretoken=$(web /admin/login/ | field csrfmiddlewaretoken)"; }
+log_in() { django_log_in; }
 truth() {
   printf '/%s/\n' add admin{,/password_change,/core/{snapshot{,/grid},tag{,/add,/{1,2}/change},archiveresult},/auth/user{,/add}}
   python3 -c 'import sqlite3, sys, uuid

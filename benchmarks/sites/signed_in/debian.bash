@@ -20,6 +20,27 @@ unpack() {
 # For an application from PyPI, which names no `packages`.
 pip_install() { python3 -m venv /var/venv; /var/venv/bin/pip -q install --no-cache-dir "$@"; }
 
+# Django's own new project, with these applications. `django_fill` runs Python that knows its administrator as `keeper`.
+django_project() {
+  mkdir /var/shed; /var/venv/bin/django-admin startproject shed /var/shed
+  printf 'INSTALLED_APPS += ["%s"]\n' "$@" >>/var/shed/shed/settings.py
+  echo 'MEDIA_ROOT, MEDIA_URL = "/var/shed/media", "/media/"' >>/var/shed/shed/settings.py
+  printf '%s\n' 'from django.urls import include' 'from django.conf.urls.static import static' \
+    'urlpatterns += static("/media/", document_root="/var/shed/media")' >>/var/shed/shed/urls.py
+}
+django_fill() {
+  /var/venv/bin/python /var/shed/manage.py migrate -v0
+  /var/venv/bin/python /var/shed/manage.py shell -c "from django.contrib.auth.models import User
+keeper = User.objects.create_superuser('keeper', 'keeper@shed.example', '$PASSWORD')
+$1"
+}
+django_serve() {
+  setsid /var/venv/bin/python /var/shed/manage.py runserver --noreload "127.0.0.1:$PORT" >"$D/web.log" 2>&1 & PIDS+=(-$!); wait $!
+}
+django_log_in() {
+  web /admin/login/ -d "username=keeper&password=$PASSWORD&next=/admin/&csrfmiddlewaretoken=$(web /admin/login/ | field csrfmiddlewaretoken)"
+}
+
 lay_over() {
   for top in usr etc var; do
     mkdir -p "$W/$top" "$W/work/$top" "$W/sessions"

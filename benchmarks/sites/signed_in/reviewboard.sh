@@ -32,5 +32,11 @@ truth() {
   printf '/%s/\n' r{,/1,/2,/3,/new} groups{,/shed} users{,/ada,/keeper} account/preferences \
     admin{,/db{,/auth/user,/reviews/group},/integrations,/extensions,/settings/{general,authentication,email,diffs,logging,privacy,storage,search}}
 }
-data() { dump_sqlite "$W/var/shed/data/db" django_session; }
+# Viewing stores the time of the visit, and the order that a list was last viewed in.
+data() {
+  dump_sqlite "$W/var/shed/data/db" 'django_session|accounts_(reviewrequestvisit|profile)'
+  python3 -c 'import sqlite3, sys
+rows = sqlite3.connect(sys.argv[1]).execute("select * from accounts_profile")
+for row in rows: print([value for (name, *_), value in zip(rows.description, row) if not name.startswith("sort_")])' "$W/var/shed/data/db"
+}
 main "$@"
