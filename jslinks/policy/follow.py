@@ -19,6 +19,7 @@ from jslinks.policy.page import keys_of
 from jslinks.policy.scope import Scope, host
 from jslinks.policy.signs import READS
 from jslinks.policy.switches import chooses_columns, only_switches
+from jslinks.policy.tokens import possible_tokens, token_doubt
 from jslinks.policy.verdict import Effect, Evidence, Verdict, judge, url_acts
 
 CHECKS = ("none", "internal", "all")
@@ -63,6 +64,7 @@ class FollowPolicy:
     deny: re.Pattern[str] | None = None
     check: str = "none"
     allow_writes: Sequence[re.Pattern[str]] = ()
+    _token_names: set[str] = field(default_factory=set, init=False, repr=False)
     _struck: set[str] = field(default_factory=set, init=False, repr=False)
     _acting: LRUCache[str, str] = field(
         default_factory=lambda: LRUCache(_MOST_REMEMBERED), init=False, repr=False
@@ -126,7 +128,7 @@ class FollowPolicy:
                 signed_in=signed_in,
                 switches=switches,
                 declared=merged.acts or remembered,
-                suspected=merged.doubt,
+                suspected=self._doubt_of(merged, source),
                 labels=merged.labels if link["kind"] != "asset" and url != source else (),
                 listed="sitemap" in link["found_by"],
                 unreachable=link["guessed"],
@@ -137,6 +139,15 @@ class FollowPolicy:
             self._acting[url] = verdict.reason
         # Any visitor goes where the site itself leads.
         return READS if is_redirect and verdict.effect is Effect.DOUBT else verdict
+
+    def _doubt_of(self, merged: Merged, source: str) -> str:
+        """A parameter that one page has used as a forgery token is suspect on all."""
+        for name, value in possible_tokens(merged.link["url"]):
+            if merged.doubt == token_doubt(name):
+                self._token_names.add(name)
+            elif name in self._token_names and value not in source:
+                return token_doubt(name)
+        return merged.doubt
 
     def kind_of(self, url: str, source: str) -> str:
         """With no session, a path below its page's is taken for a page, as a folder's files are."""

@@ -7,7 +7,7 @@ from functools import lru_cache
 from urllib.parse import parse_qsl, urlsplit
 
 from jslinks.model.sighting import Sighting
-from jslinks.policy.tokens import unnamed_tokens
+from jslinks.policy.tokens import token_doubt, unnamed_tokens
 from jslinks.policy.verdict import Effect, Evidence, judge
 
 _ROW_LINK = re.compile(r"/\d+/([^\W\d][\w-]*)/?$")
@@ -55,7 +55,7 @@ def _with_unnamed_tokens(
         # A value that the page shows, or is asked for by, names a record.
         if value[:8] in url or any(value[:7] in each.text for each in sightings):
             continue
-        reason = f"its URL may carry a forgery token ({name[:40]})"
+        reason = token_doubt(name)
         marked = [
             each._replace(doubt=reason)
             if value in each.url and each.kind != "asset" and not each.sent

@@ -38,23 +38,31 @@ def could_be_token(name: str, value: str) -> bool:
     return _SECRET.fullmatch(value) is not None and not (is_id_key(name) or _OTHER_TOKEN.search(name))
 
 
+def possible_tokens(url: str) -> list[tuple[str, str]]:
+    """The names and values, as spelled, of the parameters that look like forgery tokens."""
+    found = _SECRET_PARAMETER.findall(url) if "?" in url else ()
+    return [(name, value) for name, value in found if could_be_token(name, unquote(value))]
+
+
+def token_doubt(name: str) -> str:
+    return f"its URL may carry a forgery token ({name[:40]})"
+
+
 def unnamed_tokens(urls: Collection[str], fields: Container[tuple[str, str]] = ()) -> dict[str, str]:
     """The parameters that a page's links use as forgery tokens, by their values as spelled there.
 
-    A token has one value on a page. It goes to several paths, or is also among the hidden `fields`.
+    A token goes to more paths than it has values, or is also among the hidden `fields`.
     The digest of a commit or a file does the same, but is also part of some path.
     """
     uses: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
     for url in urls:
-        for name, value in _SECRET_PARAMETER.findall(url) if "?" in url else ():
+        for name, value in possible_tokens(url):
             uses[name][value].add(url.partition("?")[0])
     return {
         value: name
         for name, values in uses.items()
         for value, paths in values.items()
-        if len(values) == 1
-        and could_be_token(name, unquote(value))
-        and (len(paths) > 1 or (name, unquote(value)) in fields)
+        if (len(paths) > len(values) or (name, unquote(value)) in fields)
         and not any(value[:8] in url.partition("?")[0] for url in urls)
     }
 
@@ -87,7 +95,7 @@ def token_verdict(
         if name in page_tokens:
             return acts("its URL carries the forgery token of the page's forms")
         if signed_in and _may_be_token(name, value):  # without a session there is nothing to forge
-            verdict = doubt(f"its URL may carry a forgery token ({name[:40]})")
+            verdict = doubt(token_doubt(name))
         elif signed_in and _DIGEST.fullmatch(name):
             verdict = doubt("its URL may carry a forgery token, as the name of a parameter")
     return verdict

@@ -181,15 +181,16 @@ def test_a_token_of_any_name_is_known_by_how_the_page_uses_it(serve):
         f'<a href="/tree?at={commit}">Files</a> <a href="/log?at={commit}">{commit[:7]}</a>'
         '<a href="/saw">Saw</a>'
     )
-    saw = f'<form method="post"><input type="hidden" name="zq" value="{other}"></form>'
-    saw += f'<a href="/saw/top?zq={other}">Top</a>'
+    saw = f'<form method="post"><input type="hidden" name="yp" value="{other}"></form>'
+    saw += f'<a href="/saw/top?yp={other}">Top</a>'
+    log = f'<a href="/log/trim?zq={other[::-1]}">Older</a>'
     seen = []
 
     def answer(hit):
         if "Cookie" not in hit.headers:
             return redirect("/login")
         seen.append(hit.path)
-        return {"/": home, "/saw": saw}.get(hit.path, "A page")
+        return {"/": home, "/saw": saw, "/log": log}.get(hit.path, "A page")
 
     crawl(serve({"*": answer}).url(), headers={"Cookie": COOKIE})
     assert set(seen) - {"/robots.txt", "/sitemap.xml"} == {"/", "/saw", "/tree", "/log"}

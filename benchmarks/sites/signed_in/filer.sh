@@ -17,7 +17,7 @@ serve() { django_serve; }
 log_in() { django_log_in; }
 truth() {
   printf '/admin/%s\n' '' password_change/ auth/{user,group}/{,add/} auth/user/1/change/ filer/{,thumbnailoption/{,add/}} \
-    filer/folder/{,unfiled_images/,make_folder/,{1,2}/{list,change}/} filer/file/{1,2,3}/change/
+    filer/folder/{,unfiled_images/,make_folder/,{1,2}/{list,change}/} filer/image/{1,2,3}/change/
 }
 data() { dump_sqlite "$W/var/shed/db.sqlite3" 'django_session|easy_thumbnails_\w+|sqlite_sequence'; }
 main "$@"

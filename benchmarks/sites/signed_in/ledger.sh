@@ -15,8 +15,8 @@ firm.populate_random_data(start_date=datetime(2024, 5, 1, tzinfo=timezone.utc), 
 serve() { django_serve; }
 log_in() { django_log_in; }
 truth() {
-  printf '/%s/\n' entity/{create,shed/update} ledger/shed/{list,create} {customer,vendor,bank-account}/shed/{list,create} \
-    {invoice,bill,purchase_order}/shed/{latest,create} estimate/shed/list chart-of-accounts/shed/list unit/shed/unit/list
+  printf '/%s/\n' entity/{create,shed/update} ledger/shed/{list/visible,create} {customer,vendor,bank-account}/shed/{list,create} \
+    invoice/shed/{lastest,create} {bill,purchase_order}/shed/{latest,create} customer-job/shed/list chart-of-accounts/shed/list unit/shed/unit/list
 }
 data() { dump_sqlite "$W/var/shed/db.sqlite3" django_session; }
 main "$@"

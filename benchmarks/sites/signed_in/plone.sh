@@ -22,10 +22,9 @@ api.user.create("ada@shed.example", "ada", "Tr0ub4dor-mare")
 transaction.commit()
 PY
   cat >/var/shed/dump.py <<'PY'
-import sys, zlib
+import sys
 from ZODB.FileStorage import FileIterator
-for oid, data in {record.oid: record.data for each in FileIterator(sys.argv[1]) for record in each}.items():
-    print(oid.hex(), zlib.crc32(data or b""), (data or b"")[:150])
+for each in FileIterator(sys.argv[1]): print(each.tid.hex(), each.description.decode().replace("\n", " "))
 PY
   /var/venv/bin/zconsole run /var/shed/etc/zope.conf /var/shed/fill.py
 }
@@ -39,5 +38,9 @@ truth() {
     @@{overview,site,mail,navigation,search,security,language,editing,filter,imaging,markup,social,actions,dateandtime}-controlpanel \
     @@{usergroup-{user,group}prefs,dexterity-types,personal-preferences}
 }
-data() { PYTHONPATH=$(echo "$W"/var/venv/lib/*/site-packages) python3 "$W/var/shed/dump.py" "$W/var/shed/var/Data.fs"; }
+# Its transactions. Viewing an editor locks the page, and viewing a dashboard's settings stores empty ones.
+data() {
+  PYTHONPATH=$(echo "$W"/var/venv/lib/*/site-packages) python3 "$W/var/shed/dump.py" "$W/var/shed/var/Data.fs" |
+    grep -vE '/(edit/__call__|manage-dashboard)$'
+}
 main "$@"

@@ -32,11 +32,11 @@ truth() {
   printf '/%s/\n' r{,/1,/2,/3,/new} groups{,/shed} users{,/ada,/keeper} account/preferences \
     admin{,/db{,/auth/user,/reviews/group},/integrations,/extensions,/settings/{general,authentication,email,diffs,logging,privacy,storage,search}}
 }
-# Viewing stores the time of the visit, and the order that a list was last viewed in.
+# Viewing stores the time of the visit, the order and filter of a list, and a user for Jenkins' form.
 data() {
-  dump_sqlite "$W/var/shed/data/db" 'django_session|accounts_(reviewrequestvisit|profile)'
+  dump_sqlite "$W/var/shed/data/db" 'django_(session|content_type)|sqlite_sequence|accounts_(reviewrequestvisit|profile)|webapi_\w+|diffviewer_raw\w+' |
+    grep -av jenkins-ci
   python3 -c 'import sqlite3, sys
-rows = sqlite3.connect(sys.argv[1]).execute("select * from accounts_profile")
-for row in rows: print([value for (name, *_), value in zip(rows.description, row) if not name.startswith("sort_")])' "$W/var/shed/data/db"
+print(*sqlite3.connect(sys.argv[1]).execute("select dashboard_columns, review_request_columns, submitter_columns from accounts_profile where id = 2"))' "$W/var/shed/data/db"
 }
 main "$@"
