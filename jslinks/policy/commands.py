@@ -212,6 +212,12 @@ def _names_column(keys: list[str]) -> bool:
 
 def _path_orders(names: list[str], facts: UrlFacts, *, is_program: bool, is_file: bool) -> Iterator[_Found]:
     in_office = any(says(name, "offices") for name in names[:-1])
+    if _is_filed_as_command(names):
+        yield (
+            doubt(f"its URL gives a command that is no known way of reading ({quoted(names[-1])})"),
+            None,
+            False,
+        )
     for place in range(max(0, len(names) - 3), len(names)):
         name, before, after = names[place], names[:place], names[place + 1 :]
         if is_file and not after:
@@ -238,6 +244,17 @@ def _path_orders(names: list[str], facts: UrlFacts, *, is_program: bool, is_file
             words = "gives" if effect is Effect.ACTS else "may give"
             verdict = Verdict(effect, f"its URL {words} an order ({quoted(name)})") if effect else READS
         yield verdict, order, not (order.plain and order.is_strong and facts.has_object)
+
+
+def _is_filed_as_command(names: list[str]) -> bool:
+    """`/action/7/post` and `/7/action/post` spell out `?id=7&action=post`."""
+    if len(names) < 3 or is_identifier(names[-1]) or not any(map(is_identifier, names[-3:-1])):
+        return False
+    # Other names of commands are as often those of records: `/tasks/7/notes`.
+    if {"action", "actions"}.isdisjoint(names[-3:-1]) or not (terms := terms_of(names[-1])):
+        return False
+    is_view = terms[0].is_a(*LOOKS) and not terms[0].is_a("things")
+    return not (is_view or terms[0].is_a("writes") or terms[0].text.endswith("s"))
 
 
 class _Place(NamedTuple):

@@ -111,7 +111,7 @@ def _is_unremarkable(evidence: Evidence) -> bool:
         return False
     target = evidence.url.split("/", 3)[-1]
     classes = GRAVE if is_document(target) else _ORDER_CLASSES
-    if may_say(unquote(target), classes) or may_hold_token(target):
+    if may_say(unquote(target), classes) or may_hold_token(target) or "actions/" in target:
         return False
     return not any(label in _ORDER_SIGNS or may_say(label, classes) for label in evidence.labels)
 

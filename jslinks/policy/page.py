@@ -10,7 +10,7 @@ from jslinks.model.sighting import Sighting
 from jslinks.policy.tokens import token_doubt, unnamed_tokens
 from jslinks.policy.verdict import Effect, Evidence, judge
 
-_ROW_LINK = re.compile(r"/\d+/([^\W\d][\w-]*)/?$")
+_ROW_LINK = re.compile(r"/(?:\d+|[0-9a-f-]{32,36})/([^\W\d][\w-]*)/?(?:$|\?)")
 _FEWEST_ROWS = 2
 
 

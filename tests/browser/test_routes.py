@@ -180,3 +180,28 @@ def test_a_pages_links_are_fetched_while_it_is_still_explored(serve, path):
         }
     )
     assert crawl(site.url()).links(path)["/last"]["status"] == 200
+
+
+def test_a_list_grows_to_its_end_though_a_row_opens_its_own_route_again(serve):
+    app = page(
+        '<main id="view"></main>',
+        """const names = ['wren', 'app', 'owl', 'jay'];
+        const add = (parent, tag, textContent, onclick) =>
+            parent.appendChild(Object.assign(document.createElement(tag), {textContent, onclick}));
+        async function draw() {
+            await fetch('/view');
+            $('view').replaceChildren();
+            for (const size of 'ABCDEFGHIJKL') add($('view'), 'b', size, () => {});
+            const list = add($('view'), 'ul'), more = add($('view'), 'button', 'Further', () => {
+                const name = names[list.children.length];
+                add(list, 'li', name, () => { history.pushState({}, '', '/' + name); draw() });
+                if (list.children.length === names.length) more.remove();
+            });
+        }
+        onpopstate = draw;
+        draw()""",
+    )
+    result = crawl(serve({"/app": app, "*": "A bird"}).url("/app"), settings={"JSLINKS_RENDER": "auto"})
+    seen = {url for url, link in result.links("/app").items() if "gesture" in link["found_by"]}
+    assert {"/wren", "/owl", "/jay"} <= seen
+    assert result.pages["/app"]["complete"]

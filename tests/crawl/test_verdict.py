@@ -194,6 +194,20 @@ def test_a_choice_of_columns_is_held_with_a_session_unless_a_pager_repeats_it():
     assert judge(evidence._replace(signed_in=True, control=Cues(label="Next"))).effect is Effect.READS
 
 
+@pytest.mark.parametrize(
+    ("target", "effect"),
+    [
+        ("/books/action/7/post/", Effect.DOUBT),
+        ("/books/7/actions/post-entries", Effect.DOUBT),
+        ("/actions/7/details", Effect.READS),
+        ("/actions/runs/7", Effect.READS),
+        ("/tasks/7/post", Effect.READS),
+    ],
+)
+def test_a_path_may_spell_out_a_command(target, effect):
+    assert of_link(target, signed_in=True).effect is effect
+
+
 def test_a_label_that_points_at_a_record_is_suspect_whatever_its_verb():
     assert of_link("/revision/change/7/", "Switch to this version", signed_in=True).effect is Effect.DOUBT
     assert of_link("/feeds/7/update", "Update").effect is Effect.ACTS

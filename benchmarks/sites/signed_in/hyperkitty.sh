@@ -31,5 +31,6 @@ truth() {
 for kind, query in ("thread", "thread_id from hyperkitty_thread"), ("message", "message_id_hash from hyperkitty_email"):
     for (id,) in sqlite3.connect(sys.argv[1]).execute(f"select {query}"): print(f"/list/tools@shed.example/{kind}/{id}/")' "$W/var/shed/db.sqlite3"
 }
-data() { dump_sqlite "$W/var/shed/db.sqlite3" 'django_(session|q_\w+)|hyperkitty_lastview|sqlite_sequence'; }
+# Viewing stores the time of the visit, and the account's address in a second table.
+data() { dump_sqlite "$W/var/shed/db.sqlite3" 'django_(session|q_\w+)|account_emailaddress|hyperkitty_lastview|sqlite_sequence'; }
 main "$@"

@@ -239,7 +239,8 @@ export function newControls(cause, { move, everywhere = false, silent = false } 
     const isSame = former && (move === undefined || former.key === cause?.key);
     control.overlooked = state.searchAgain && !former && !hasAncestorIn(control.element, changes.added);
     control.by = isSame ? former.by : control.overlooked ? (cause?.by ?? 0) : (move ?? 0);
-    if (former && move !== undefined) control.uses = former.uses;
+    // A route that is opened again starts afresh, with its pagers on their first page.
+    if (former && move !== undefined && (isSame || !state.reopened)) control.uses = former.uses;
     if (!handleOf(control, visibility)) board.fickle.set(control, true);
     if (!board.fickle.has(control) || !fits(control.element, ":disabled")) shown.push(control);
   }

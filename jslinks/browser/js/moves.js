@@ -52,6 +52,7 @@ export function beginMove(control, move) {
   const anchor = link && leadsToUnknownFragment(link) ? link.href : "";
   if (control) worked.add(control.element);
   state.pointerPlace = null;
+  state.reopened = false;
   layout.asked = false;
   drawnIds.clear();
   clock.era++;

@@ -60,6 +60,7 @@ function onNavigate(event) {
     if (url.startsWith("http") && (from || state.armed)) event.preventDefault();
     return;
   }
+  state.reopened ||= url === from && event.navigationType === "push";
   const samePath = url.split("#")[0] === from.split("#")[0];
   // Any other fragment takes the place of a hash route, even the empty one of `href="#"`.
   const leavesRoute = state.armed && routing.router !== "" && hasRouteFragment(from);

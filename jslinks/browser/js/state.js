@@ -1,6 +1,7 @@
 // Where the page stands, as several parts of the agent need to know.
 
 export const state = {
+  /** The latest gesture went to the route that the page was on already. */ reopened: false,
   /** False while the page loads; true from just before the first gesture. */
   armed: false,
   /** Set while the page draws a route that it was not allowed to enter: its URLs would resolve wrongly. */
