@@ -3,7 +3,7 @@
 import pytest
 
 from tests.browser.gesture_pages import CASES, PAGES
-from tests.browser.pages import crawl_pages, revealed
+from tests.browser.pages import crawl_pages, page, revealed
 from tests.support import Site
 
 PATHS = [f"/{name}" for name in CASES]
@@ -49,3 +49,15 @@ def test_consent_is_declined(result):
 def test_another_run_in_another_order_gives_the_same_links(site, result):
     again = crawl_pages(site, reversed(PATHS), settings={"JSLINKS_TABS": 1})
     assert again.links().keys() == result.links().keys()
+
+
+def test_a_control_owes_nothing_to_the_click_that_named_a_handlers_targets(serve):
+    body = "<div><p><button>Unfold</button></p><p><button>Unfold</button></p></div>"
+    script = """const [first, second] = document.querySelectorAll('button');
+        first.onclick = () => {
+            first.parentElement.innerHTML = '<table><tr><td>Oak<tr><td>Ash</table>';
+            document.querySelector('table').onclick = (event) => event.target.closest('tr');
+        };
+        second.onclick = () => show('elm', second.parentElement)"""
+    result = crawl_pages(serve({"/trees": page(body, script)}), ["/trees"])
+    assert len(revealed(result, "/trees")["elm"]["steps"]) == 1

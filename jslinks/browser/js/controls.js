@@ -67,6 +67,8 @@ class Survey {
   /** @type {Map<string, number>} */ signatureCounts = new Map();
   /** For each name, how many of its keys are known to be taken. @type {Map<string, number>} */
   taken = new Map();
+  /** Where a known control may have become another; null for anywhere. @type {Set<ParentNode> | null} */
+  changed = null;
 
   /** @param {Control | null} cause the control just worked */
   constructor(cause) {
@@ -93,6 +95,7 @@ class Survey {
         action.do === "scroll" ? { label: "", particulars: stableId(element), row: "" } : name;
       const meaning = isPage || action.do === "scroll" ? action.source : particulars + row;
       const before = known.get(gesture);
+      if (before && this.changed && !isPage && !hasAncestorIn(element, this.changed)) continue;
       if (before && this.isStill(before, { label, meaning, row })) continue;
       const signature = digest(group + gesture + particulars + action.source);
       this.signatureCounts.set(signature, (this.signatureCounts.get(signature) ?? 0) + 1);
@@ -189,7 +192,9 @@ function hasAncestorIn(element, set, above = parentOf) {
 function surveyPage(cause, everywhere) {
   const survey = new Survey(cause);
   const search = new Search();
-  const parts = everywhere ? [...roots].filter((root) => root.isConnected) : changedParts();
+  // A search for a handler's targets covers parts that this move has not changed, though an earlier one may have.
+  if (state.searchAgain && !everywhere) survey.changed = new Set(changedParts());
+  const parts = everywhere || state.searchAgain ? [...roots].filter((root) => root.isConnected) : changedParts();
   for (const part of parts) search.cover(part);
   for (const [element, candidate] of search.found) {
     if (!search.isPartOfControl(element)) survey.consider(element, actionsFor(element, candidate), candidate.doubtful);
@@ -229,10 +234,9 @@ const MOST_REDRAWN = 8;
  * @returns {(Description | string)[]} only the key, for one of many that the host knows
  */
 export function newControls(cause, { move, everywhere = false, silent = false } = {}) {
-  everywhere ||= state.searchAgain;
   const survey = surveyPage(cause, everywhere);
   const visibility = new Visibility();
-  const shown = uncovered(cause, everywhere, visibility);
+  const shown = uncovered(cause, everywhere || state.searchAgain, visibility);
   for (const control of shown) if (control.key !== cause?.key) control.by = move ?? control.by;
   for (const control of survey.fresh) {
     const former = survey.place(control);
