@@ -52,12 +52,17 @@ def test_another_run_in_another_order_gives_the_same_links(site, result):
 
 
 def test_a_control_owes_nothing_to_the_click_that_named_a_handlers_targets(serve):
-    body = "<div><p><button>Unfold</button></p><p><button>Unfold</button></p></div>"
+    deep = f"{'<div>' * 5}<button>Unfold</button>{'</div>' * 5}"
+    body = f"<div>{deep}<p><button>Trees</button></p></div>"
     script = """const [first, second] = document.querySelectorAll('button');
         first.onclick = () => {
             first.parentElement.innerHTML = '<table><tr><td>Oak<tr><td>Ash</table>';
-            document.querySelector('table').onclick = (event) => event.target.closest('tr');
+            document.querySelector('table').onclick = (event) => event.target.closest('t' + 'r');
         };
-        second.onclick = () => show('elm', second.parentElement)"""
+        second.onclick = () => {
+            const box = second.parentElement, trees = ['fir', 'yew', 'elm'];
+            box.innerHTML = '<span></span><button>Onward</button>';
+            box.lastChild.onclick = () => trees.length && (box.firstChild.innerHTML = link(trees.shift()));
+        }"""
     result = crawl_pages(serve({"/trees": page(body, script)}), ["/trees"])
-    assert len(revealed(result, "/trees")["elm"]["steps"]) == 1
+    assert len(revealed(result, "/trees")["elm"]["steps"]) == 4
