@@ -68,16 +68,24 @@ class Graph:
             first = self._first.get(control.key)
             if "hidden" in control.traits and "hoverable" not in control.traits:
                 self._hidden.setdefault(control.key, (control, parent))
-            elif first is None:
+            elif first is None or (parent and self._is_shortcut(first, parent)):
                 self._first[control.key] = move = self._move(control, parent, Role.FIRST, by)
                 if control.do == "click":
                     self._clicks[move.parent, control.text].append(move)
-                self._bar_sizes[control.bar, control.group] += 1
+                if first is None:
+                    self._bar_sizes[control.bar, control.group] += 1
                 moves.append(move)
             elif echoes and parent and _may_differ(control, first, parent):
                 self._echoed.add(control.key)
                 moves.append(self._move(control, parent, Role.ECHO, by))
         return moves
+
+    def _is_shortcut(self, first: Move, parent: Move) -> bool:
+        """Whether a control was found behind an echo, and now shows behind that control's own, shorter way."""
+        if self._start.is_large or len(parent.way) + 1 >= len(first.way):
+            return False
+        echoed = {made.control.key for made in first.way if made.role is Role.ECHO}
+        return any(made.role is Role.FIRST and made.control.key in echoed for made in (*parent.way, parent))
 
     def following(self, move: Move, outcome: Outcome) -> list[Move]:
         """The moves that an outcome makes possible."""
