@@ -81,7 +81,7 @@ class Graph:
         return moves
 
     def _is_shortcut(self, first: Move, parent: Move) -> bool:
-        """Whether a control was found behind an echo, and now shows behind that control's own, shorter way."""
+        """Whether a control was first found behind an echo, and now shows by a shorter way."""
         if self._start.is_large or len(parent.way) + 1 >= len(first.way):
             return False
         echoed = {made.control.key for made in first.way if made.role is Role.ECHO}
