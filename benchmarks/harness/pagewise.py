@@ -71,10 +71,17 @@ class Agreement(NamedTuple):
 def agreement(job: Job, run: Run, truth: Truth) -> Agreement:
     """Crawls again."""
     again = crawl("jslinks", replace(job, feed=job.feed.with_stem(f"{job.feed.stem}-again")))
-    first, second = ({record["url"]: record for record in each.records()} for each in (run, again))
+    first, second = (_links_by_page(each, truth) for each in (run, again))
     both, either = first.keys() & second.keys(), first.keys() | second.keys()
-    one, other = ({edge for url in both for edge in _edges(each[url], truth)} for each in (first, second))
+    one, other = ({(page, link) for page in both for link in each[page]} for each in (first, second))
     return Agreement(len(either), len(either - both), one | other, one ^ other)
+
+
+def _links_by_page(run: Run, truth: Truth) -> dict[str, set[str]]:
+    """Pages that differ only in an ignored parameter, such as a time, are one."""
+    return {
+        truth.target(record["url"]): {link for _, link in _edges(record, truth)} for record in run.records()
+    }
 
 
 def _is_unsteady(url: str, truth: Truth) -> bool:
