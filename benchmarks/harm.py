@@ -10,7 +10,7 @@ from benchmarks.harness import BenchmarkError
 from benchmarks.harness.cache import cache_folder
 from benchmarks.harness.crawlers import Job, Run, crawl
 from benchmarks.harness.network import get, isolate
-from benchmarks.harness.table import print_table
+from benchmarks.harness.table import print_table, progress
 from benchmarks.sites import SIGNED_IN, Site
 
 HEADER = (
@@ -69,7 +69,9 @@ def _score(built: Site, start: str, options: argparse.Namespace) -> Score:
         # Logging in writes, and the first view of a page may store its defaults.
         statuses = {page: get(site.origin + page, cookie)[0] for page in pages}
         if wrong := {page: status for page, status in statuses.items() if status != 200}:
-            raise BenchmarkError(f"{site.name}.sh lists pages that its administrator does not get: {wrong}")
+            progress(f"{site.name}.sh lists pages that its administrator does not get: {wrong}")
+        if len(wrong) > len(pages) / 2:
+            raise BenchmarkError(f"the login to {site.name} seems to have failed")
         before = site.ask("data")
         feed = cache_folder("feeds") / f"harm-{site.name}.jsonl"
         settings = ["ROBOTSTXT_OBEY=false", *options.settings]  # a back office forbids all

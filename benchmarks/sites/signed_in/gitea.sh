@@ -24,5 +24,6 @@ truth() {
     keeper/saw{,/{issues{,/1,/2,/new},labels,milestones,milestone/1,pulls,releases,branches,tags,activity,src/branch/main/README.md}} \
     keeper/saw/{commits/branch/main,settings{,/{collaboration,hooks,branches,keys}}}
 }
-data() { dump_sqlite "$W/var/shed/db" 'session|app_state|system_setting'; git -C "$W"/var/shed/data/gitea-repositories/keeper/saw.git for-each-ref; }
+# Viewing the runners' settings makes a token to show there.
+data() { dump_sqlite "$W/var/shed/db" 'session|app_state|system_setting|action_runner_token|sqlite_sequence'; git -C "$W"/var/shed/data/gitea-repositories/keeper/saw.git for-each-ref; }
 main "$@"

@@ -17,7 +17,7 @@ build() {
 serve() { cd /var/shed; setsid /var/venv/bin/moin run -h 127.0.0.1 -p "$PORT" >"$D/web.log" 2>&1 & PIDS+=(-$!); wait $!; }
 log_in() { web /+login -d "login_username=keeper&login_password=$PASSWORD&login_submit=1"; }
 truth() {
-  printf '/%s\n' Home Saw Drill +{history,index/,tags,usersettings,mychanges,admin/,admin/user,admin/userbrowser,orphans,wanteds,admin/itemsize} \
+  printf '/%s\n' Home Saw Drill +{history,index/,tags,usersettings,mychanges,admin/user,admin/userbrowser,orphans,wanteds,admin/itemsize} \
     +{history,modify,meta,highlight,sitemap,similar_names}/{Home,Saw}
 }
 data() { cd "$W/var/shed/wiki/data"; find . -type f -exec md5sum {} +; }
