@@ -210,8 +210,9 @@ def _weak_signs(evidence: Evidence, facts: UrlFacts) -> Verdict:
         return doubt(f"its URL adds a bare word to a record, which is no known way of reading (?{flag})")
     if facts.has_id and facts.shows_form and (label := next(filter(_orders_this, evidence.labels), None)):
         return doubt(f"its label may give an order ({quoted(label)})")
-    is_page = facts.is_prose or facts.is_resource or facts.names_view
-    label = None if is_page else next(filter(_describes_act, evidence.labels), None)
+    # The text of a link to a record may be its title, but a tooltip that says something else is not.
+    labels = [each for each in evidence.labels if not facts.is_resource or each != evidence.labels[0]]
+    label = None if facts.is_prose or facts.names_view else next(filter(_describes_act, labels), None)
     if label and not says(evidence.url.split("/", 3)[-1], "writes"):
         return doubt(f"its label may give an order ({quoted(label)})")
     if evidence.unreachable and evidence.signed_in and is_only(facts.last_word, *VERBS):

@@ -208,6 +208,12 @@ def test_a_path_may_spell_out_a_command(target, effect):
     assert of_link(target, signed_in=True).effect is effect
 
 
+def test_a_tooltip_that_describes_an_act_is_no_title_of_a_record():
+    words, url = "Create or remove a navigation link to this item", f"{SITE}/+quicklink/help-en"
+    assert judge(Evidence(url, labels=["Add Link", words], signed_in=True)).effect is Effect.DOUBT
+    assert judge(Evidence(url, labels=[words, words], signed_in=True)).effect is Effect.READS
+
+
 def test_a_label_that_points_at_a_record_is_suspect_whatever_its_verb():
     assert of_link("/revision/change/7/", "Switch to this version", signed_in=True).effect is Effect.DOUBT
     assert of_link("/feeds/7/update", "Update").effect is Effect.ACTS
