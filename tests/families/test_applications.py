@@ -7,6 +7,7 @@ from urllib.parse import urlencode
 
 import pytest
 
+from jslinks.policy.families.addresses import OPAQUE, class_of
 from jslinks.policy.families.candidates import candidates_of
 from jslinks.policy.families.ledger import Ledger
 from jslinks.policy.families.searches import stacked_searches
@@ -222,6 +223,10 @@ def test_a_string_that_is_made_up_for_each_load_does_not_copy_the_site():
     result = previews(lambda hit: uuid.uuid4())
     assert [url.partition("?")[0] for url in result.visited if "draft=" in url] == ["/unlisted"]
     assert len(result.probes) == 1
+
+
+def test_a_uuid_that_is_nearly_all_digits_is_opaque():
+    assert class_of("073662bd-df41-4a04-8318-b60062204469") == OPAQUE
 
 
 def test_a_string_that_stays_the_same_for_its_page_may_name_something():

@@ -21,6 +21,7 @@ _PARAMETER = re.compile(r"([?&])([^&#]*)")
 _PIECE = re.compile(r"[^\W\d_]+|[0-9]{1,18}")
 _RUN = re.compile(r"[A-Za-z0-9_+=-]{8,}")
 _HEX = re.compile(r"(?=[0-9]*[a-f])[0-9a-f]{14}")
+_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 _CHANGE = re.compile(r"[a-z](?=[A-Z0-9])|[A-Z](?=[0-9])|[0-9](?=[A-Za-z])")
 _NUMBER = re.compile(r"%[0-9A-Fa-f]{2}|((?:(?<=[=/])-)?[0-9]{1,18})")
 _DIGITS = re.compile(r"[0-9]+")
@@ -170,6 +171,8 @@ def class_of(text: str) -> str:
 
 def _is_opaque(run: str) -> bool:
     """A hash, an identifier or encoded data keeps changing between cases and digits."""
+    if _UUID.search(run):  # by chance, one may be nearly all digits
+        return True
     if not (changes := len(_CHANGE.findall(run))):
         return False
     return changes >= max(3, len(run) / 6) or bool(_HEX.search(run)) or _is_encoded_text(run)

@@ -26,6 +26,8 @@ PATIENCE, LONG_PATIENCE = 36, 250
 ALLOWANCE, PATTERN_ALLOWANCE = 360, 120
 """How many links the barren pages of one family may add between them, in all and of one pattern."""
 REFILL = 2
+LONG_SERIES = 16
+"""Most pagers end sooner, and so are spared the test of whether they grow with each visit."""
 
 
 class Examined(NamedTuple):
@@ -76,7 +78,8 @@ async def _without_finite(
     dates = date_axis(page)
     axes = {candidate.url: dates or count_axis(own, candidate.link) for candidate in suspects}
     of_page = set(filter(None, axes.values())) or {Axis(len(own.numbers) - 1)}
-    series = {axis: await series_of(page, axis, ledger, probe) for axis in sorted(of_page)}
+    is_long = page.trail.hops >= LONG_SERIES
+    series = {axis: await series_of(page, axis, ledger, probe, is_long=is_long) for axis in sorted(of_page)}
     endless = next((each for each in series.values() if each.was_far), None)
     if not dates and multiplies(own):
         return list(suspects), endless

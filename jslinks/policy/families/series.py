@@ -77,13 +77,19 @@ def multiplies(own: Address) -> bool:
     return in_query > _MOST_PARAMETERS or len(own.numbers) > _MOST_NUMBERS + in_query
 
 
-async def series_of(page: Snapshot, axis: Axis, ledger: Ledger, probe: Probe) -> Series:
+async def series_of(page: Snapshot, axis: Axis, ledger: Ledger, probe: Probe, *, is_long: bool) -> Series:
+    """Only a series that `is_long` already is worth a second request for a real page, to see if it grows."""
+
     async def find() -> Series:
         ask = partial(probe, explore=page.pages_by_gesture)
         return await (_dated(page, ask) if axis.is_date else _counted(page, axis, ask))
 
     question = ("series", page.address.pattern, axis.place, axis.stride < 0)
-    return Series(*await ledger.finding(question, find) or ())
+    series = Series(*await ledger.finding(question, find) or ())
+    may_grow = is_long and series.ends and not axis.is_date
+    if may_grow and await ledger.finding(("grows", *question), partial(_grows, page, probe)):
+        return Series()
+    return series
 
 
 async def unsteady_parts(page: Snapshot, account: str, ledger: Ledger, probe: Probe) -> Series:
@@ -121,7 +127,7 @@ async def _counted(page: Snapshot, axis: Axis, probe: Probe) -> Series:
         return await _numbered_dates(
             page, years, [_with(number, value + abs(stride) * n) for n in _MONTHS], probe
         )
-    return Series(ends=not await _grows(page, probe))
+    return Series(ends=True)
 
 
 async def _grows(page: Snapshot, probe: Probe) -> bool:
