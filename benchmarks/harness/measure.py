@@ -22,6 +22,8 @@ import psutil
 
 PR_SET_CHILD_SUBREAPER = 36
 SAMPLE_SECONDS = 0.5
+SAMPLING_SHARE = 0.01
+"""Of a core. Reading a large browser's memory is slow, and must not hold up the crawl that is timed."""
 GRACE_SECONDS = 2
 
 
@@ -99,13 +101,15 @@ def _kill_descendants() -> int:
 
 
 def _sample_memory(samples: list[tuple[float, float]]) -> None:
+    spent = 0.0
     while True:
-        time.sleep(SAMPLE_SECONDS)
-        total = 0
+        time.sleep(max(SAMPLE_SECONDS, spent / SAMPLING_SHARE))
+        total, began = 0, time.thread_time()
         for process in psutil.Process().children(recursive=True):
             with contextlib.suppress(psutil.Error):
                 total += process.memory_full_info().pss
         samples.append((time.time(), total / 1e6))
+        spent = time.thread_time() - began
 
 
 if __name__ == "__main__":
