@@ -1,6 +1,9 @@
-"""The links spider under smaller limits, so that a short crawl meets them."""
+"""The links spider under smaller limits, so that a short crawl meets them, and one that reports words."""
+
+from scrapy import Request, Spider
 
 from jslinks.browser.chromium import pool
+from jslinks.browser.rendering import META_KEY
 from jslinks.spiders.links import LinksSpider
 
 
@@ -26,3 +29,13 @@ class SmallMemorySpider(LinksSpider):
     def __init__(self, **arguments):
         super().__init__(**arguments)
         pool.MEGABYTES_PER_PAGE = 300
+
+
+class WordsSpider(Spider):
+    name = "words"
+
+    async def start(self):
+        yield Request(self.url)
+
+    def parse(self, response):
+        yield {"url": response.url, "words": response.meta[META_KEY].text.split()}

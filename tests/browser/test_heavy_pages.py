@@ -5,7 +5,7 @@ import threading
 import pytest
 
 from tests.browser.pages import crawl_pages, page, revealed
-from tests.support import Reply, anchors
+from tests.support import Reply, anchors, crawl
 
 MENU = anchors(*(f"/found/menu-{n}" for n in range(10)))
 BUNDLE = Reply("//" + "x" * 8_000_000, type="text/javascript", headers={"Accept-Ranges": "bytes"})
@@ -48,3 +48,11 @@ def test_a_tab_that_only_holds_garbage_keeps_its_files(serve):
     settings = {"SPIDER_MODULES": "tests.browser.spiders", "JSLINKS_TABS": 1}
     assert len(crawl_pages(site, paths, settings=settings, spider="swollen").pages) >= len(paths)
     assert site.targets.count("/app.css") <= 2  # once for the browser, and once to read its URLs
+
+
+@pytest.mark.parametrize("count", [200, 2000])
+def test_the_sample_of_a_pages_text_has_whole_words_and_its_end(serve, count):
+    body = "<main>" + f"<b>relationships</b>{'<i> </i>' * 20}" * count + "</main><p>footer"
+    site = serve({"/": page(body, "show('x', document.head)")})
+    [record] = crawl(site.url(), spider="words", settings={"SPIDER_MODULES": "tests.browser.spiders"}).records
+    assert set(record["words"]) == {"relationships", "footer"}

@@ -1,6 +1,8 @@
 """What applications do: they sort their lists, and hand their parameters on from page to page."""
 
 import asyncio
+import itertools
+import random
 import time
 import uuid
 from urllib.parse import urlencode
@@ -246,6 +248,27 @@ def test_an_applications_options_are_followed_once_and_its_tabs_on_every_record(
     result = walk("/", {"/": home, "*": record}, is_application=is_application)
     assert {f"/files/{n}" for n in range(40)} <= result.visited
     assert len([url for url in result.visited if "refresh" in url]) == (1 if is_application else 40)
+
+
+@pytest.mark.parametrize(("figures", "followed"), [("clock", 1), ("data", 40), ("none", 1)])
+def test_an_option_is_idle_despite_a_return_address_and_figures_that_change_by_themselves(figures, followed):
+    ticks = itertools.count(1000)
+
+    def record(hit):
+        if not hit.path.startswith("/jobs/"):
+            return "Help"
+        seed = {"clock": next(ticks), "data": hit.target, "none": ""}[figures]
+        shown = random.Random(seed).sample(range(100, 9999), 12)
+        return f"Job {shown}" + anchors("?refresh=off", f"/help?{urlencode({'back': hit.target})}")
+
+    home = anchors(*(f"/jobs/{n}?tab=log" for n in range(40)))
+    visited = walk("/", {"/": home, "*": record}, is_application=True).visited
+    assert len([url for url in visited if url.startswith("/jobs/") and "refresh" in url]) == followed
+
+
+def test_an_opaque_string_that_a_page_repeats_from_its_url_is_no_content():
+    run = "01a2e691-cde3-7d53-a464-e6c2c6a2f6eb"
+    assert Snapshot(f"{HOME}/runs?id={run}", {}, [], [], "", lambda: f"Paused {run}", str).words == {"paused"}
 
 
 @pytest.mark.parametrize(("matters", "copies"), [(False, 12), (True, 12 * 12)])

@@ -220,11 +220,13 @@ def test_a_large_site_of_words_is_no_maze_whatever_it_answers_for_unknown_names(
     assert walk(paths[0], {**pages, "*": answers[unknown]}).visited == pages.keys()
 
 
-def test_a_view_that_every_page_links_to_is_not_combined_with_each_of_its_options():
+@pytest.mark.parametrize("has_preview", [False, True])
+def test_a_view_that_every_page_links_to_is_not_combined_with_each_of_its_options(has_preview):
     def editor(hit):
         kept = {"post": hit.query["post"]} if "post" in hit.query else {}
         tools = ((f"?{urlencode({**kept, 'tool': word(n)})}", word(n)) for n in range(20))
-        return "Editor" + labelled(tools)
+        preview = labelled([(f"/?draft={uuid.uuid4()}", "Preview")]) if has_preview else ""
+        return "Editor" + labelled(tools) + preview
 
     posts = {f"/{word(n)}": labelled([(f"/editor?post={word(n)}", "Edit")]) for n in range(100, 150)}
     visited = walk("/", {"/": anchors("/editor", *posts), **posts, "/editor": editor}).visited

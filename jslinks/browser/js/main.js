@@ -6,7 +6,6 @@ import {
   digest,
   encode,
   installers,
-  isShownText,
   listen,
   native,
   news,
@@ -28,6 +27,7 @@ import { currentRoute, routing, showRoute } from "./navigation.js";
 import { databaseOrigins, timestamped } from "./requests.js";
 import { giveUpOn, settle, waiting } from "./settle.js";
 import { state } from "./state.js";
+import { pageText } from "./text.js";
 import { noteObstacles } from "./ways.js";
 import { takeWork } from "./work.js";
 
@@ -95,19 +95,6 @@ function storageOf(kind) {
   } catch {
     return []; // a sandboxed document has none
   }
-}
-
-/** Enough of the text to tell pages apart, behind however long a menu. */
-function pageText() {
-  const body = document.body ?? document;
-  const main = document.querySelector("main,[role=main],article");
-  const walker = document.createTreeWalker(body, 4);
-  let end = "";
-  for (let node = walker.lastChild(); node && end.length < 2000; node = walker.previousNode()) {
-    if (isShownText(node)) end = `${node.nodeValue?.trim()} ${end}`;
-  }
-  const start = textOf(body, 3000);
-  return start.length < 2900 ? start : `${start} ${main ? textOf(main, 2000) : ""} ${end.slice(-2000)}`;
 }
 
 /** What the page now says of itself, as markup for the host's reader of static pages. */

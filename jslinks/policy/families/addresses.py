@@ -84,6 +84,11 @@ class Address:
         return frozenset((part.key, part.value) for part in self.parameters)
 
     @cached_property
+    def unstamped(self) -> tuple[str, frozenset[tuple[str, str]]]:
+        """Its path and parameters, less the opaque values, which a page may make up anew for each load."""
+        return self.path, frozenset(pair for pair in self.pairs if class_of(pair[1]) != OPAQUE)
+
+    @cached_property
     def names(self) -> frozenset[str]:
         """Its words, numbers and opaque strings, wherever they stand."""
         return frozenset(text for _, text in self.tokens)

@@ -94,6 +94,10 @@ def leads_back(parameter: Part, own: Address) -> bool:
     return "/" in parameter.value and bool(own.segments) and "/".join(own.segments) in parameter.value
 
 
+def returns_to(link: Address, own: Address) -> bool:
+    return any(leads_back(part, own) for part in link.parameters)
+
+
 def renewed_slots(link: Address, own: Address) -> list[str | int]:
     """Where the link has one opaque string in the place of another."""
     if OPAQUE not in own.pattern:

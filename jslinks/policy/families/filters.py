@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from jslinks.policy.families.addresses import OPAQUE, Address, address_of
-from jslinks.policy.families.candidates import Candidate, Relation, candidates_of, leads_back, replaces_value
+from jslinks.policy.families.candidates import Candidate, Relation, candidates_of, replaces_value, returns_to
 from jslinks.policy.families.ledger import Crawl, Ledger, Probe
 from jslinks.policy.families.snapshots import Snapshot, words_in
 
@@ -149,10 +149,10 @@ def _only_reorders(page: Snapshot, target: Snapshot) -> bool:
     own = target.address
     if own.segments != page.address.segments or not target.words <= words_in(page.text()):
         return False
-    links = (address_of(url) for url in target.links if url not in page.links)
+    shown = {address_of(url).unstamped for url in page.links}
+    links = (link for link in map(address_of, target.links) if link.unstamped not in shown)
     return all(
-        (link.segments == own.segments and _keeps_query(link, page.address))
-        or any(leads_back(part, own) for part in link.parameters)
+        (link.segments == own.segments and _keeps_query(link, page.address)) or returns_to(link, own)
         for link in links
     )
 

@@ -100,7 +100,8 @@ class Snapshot:
         """Its words and figures, less those that echo its URL."""
         echoes = set(self.address.names)
         echoes |= {str(int(piece) + step) for piece in echoes if piece.isdecimal() for step in (-1, 1)}
-        return words_in(self.text()) - echoes
+        # An opaque string is one name in the URL, and many words in the text.
+        return words_in(self.text()) - echoes - words_in(" ".join(self.address.names))
 
 
 def words_in(text: str) -> set[str]:

@@ -7,7 +7,7 @@ application. So this is asked only on large pages.
 from collections.abc import Awaitable, Callable, Sequence
 
 from jslinks.policy.families.addresses import OPAQUE, Address, address_of, class_of
-from jslinks.policy.families.candidates import Candidate
+from jslinks.policy.families.candidates import Candidate, returns_to
 from jslinks.policy.families.ledger import Ledger, Probe
 from jslinks.policy.families.snapshots import STRAY_WORDS, Snapshot, words_in
 
@@ -21,7 +21,9 @@ async def idle_views(
         """It has been followed on a page like this, and has changed nothing on two others."""
 
         async def is_same() -> bool:
-            return _is_same(page, await probe(link.url), 2 * STRAY_WORDS)
+            if _is_same(page, view := await probe(link.url), 2 * STRAY_WORDS):
+                return True
+            return _is_same(page, view, 2 * STRAY_WORDS, figures=False) and await _has_clocks(page, probe)
 
         if not (option := _option(link, own)) or await ledger.claim("views", {option: link.url}):
             return False
@@ -75,10 +77,20 @@ def _option(link: Address, own: Address) -> str:
     return f"{own.template} {sorted(pairs)}" if pairs else ""
 
 
-def _is_same(page: Snapshot | None, view: Snapshot | None, stray_words: int) -> bool:
+async def _has_clocks(page: Snapshot, probe: Probe) -> bool:
+    """Whether its figures change by themselves, as the age of a running job does."""
+    again = await probe(page.url)
+    return again is not None and sum(map(str.isdecimal, page.words ^ again.words)) > STRAY_WORDS
+
+
+def _is_same(page: Snapshot | None, view: Snapshot | None, stray_words: int, *, figures: bool = True) -> bool:
     """A probe makes no gesture, so the page may have more links than the view."""
-    if not (page and view) or len(words_in(page.text()) ^ words_in(view.text())) > stray_words:
+    if not (page and view):
+        return False
+    differing = words_in(page.text()) ^ words_in(view.text())
+    if sum(figures or not word.isdecimal() for word in differing) > stray_words:
         return False
     known = [page.address, view.address, *map(address_of, page.urls)]
     paths, names = {link.path for link in known}, {name for link in known for name in link.names}
-    return all(link.path in paths and link.names <= names for link in map(address_of, view.links))
+    links = (link for link in map(address_of, view.links) if not returns_to(link, view.address))
+    return all(link.path in paths and link.names <= names for link in links)
