@@ -1,5 +1,7 @@
 """The links spider under smaller limits, so that a short crawl meets them, and one that reports words."""
 
+from typing import ClassVar
+
 from scrapy import Request, Spider
 
 from jslinks.browser.chromium import pool
@@ -33,6 +35,7 @@ class SmallMemorySpider(LinksSpider):
 
 class WordsSpider(Spider):
     name = "words"
+    custom_settings: ClassVar = {"ADDONS": {"jslinks.addon.Addon": 0}}
 
     async def start(self):
         yield Request(self.url)

@@ -50,7 +50,7 @@ def test_a_tab_that_only_holds_garbage_keeps_its_files(serve):
     assert site.targets.count("/app.css") <= 2  # once for the browser, and once to read its URLs
 
 
-@pytest.mark.parametrize("count", [200, 2000])
+@pytest.mark.parametrize("count", [400, 2000])
 def test_the_sample_of_a_pages_text_has_whole_words_and_its_end(serve, count):
     body = "<main>" + f"<b>relationships</b>{'<i> </i>' * 20}" * count + "</main><p>footer"
     site = serve({"/": page(body, "show('x', document.head)")})

@@ -9,7 +9,7 @@ from urllib.parse import urlencode
 
 import pytest
 
-from jslinks.policy.families.addresses import OPAQUE, class_of
+from jslinks.policy.families.addresses import OPAQUE, address_of, class_of
 from jslinks.policy.families.candidates import candidates_of
 from jslinks.policy.families.ledger import Ledger
 from jslinks.policy.families.searches import stacked_searches
@@ -229,6 +229,11 @@ def test_a_string_that_is_made_up_for_each_load_does_not_copy_the_site():
 
 def test_a_uuid_that_is_nearly_all_digits_is_opaque():
     assert class_of("073662bd-df41-4a04-8318-b60062204469") == OPAQUE
+
+
+def test_the_host_of_a_url_in_a_parameter_has_no_numbers():
+    for value in ("http%3A%2F%2F10.0.0.1%3A8080%2Fpost-24%2F", "http://10.0.0.1:8080/post-24/"):
+        assert [number[1] for number in address_of(f"{HOME}/edit?url={value}&n=2").numbers] == ["24", "2"]
 
 
 def test_a_string_that_stays_the_same_for_its_page_may_name_something():

@@ -2,7 +2,7 @@
 
 import { isShownText } from "./base.js";
 
-const START_LENGTH = 3000;
+const START_LENGTH = 8000;
 const PART_LENGTH = 2000;
 
 /**

@@ -24,6 +24,7 @@ _HEX = re.compile(r"(?=[0-9]*[a-f])[0-9a-f]{14}")
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 _CHANGE = re.compile(r"[a-z](?=[A-Z0-9])|[A-Z](?=[0-9])|[0-9](?=[A-Za-z])")
 _NUMBER = re.compile(r"%[0-9A-Fa-f]{2}|((?:(?<=[=/])-)?[0-9]{1,18})")
+_HOST = re.compile(r"(?::|%3A)(?:/|%2F){2}[\w.-]+(?:(?::|%3A)[0-9]+)?", re.IGNORECASE)
 _DIGITS = re.compile(r"[0-9]+")
 _MOST_ESCAPES = 8
 
@@ -95,13 +96,14 @@ class Address:
 
     @cached_property
     def numbers(self) -> tuple[re.Match[str], ...]:
-        """Those that stand in its values, unless these are opaque."""
+        """Those that stand in its values, unless these are opaque. A host's address and port are none."""
+        hosts = [range(*host.span()) for host in _HOST.finditer(self.url, len(self.origin))]
         return tuple(
             found
             for key, value, start, end in self.parts
             if class_of(value) == NUMBER
             for found in _NUMBER.finditer(self.url, self.url.find("=", start, end) if key else start, end)
-            if found[1]
+            if found[1] and not any(found.start() in host for host in hosts)
         )
 
     @cached_property
