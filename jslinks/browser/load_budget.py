@@ -34,5 +34,10 @@ class LoadBudget:
         return debt < tuning.LOAD_BUDGET
 
     def charge(self, family: str, rendering: Rendering) -> None:
+        """New links pay at once, since the next page may ask before the crawl has judged them."""
         work = rendering.load_work + rendering.counts["work"]
-        self._debts[family] = self._debts.get(family, 0) + work - rendering.news * tuning.NEW_LINK_PAYS
+        self._add(family, work - len(rendering.news) * tuning.NEW_LINK_PAYS)
+        rendering.take_back = lambda links: self._add(family, links * tuning.NEW_LINK_PAYS)
+
+    def _add(self, family: str, debt: int) -> None:
+        self._debts[family] = self._debts.get(family, 0) + debt

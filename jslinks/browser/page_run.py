@@ -169,15 +169,15 @@ class PageRun:
             self._tab, agent, self._findings, self._outcomes, self if agent is self._agent else None
         )
         rendering, score = self._rendering, self._site.score
-        self._has_news |= score.note_urls(self._job.known) > 0
-        rendering.news += score.note_urls([link.url for link in rendering.sightings if link.kind == "page"])
-        start = driver.start(armed)._replace(has_news=self._has_news or rendering.news > 0)
+        self._has_news |= bool(score.note_urls(self._job.known))
+        rendering.news |= score.note_urls([link.url for link in rendering.sightings if link.kind == "page"])
+        start = driver.start(armed)._replace(has_news=self._has_news or bool(rendering.news))
         rendering.load_work += start.work
         search = Search(driver, start, self._site, self._findings, saves=self._job.reuse)
         try:
             await search.run()
         finally:
-            rendering.news += search.news
+            rendering.news |= search.news
             rendering.counts.update(search.stats)
             rendering.controls = add_controls(rendering.controls, search.controls())
 

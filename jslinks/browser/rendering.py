@@ -1,6 +1,7 @@
 """What the browser reports about a page. Importing this starts nothing and loads no Playwright."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from jslinks.model.record import Controls, no_controls
@@ -30,8 +31,10 @@ class Rendering:
     counts: Counter[str] = field(default_factory=Counter)
     """The gestures, replays, reloads and work that exploring it took."""
     load_work: int = 0
-    news: int = 0
-    """How many pages the browser found that neither the markup nor an earlier page linked to."""
+    news: set[str] = field(default_factory=set)
+    """The pages that the browser found, and that neither the markup nor an earlier page linked to."""
+    take_back: Callable[[int], None] | None = None
+    """Takes back what so many of `news` have paid into the page's budget for loads."""
     limits: list[str] = field(default_factory=list)
     limit_urls: dict[str, list[str]] = field(default_factory=dict)
     """For each limit that scripts or requests caused, their URLs."""

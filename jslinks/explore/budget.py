@@ -21,8 +21,8 @@ class Account:
 class PageBudget:
     def __init__(self, account: Account, *, has_news: bool) -> None:
         """`has_news`: the page shows links that the crawl lacks, so its pager may lead to more."""
-        self.news = 0
-        """How many pages that the crawl lacked its moves have led to."""
+        self.news: set[str] = set()
+        """The pages that the crawl lacked, and that its moves have led to."""
         self._account, self._has_news = account, has_news
         self._first_made: set[str] = set()
         account.debt = max(0, min(account.debt, tuning.FAMILY_BUDGET) - tuning.MEMBER_ADDS)
@@ -34,7 +34,7 @@ class PageBudget:
     def may_find_news(self, move: Move) -> bool:
         """Whether a move whose class gives links may give others than it gave the family before."""
         is_untried = move.name in self._first_made or hash(move.name) not in self._account.made
-        return self._has_news or self.news > 0 or is_untried
+        return self._has_news or bool(self.news) or is_untried
 
     def note_made(self, move: Move) -> None:
         made = self._account.made
@@ -45,8 +45,8 @@ class PageBudget:
     def charge(self, work: int) -> None:
         self._account.debt += work
 
-    def credit(self, move: Move, pay: int, *, news: int) -> None:
+    def credit(self, move: Move, pay: int, news: set[str]) -> None:
         """Known links pay only the first time that the family makes the move."""
-        self.news += news
+        self.news |= news
         if news or move.name in self._first_made:
             self._account.debt = max(0, self._account.debt - pay)

@@ -81,15 +81,12 @@ class SiteScore:
         """The groups whose minor members have turned out to be controls."""
         return [kind[0] for kind, tally in self.tallies.items() if _is_proven(kind, tally)]
 
-    def note_urls(self, urls: Collection[str]) -> int:
-        """Returns how many of them are new."""
+    def note_urls(self, urls: Collection[str]) -> set[str]:
+        """Returns those that are new."""
         unknown = [url for url in urls if hash(url) not in self._known]
         for (name, _), keys in stamps_among([address_of(url) for url in unknown if "?" in url]).items():
             self._stamps.setdefault(name, set()).update(keys)
-        new = {hash(self.unstamped(url)) for url in unknown} - self._known
-        if len(self._known) < tuning.MOST_URLS:
-            self._known |= new
-        return len(new)
+        return {url for url in unknown if self._is_new(self.unstamped(url))}
 
     def unstamped(self, url: str) -> str:
         """A string that a page adds to all its links does not make them new."""
@@ -210,7 +207,9 @@ class PageScore:
             is_paid = tally.pays and (
                 tally.debt < self._site.patience(tally) or (self._promises_a_link(move) and not move.suspect)
             )
-            can_spare = self.budget.news > 0 or self.reload_work <= max(tuning.FREE_RELOAD, self._site.spare)
+            can_spare = bool(self.budget.news) or self.reload_work <= max(
+                tuning.FREE_RELOAD, self._site.spare
+            )
             if is_paid and move.name not in self._site.paid_moves:
                 return True
             return not self.reload_work or (can_spare and (is_paid or not tally.reloads))
@@ -270,16 +269,17 @@ class PageScore:
 
     def credit(self, move: Move, links: Iterable[Sighting]) -> None:
         """Links that are new to the page pay for the move, and for the way to it."""
-        plain = (
-            link._replace(url=self._site.unstamped(link.url)) if "?" in link.url else link for link in links
-        )
-        unpaid = {(link.url, link.operation): link for link in plain}
-        payments = [self._site.pay_for(unpaid[key], self._url) for key in unpaid if key not in self._credited]
+        unpaid = {(self._site.unstamped(link.url), link.operation): link for link in links}
+        payments = [
+            (link.url, self._site.pay_for(link._replace(url=plain), self._url))
+            for (plain, operation), link in unpaid.items()
+            if (plain, operation) not in self._credited
+        ]
         self._credited.update(unpaid)
-        if not (pay := sum(payments)):
+        if not (pay := sum(amount for _, amount in payments)):
             return
         self._debt = 0
-        self.budget.credit(move, pay, news=payments.count(tuning.NEW_LINK_PAYS))
+        self.budget.credit(move, pay, {url for url, amount in payments if amount == tuning.NEW_LINK_PAYS})
         makers = [move, *move.way[-tuning.SHORT_WAY :]]
         for maker in makers:
             self._site.paid_moves[maker.name], maker.is_barren = None, False

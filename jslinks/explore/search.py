@@ -70,8 +70,8 @@ class Search:
         await self._check_anchors()
 
     @property
-    def news(self) -> int:
-        """How many pages that the crawl lacked it has found."""
+    def news(self) -> set[str]:
+        """The pages that the crawl lacked, and that it has found."""
         return self._score.budget.news
 
     def controls(self) -> Controls:

@@ -60,6 +60,7 @@ class FollowPipeline:
                 item["tasks"] = [*self._redirect_tasks(visit), *visit.tasks]
             else:
                 admission = await self._admit(visit)
+                _take_back_refused_news(visit)
                 item["tasks"] = [*self._link_tasks(visit, admission), *visit.tasks]
             if visit.task.url in self._probes.interrupted:
                 visit.limit("interrupted")
@@ -239,3 +240,10 @@ def _hash_route(visit: Visit) -> str | None:
 
 def _via(visit: Visit) -> str:
     return " ".join([*visit.via, visit.task.url])
+
+
+def _take_back_refused_news(visit: Visit) -> None:
+    """Links that are cut or held, such as those with a token, may be new on every page without end."""
+    if take_back := visit.rendering.take_back:
+        refused = (link["url"] for link in visit.record["links"] if link["skipped"] in (SKIPPED, "unsafe"))
+        take_back(len(visit.rendering.news.intersection(refused)))

@@ -12,7 +12,10 @@ BUNDLE = Reply("//" + "x" * 8_000_000, type="text/javascript", headers={"Accept-
 EDITORS = [f"/edit?id={n}" for n in range(16)]
 
 
-@pytest.mark.parametrize(("shown", "is_sampled"), [("'help'", True), ("location.search.slice(4)", False)])
+@pytest.mark.parametrize(
+    ("shown", "is_sampled"),
+    [("'help'", True), ("location.search.slice(4)", False), ("location.search.slice(4) + '/delete'", True)],
+)
 def test_heavy_pages_are_only_sampled_once_the_browser_finds_nothing_new_on_them(serve, shown, is_sampled):
     site = serve({"/edit": page(f"{MENU}<script src=/app.js></script>", f"show({shown})"), "/app.js": BUNDLE})
     result = crawl_pages(site, EDITORS, settings={"JSLINKS_TABS": 1})

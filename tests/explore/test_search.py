@@ -190,4 +190,4 @@ def test_a_spent_budget_still_lets_new_rows_and_the_pager_of_new_rows_be_pressed
 def test_a_string_that_a_page_stamps_on_its_links_does_not_make_them_new():
     score = Site().score
     stamped = [[f"{HOME}{name}?page=2&visit={n}fA3kZ9qL7xB2&pane={n}" for name in "abcde"] for n in range(2)]
-    assert [score.note_urls(urls) for urls in stamped] == [5, 0]
+    assert [len(score.note_urls(urls)) for urls in stamped] == [5, 0]
