@@ -271,6 +271,25 @@ def test_an_option_is_idle_despite_a_return_address_and_figures_that_change_by_t
     assert len([url for url in visited if url.startswith("/jobs/") and "refresh" in url]) == followed
 
 
+@pytest.mark.parametrize("has_clock", [True, False])
+def test_a_parameter_that_is_handed_on_copies_no_page_whose_figures_change_by_themselves(has_clock):
+    ticks, paths = itertools.count(), [f"/jobs/{word(n)}" for n in range(30)]
+
+    def job(hit):
+        figures = random.Random(next(ticks) if has_clock else hit.target).sample(range(100, 9999), 12)
+        query = hit.target.removeprefix(hit.path)
+        return f"Job {figures}" + anchors(*(path + query for path in paths))
+
+    visited = walk("/", {"/": anchors(*paths, f"{paths[0]}?zone=utc"), "*": job}).visited
+    assert sum("zone=" in url for url in visited) == (1 if has_clock else 30)
+
+
+def test_an_empty_query_is_followed_only_where_nothing_links_to_the_page_without_it():
+    home = MENU + anchors("/?", "/list", "/list?", "/only?")
+    visited = walk("/", {"/": home, "*": "A page"}).visited
+    assert [url for url in visited if "?" in url] == ["/only?"]
+
+
 def test_an_opaque_string_that_a_page_repeats_from_its_url_is_no_content():
     run = "01a2e691-cde3-7d53-a464-e6c2c6a2f6eb"
     assert Snapshot(f"{HOME}/runs?id={run}", {}, [], [], "", lambda: f"Paused {run}", str).words == {"paused"}

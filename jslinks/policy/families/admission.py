@@ -17,7 +17,7 @@ from jslinks.policy.families.ledger import Crawl, Ledger, Probe
 from jslinks.policy.families.loops import links_of_a_copy
 from jslinks.policy.families.mazes import made_up_names
 from jslinks.policy.families.orders import sort_orders
-from jslinks.policy.families.parameters import copies, respellings
+from jslinks.policy.families.parameters import copies, empty_queries, respellings
 from jslinks.policy.families.ranks import Ranks
 from jslinks.policy.families.searches import stacked_searches
 from jslinks.policy.families.snapshots import Snapshot, Trail
@@ -186,7 +186,8 @@ class _Review:
         candidates = [each for each in self._open() if len(each.link.parameters) > 1]
         urls = await respellings([each.link for each in candidates], self._ledger)
         if self._size >= _SIZE_FOR_SAMPLES:
-            found = (each for each in candidates if each.url in urls)
+            urls |= await empty_queries([each.link for each in self._open()], self._crawl)
+            found = (each for each in self._open() if each.url in urls)
             self._refuse(found, "the same parameters are followed in another order or spelling")
 
     async def _trails(self) -> dict[str, str]:

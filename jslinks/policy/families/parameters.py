@@ -9,6 +9,7 @@ from urllib.parse import parse_qsl
 
 from jslinks.policy.families.addresses import OPAQUE, Address, address_of, class_of
 from jslinks.policy.families.candidates import leads_back, renewed_slots
+from jslinks.policy.families.clocks import is_noise
 from jslinks.policy.families.ledger import Crawl, Ledger, Probe
 from jslinks.policy.families.snapshots import Snapshot, words_in
 
@@ -28,6 +29,14 @@ async def copies(
             groups.setdefault((key, value), {})[link.url] = link.without(key)
     own, found = page.address, dict[str, str]()
 
+    async def adds_nothing(copy: Snapshot | None, bare: Snapshot | None) -> bool:
+        """The copy may show its parameter, and link back to this page."""
+        if copy is None or bare is None:
+            return False
+        paths = [{address_of(url).segments for url in each.urls} for each in (copy, bare)]
+        added = copy.words - words_in(bare.text())
+        return paths[0] - {own.segments} <= paths[1] and await is_noise(added, 0, page, ledger, probe)
+
     async def is_idle(purpose: str, key: str, value: str, pairs: Sequence[tuple[str, str]]) -> bool:
         async def find() -> bool:
             if not await ledger.spend({f"{own.origin} {purpose} {key}": _MOST_VALUES}, 1):
@@ -36,7 +45,7 @@ async def copies(
             for one, other in pairs:
                 # A link that gives no page either way, as a redirect does, says nothing of the others.
                 if agreed < _SAMPLES and any(both := (await probe(one), await probe(other))):
-                    if not _adds_nothing(*both, own):
+                    if not await adds_nothing(*both):
                         return False
                     agreed += 1
             return agreed > 0
@@ -69,6 +78,13 @@ async def respellings(links: Sequence[Address], ledger: Ledger) -> set[str]:
     return {link.url for link in links} - {firsts[spelling] for spelling in new}
 
 
+async def empty_queries(links: Sequence[Address], crawl: Crawl) -> set[str]:
+    """The URLs that only add a `?` to one that is known or among `links`."""
+    bare = {link.url[:-1] for link in links if link.url.endswith("?") and not link.parameters}
+    unknown = set(await crawl.unknown(list(bare))) - {link.url for link in links} if bare else set()
+    return {f"{url}?" for url in bare - unknown}
+
+
 def _spelling(link: Address) -> str:
     """The values of one name keep their order, which may be that of a route's stops."""
     query = link.url.partition("?")[2].partition("#")[0]
@@ -84,14 +100,6 @@ def _handed_on(link: Address, own: Address) -> Iterator[tuple[str, str]]:
             yield part.key, _ANY_VALUE
         elif is_kept and link.segments != own.segments:
             yield part.key, OPAQUE if class_of(part.value) == OPAQUE else f"={part.value}"
-
-
-def _adds_nothing(page: Snapshot | None, bare: Snapshot | None, source: Address) -> bool:
-    """The page may show its parameter, and link back to the source."""
-    if page is None or bare is None:
-        return False
-    paths = [{address_of(url).segments for url in each.urls} for each in (page, bare)]
-    return paths[0] - {source.segments} <= paths[1] and page.words <= words_in(bare.text())
 
 
 def _as_written(link: Address, key: str) -> str:

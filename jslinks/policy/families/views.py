@@ -8,6 +8,7 @@ from collections.abc import Awaitable, Callable, Sequence
 
 from jslinks.policy.families.addresses import OPAQUE, Address, address_of, class_of
 from jslinks.policy.families.candidates import Candidate, returns_to
+from jslinks.policy.families.clocks import is_noise
 from jslinks.policy.families.ledger import Ledger, Probe
 from jslinks.policy.families.snapshots import STRAY_WORDS, Snapshot, words_in
 
@@ -17,13 +18,16 @@ _SAMPLES = 2
 async def idle_views(
     page: Snapshot, candidates: Sequence[Candidate], ledger: Ledger, probe: Probe
 ) -> list[Candidate]:
+    async def are_alike(one: Snapshot | None, view: Snapshot | None, strays: int) -> bool:
+        if not (one and view and _adds_no_link(one, view)):
+            return False
+        return await is_noise(words_in(one.text()) ^ words_in(view.text()), strays, page, ledger, probe)
+
     async def sets_idle_option(link: Address) -> bool:
         """It has been followed on a page like this, and has changed nothing on two others."""
 
         async def is_same() -> bool:
-            if _is_same(page, view := await probe(link.url), 2 * STRAY_WORDS):
-                return True
-            return _is_same(page, view, 2 * STRAY_WORDS, figures=False) and await _has_clocks(page, probe)
+            return await are_alike(page, await probe(link.url), 2 * STRAY_WORDS)
 
         if not (option := _option(link, own)) or await ledger.claim("views", {option: link.url}):
             return False
@@ -36,7 +40,7 @@ async def idle_views(
             return link.url
 
         async def is_same() -> bool:
-            return _is_same(await probe(str(first)), await probe(link.url), 0)
+            return await are_alike(await probe(str(first)), await probe(link.url), 0)
 
         keys = sorted(key for key, _ in link.pairs)
         first = await ledger.finding(("handed on", link.path, keys), own_url)
@@ -77,19 +81,8 @@ def _option(link: Address, own: Address) -> str:
     return f"{own.template} {sorted(pairs)}" if pairs else ""
 
 
-async def _has_clocks(page: Snapshot, probe: Probe) -> bool:
-    """Whether its figures change by themselves, as the age of a running job does."""
-    again = await probe(page.url)
-    return again is not None and sum(map(str.isdecimal, page.words ^ again.words)) > STRAY_WORDS
-
-
-def _is_same(page: Snapshot | None, view: Snapshot | None, stray_words: int, *, figures: bool = True) -> bool:
+def _adds_no_link(page: Snapshot, view: Snapshot) -> bool:
     """A probe makes no gesture, so the page may have more links than the view."""
-    if not (page and view):
-        return False
-    differing = words_in(page.text()) ^ words_in(view.text())
-    if sum(figures or not word.isdecimal() for word in differing) > stray_words:
-        return False
     known = [page.address, view.address, *map(address_of, page.urls)]
     paths, names = {link.path for link in known}, {name for link in known for name in link.names}
     links = (link for link in map(address_of, view.links) if not returns_to(link, view.address))
