@@ -58,21 +58,21 @@ class Finding:
             )
 
 
-class Survey(NamedTuple):
+class AuditResult(NamedTuple):
     findings: list[Finding]
     """By kind, then by URL."""
     unchecked: Counter[str]
     """How many distinct links have no result, by their `skipped`. That is empty if they were queued."""
 
 
-def survey(records: RecordStore) -> Survey:
+def survey(records: RecordStore) -> AuditResult:
     search = _Search(records)
     for record in records:
         search.read(record)
     findings = [*search.findings(), *_orphans(records)]
     order = list(FindingKind)
     findings.sort(key=lambda finding: (order.index(finding.kind), finding.url, finding.method))
-    return Survey(findings, Counter(search.unchecked.values()))
+    return AuditResult(findings, Counter(search.unchecked.values()))
 
 
 class _Search:

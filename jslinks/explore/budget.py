@@ -10,7 +10,7 @@ from jslinks.explore.moves import Move
 
 
 @dataclass(slots=True)
-class Account:
+class FamilyAccount:
     """It is shared by the pages whose URLs differ only in numbers, opaque strings and their queries."""
 
     debt: int = 0
@@ -19,7 +19,7 @@ class Account:
 
 
 class PageBudget:
-    def __init__(self, account: Account, *, has_news: bool) -> None:
+    def __init__(self, account: FamilyAccount, *, has_news: bool) -> None:
         """`has_news`: the page shows links that the crawl lacks, so its pager may lead to more."""
         self.news: set[str] = set()
         """The pages that the crawl lacked, and that its moves have led to."""

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from cachetools import LRUCache
 
 from jslinks.explore import tuning
-from jslinks.explore.budget import Account, PageBudget
+from jslinks.explore.budget import FamilyAccount, PageBudget
 from jslinks.explore.moves import Move, Role
 from jslinks.explore.tab import LoadedPage
 from jslinks.model.sighting import Sighting
@@ -62,7 +62,7 @@ class SiteScore:
         """The names of those that have led to a link on some page."""
         self.dry_pages: LRUCache[tuple[str, str], int] = LRUCache(tuning.MOST_RESULTS)
         """For a move's name and a pattern of URL, the pages that tried it since its last link."""
-        self.accounts: LRUCache[str, Account] = LRUCache(tuning.MOST_ACCOUNTS)
+        self.accounts: LRUCache[str, FamilyAccount] = LRUCache(tuning.MOST_ACCOUNTS)
         """By the template of their pages' URLs."""
         self._known: set[int] = set()
         self._stamps: dict[str, set[str]] = {}
@@ -129,7 +129,11 @@ class PageScore:
         self._site, self._url, self._pattern = site, start.url, address.pattern
         self.reload_work = start.work if start.is_large else 0
         self._is_budgeted = saves and start.is_large
-        account = site.accounts.setdefault(address.template, Account()) if self._is_budgeted else Account()
+        account = (
+            site.accounts.setdefault(address.template, FamilyAccount())
+            if self._is_budgeted
+            else FamilyAccount()
+        )
         self.budget = PageBudget(account, has_news=start.has_news)
         site.add_spare(tuning.PAGE_ADDS)
         self._tried: set[Kind] = set()

@@ -25,6 +25,7 @@ class Ranks:
                 shape = hash((link.template, frozenset(part.key for part in link.parameters)))
                 self._queued[shape] += 1
                 is_view = link.segments == page.segments and page.pairs < link.pairs
-                if rank := (self._queued[shape].bit_length() - 1) // 2 + _RANK_OF_A_VIEW * is_view:
+                least = _RANK_OF_A_VIEW if is_view else 0
+                if rank := least + (self._queued[shape].bit_length() - 1) // 2:
                     ranks[link.url] = rank
         return ranks
