@@ -108,6 +108,10 @@ class PageResults:
                 entry.follows_query = True
             entry.links_vary = True
             return
+        if move.searches and len(keys ^ known_keys) > len(keys & known_keys):
+            # Its results may depend on the word before it, which pages stop typing once that is learned.
+            entries[name] = replace(own, links_vary=entry.links_vary, follows_query=entry.follows_query)
+            return
         if unsteady := keys ^ known_keys:
             shown = (*outcome.controls, *entry.outcome.controls)
             entry.unsteady_groups |= {control.group for control in shown if control.key in unsteady}
