@@ -7,7 +7,7 @@ import pytest
 
 from tests.browser.pages import crawl_pages, page, revealed
 from tests.browser.sockets import SocketServer
-from tests.support import Reply, Site, redirect
+from tests.support import Reply, Site, anchors, crawl, redirect
 
 
 def button(code, label="Apply"):
@@ -311,3 +311,20 @@ def test_a_search_form_that_also_saves_its_name_is_held_with_a_session(serve):
     result = crawl_pages(site, ["/saved/1", "/find?q=red+ink"], headers=json.dumps({"Cookie": "session=1"}))
     assert [target for target in site.targets if "/issues?" in target] == ["/issues?q=red+ink&size=50"]
     assert result.links("/saved/1")["/issues?q=&name=Open+bugs"]["skipped"] == "unsafe"
+
+
+def test_a_script_that_an_acting_control_asks_for_twice_is_held_both_times(serve):
+    """The second request could race with the end of the hold, so many pages are tried."""
+    html = page(
+        "<button onclick=\"$('ask').showModal()\">Delete album</button>"
+        '<dialog id="ask">Really? <button id="yes">OK</button></dialog>',
+        "$('yes').onclick = () => document.head.append("
+        "Object.assign(document.createElement('script'), {src: found('album')}))",
+    )
+    paths = [f"/{first}{second}" for first in "abcdefgh" for second in "abcdefgh"]
+    site = serve(dict.fromkeys(paths, html))
+    # Not `crawl_pages`, whose `deny` would stop the request by itself.
+    site.pages["/"] = anchors(*paths)
+    result = crawl(site.url(), settings={"JSLINKS_REUSE": "false"})
+    assert result.skipped()["/found/album"] == "unsafe"
+    assert "/found/album" not in site.targets

@@ -22,9 +22,11 @@ const decodeImage = HTMLImageElement.prototype.decode;
 /** @param {any} element a script, link or frame that a script has added */
 export function awaitResource(element) {
   const { localName } = element;
+  // Requests are held only until the move ends, so a script that is asked for again is then waited for too.
+  const isAwaited = state.held || !resourcesSeen.has(element.src);
   const loads =
     localName === "script"
-      ? element.src && JAVASCRIPT_TYPE.test(element.type) && !element.noModule && !resourcesSeen.has(element.src)
+      ? element.src && JAVASCRIPT_TYPE.test(element.type) && !element.noModule && isAwaited
       : localName === "link"
         ? element.href && element.rel === "stylesheet" && !element.sheet && !element.disabled
         : element.srcdoc || (!state.armed && /^http/.test(element.src) && element.loading !== "lazy");
