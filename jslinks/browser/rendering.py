@@ -34,7 +34,7 @@ class Rendering:
     news: set[str] = field(default_factory=set)
     """The pages that the browser found, and that neither the markup nor an earlier page linked to."""
     take_back: Callable[[int], None] | None = None
-    """Takes back what so many of `news` have paid into the page's budget for loads."""
+    """Called with how many of `news` were cut or held, so that they earn nothing in the load budget."""
     limits: list[str] = field(default_factory=list)
     limit_urls: dict[str, list[str]] = field(default_factory=dict)
     """For each limit that scripts or requests caused, their URLs."""

@@ -109,7 +109,7 @@ class PageResults:
             entry.links_vary = True
             return
         if move.searches and len(keys ^ known_keys) > len(keys & known_keys):
-            # Its results may depend on the word before it, which pages stop typing once that is learned.
+            # A search can depend on an earlier one, which later pages learn and skip. So start anew.
             entries[name] = replace(own, links_vary=entry.links_vary, follows_query=entry.follows_query)
             return
         if unsteady := keys ^ known_keys:

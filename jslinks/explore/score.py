@@ -211,9 +211,8 @@ class PageScore:
             is_paid = tally.pays and (
                 tally.debt < self._site.patience(tally) or (self._promises_a_link(move) and not move.suspect)
             )
-            can_spare = bool(self.budget.news) or self.reload_work <= max(
-                tuning.FREE_RELOAD, self._site.spare
-            )
+            fits = self.reload_work <= max(tuning.FREE_RELOAD, self._site.spare)
+            can_spare = fits or bool(self.budget.news)
             if is_paid and move.name not in self._site.paid_moves:
                 return True
             return not self.reload_work or (can_spare and (is_paid or not tally.reloads))

@@ -85,7 +85,7 @@ class Address:
         return frozenset((part.key, part.value) for part in self.parameters)
 
     @cached_property
-    def unstamped(self) -> tuple[str, frozenset[tuple[str, str]]]:
+    def steady_parts(self) -> tuple[str, frozenset[tuple[str, str]]]:
         """Its path and parameters, less the opaque values, which a page may make up anew for each load."""
         return self.path, frozenset(pair for pair in self.pairs if class_of(pair[1]) != OPAQUE)
 
@@ -96,7 +96,7 @@ class Address:
 
     @cached_property
     def numbers(self) -> tuple[re.Match[str], ...]:
-        """Those that stand in its values, unless these are opaque. A host's address and port are none."""
+        """Those in its values, less opaque values and the host and port of a URL that it holds."""
         hosts = [range(*host.span()) for host in _HOST.finditer(self.url, len(self.origin))]
         return tuple(
             found

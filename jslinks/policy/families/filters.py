@@ -149,8 +149,8 @@ def _only_reorders(page: Snapshot, target: Snapshot) -> bool:
     own = target.address
     if own.segments != page.address.segments or not target.words <= words_in(page.text()):
         return False
-    shown = {address_of(url).unstamped for url in page.links}
-    links = (link for link in map(address_of, target.links) if link.unstamped not in shown)
+    shown = {address_of(url).steady_parts for url in page.links}
+    links = (link for link in map(address_of, target.links) if link.steady_parts not in shown)
     return all(
         (link.segments == own.segments and _keeps_query(link, page.address)) or returns_to(link, own)
         for link in links
